@@ -1,0 +1,3 @@
+from kernle_nlp.cli import main
+
+main()

@@ -1,0 +1,34 @@
+"""The emotion of a text, and the words for its numbers."""
+
+from dataclasses import dataclass, field
+
+MAX_TEXT_LENGTH = 1_000_000
+
+
+@dataclass(frozen=True)
+class Emotion:
+    """How a text feels.
+
+    `valence` runs from -1 (unpleasant) to 1 and `arousal` from 0 (sleepy) to 1. `tags` come
+    strongest first; neutral text has none. `confidence` is the chance that people would give the
+    first tag, or no tag. `scores` has each tag's probability, and `language` is an ISO 639 code.
+    """
+
+    valence: float
+    arousal: float
+    tags: list[str]
+    confidence: float
+    scores: dict[str, float] = field(default_factory=dict, repr=False)
+    language: str = "en"
+
+
+def valence_word(valence: float) -> str:
+    return "positive" if valence > 0.2 else "negative" if valence < -0.2 else "neutral"
+
+
+def arousal_word(arousal: float) -> str:
+    return "high" if arousal > 0.6 else "low" if arousal < 0.3 else "moderate"
+
+
+def face(valence: float) -> str:
+    return "😊" if valence > 0.3 else "😢" if valence < -0.3 else "😐"

@@ -1,0 +1,37 @@
+"""The `kernle` command: parse, call, print."""
+
+import os
+import sys
+
+import click
+
+from kernle_nlp.cli.root import kernle
+from kernle_nlp.cli.terminal import warn
+from kernle_nlp.errors import KernleError
+
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def main() -> None:
+    """Run the command, and turn every expected failure into one line and an exit status."""
+    try:
+        status = kernle.main(prog_name="kernle", standalone_mode=False)
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        status = error.exit_code
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "kernle"
+        warn(f"{error.format_message().rstrip('.')}; see `{command} --help`", "Error")
+        status = error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        warn("interrupted", "Stopped")
+        status = _INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = _PIPE_CLOSED
+    except (KernleError, OSError) as error:
+        warn(str(error), "Error")
+        status = 1
+    sys.exit(status or 0)

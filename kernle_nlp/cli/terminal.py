@@ -1,0 +1,61 @@
+"""Printing. Users' text is shown as typed, but can't send control codes to the terminal."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from kernle_nlp.formats.cells import as_json
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+json_option = click.option("--json", "-j", "as_json", is_flag=True, help="Print JSON.")
+
+
+def visible(text: str) -> str:
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str, width: int) -> str:
+    line = visible(" ".join(text[: 4 * width].split()))
+    return line if len(line) <= width else line[: width - 3].rstrip() + "..."
+
+
+def say(*lines: str) -> None:
+    encoding = sys.stdout.encoding  # a narrow one gets "?" for an emoji, not a crash
+    print(visible("\n".join(lines)).encode(encoding, "replace").decode(encoding))
+
+
+def say_json(value: Any) -> None:
+    text = _CONTROLS.sub(lambda match: json.dumps(match[0])[1:-1], as_json(value, indent=2))
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text.encode(errors="backslashreplace") + b"\n")
+
+
+def inform(message: str) -> None:
+    print(visible(message), file=sys.stderr)
+
+
+def warn(message: str, label: str = "Warning") -> None:
+    inform(f"{label}: {' '.join(message.splitlines())}")
+
+
+@contextmanager
+def progress(label: str, total: int | None, shown: bool = True) -> Iterator[Callable[[int], None]]:
+    """Yields a function that advances a bar on standard error, if that is a terminal."""
+    if not (shown and sys.stderr.isatty()):
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda steps: bar.advance(task, steps)

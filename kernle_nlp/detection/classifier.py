@@ -1,0 +1,33 @@
+"""Step 3's contract: what any classifier must offer the pipeline."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kernle_nlp.taxonomy import Place
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """One row for each passage."""
+
+    labels: Floats  # the probability of each of the classifier's `places`
+    affect: Floats  # valence and arousal; zeros from a classifier that has no such heads
+    benchmark: Floats  # probabilities of the corpora's own labels, for evaluation; may be empty
+
+
+class Classifier(Protocol):
+    places: tuple[Place, ...]
+    max_tokens: int
+    batch_tokens: int
+    threads: int  # how many calls of `predict` should run at once
+
+    def encode(self, text: str) -> list[int]:
+        """The token ids of all of the text, with the special tokens."""
+
+    def predict(self, ids: NDArray[np.int64]) -> Prediction:
+        """Classify passages of one length. Nothing is padded, so no row can move another."""

@@ -1,0 +1,115 @@
+"""Steps 4 and 5: place the tags on the plane, pool the passages, and fuse the sources.
+
+Everything works row by row, without matrix products, so that a text's result is the same to the
+last bit whatever shares its batch.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernle_nlp.detection.classifier import Floats, Prediction
+from kernle_nlp.detection.manifest import Calibration
+from kernle_nlp.taxonomy import NEUTRAL, TAGS, Place
+
+VALENCE_SOURCES = ("heads", "tags", "vader")
+AROUSAL_SOURCES = ("heads", "tags", "emphasis")
+MOST_TAGS = 3
+
+# A passage counts by the cube of its strength, so one strong passage outweighs much filler.
+_POOLING_POWER = 3
+_POOLING_FLOOR = 0.02
+
+
+@dataclass(frozen=True)
+class Signals:
+    """What each source says before fusion: a row for each passage or, once pooled, each text."""
+
+    valence: Floats  # a column for each of VALENCE_SOURCES
+    arousal: Floats  # a column for each of AROUSAL_SOURCES
+    scores: Floats  # a column for each of TAGS
+    top_label: Floats  # one column: the highest probability of any label, tag or not
+    benchmark: Floats
+
+
+def passage_signals(prediction: Prediction, places: tuple[Place, ...], surface: Floats) -> Signals:
+    """`surface` has each passage's VADER sentiment and emphasis."""
+    labels = prediction.labels
+    total = labels.sum(axis=1)
+    # The probability that no label claims belongs to the neutral place.
+    unclaimed, divisor = np.maximum(1 - total, 0), np.maximum(total, 1)
+    valence = (labels * [place.valence for place in places]).sum(axis=1) / divisor
+    claimed = (labels * [place.arousal for place in places]).sum(axis=1)
+    arousal = (claimed + unclaimed * NEUTRAL.arousal) / divisor
+    scores = np.zeros((len(labels), len(TAGS)))
+    for column, place in enumerate(places):
+        if place.is_tag:
+            tag = TAGS.index(place.name)
+            scores[:, tag] = np.maximum(scores[:, tag], labels[:, column])
+    return Signals(
+        valence=np.column_stack([prediction.affect[:, 0], valence, surface[:, 0]]),
+        arousal=np.column_stack([prediction.affect[:, 1], arousal, surface[:, 1]]),
+        scores=scores,
+        top_label=labels.max(axis=1, keepdims=True),
+        benchmark=prediction.benchmark,
+    )
+
+
+def passage_shares(signals: Signals, counts: list[int]) -> Floats:
+    """Each passage's share of its text. `counts` has each text's number of passages."""
+    strength = signals.scores.max(axis=1) + np.abs(signals.valence[:, :2]).sum(axis=1)
+    weights = (strength + _POOLING_FLOOR) ** _POOLING_POWER
+    return np.asarray(weights / np.repeat(np.add.reduceat(weights, _starts(counts)), counts))
+
+
+def pool(signals: Signals, counts: list[int]) -> Signals:
+    starts = _starts(counts)
+    shares = passage_shares(signals, counts)[:, None]
+    # Tags don't average: a text has a feeling if one of its weightier passages does.
+    prominence = np.sqrt(shares / np.repeat(np.maximum.reduceat(shares, starts), counts, axis=0))
+    return Signals(
+        valence=np.add.reduceat(signals.valence * shares, starts),
+        arousal=np.add.reduceat(signals.arousal * shares, starts),
+        scores=np.maximum.reduceat(signals.scores * prominence, starts),
+        top_label=np.add.reduceat(signals.top_label * shares, starts),
+        benchmark=np.add.reduceat(signals.benchmark * shares, starts),
+    )
+
+
+def _starts(counts: list[int]) -> list[int]:
+    return [0, *np.cumsum(counts[:-1], dtype=int).tolist()]
+
+
+def fused_valence(signals: Signals, calibration: Calibration) -> Floats:
+    return np.asarray((signals.valence * calibration.valence_weights).sum(axis=1).clip(-1, 1))
+
+
+def fused_arousal(signals: Signals, calibration: Calibration) -> Floats:
+    weighted = (signals.arousal * calibration.arousal_weights).sum(axis=1)
+    return np.asarray((weighted + calibration.arousal_bias).clip(0, 1))
+
+
+def chosen_tags(scores: Floats, threshold: float) -> list[list[str]]:
+    strongest = np.argsort(-scores, axis=1, kind="stable")[:, :MOST_TAGS]
+    return [
+        [TAGS[tag] for tag in tags if row[tag] >= threshold]
+        for row, tags in zip(scores.tolist(), strongest.tolist(), strict=True)
+    ]
+
+
+def confidence_features(scores: Floats, threshold: float) -> Floats:
+    """The same evidence in two sets of columns: strong scores support a tag but belie "no tag"."""
+    ranked = np.sort(scores, axis=1).clip(1e-4, 1 - 1e-4)
+    first = ranked[:, -1]
+    evidence = np.column_stack(
+        [np.ones(len(scores)), np.log(first / (1 - first)), ranked[:, -2], scores.sum(axis=1)]
+    )
+    tagged = (first >= threshold)[:, None]
+    return np.hstack([evidence * tagged, evidence * ~tagged])
+
+
+def confidence(signals: Signals, calibration: Calibration) -> Floats:
+    if not calibration.confidence_weights:
+        return signals.top_label[:, 0]
+    features = confidence_features(signals.scores, calibration.tag_threshold)
+    return np.asarray(1 / (1 + np.exp(-(features * calibration.confidence_weights).sum(axis=1))))

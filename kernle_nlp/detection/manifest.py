@@ -1,0 +1,57 @@
+"""The record that travels with a model: how to run it, how it was made, and how well it does."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from kernle_nlp.errors import KernleError
+
+MANIFEST_FILE = "manifest.json"
+WEIGHTS_FILE = "model.onnx"
+TOKENIZER_FILE = "tokenizer.json"
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The numbers of step 5. The defaults serve a classifier that has only labels."""
+
+    valence_weights: tuple[float, ...] = (0.0, 0.8, 0.3)  # heads, mapped tags, VADER
+    arousal_weights: tuple[float, ...] = (0.0, 1.0, 0.1)  # heads, mapped tags, emphasis
+    arousal_bias: float = -0.03
+    tag_threshold: float = 0.3
+    confidence_weights: tuple[float, ...] = ()  # none: confidence is the top label's probability
+
+
+@dataclass(frozen=True)
+class Manifest:
+    id: str
+    tags: list[str]
+    goemotions_labels: list[str]
+    max_tokens: int
+    calibration: Calibration
+    goemotions_thresholds: list[float] = field(default_factory=list)
+    recipe: dict[str, Any] = field(default_factory=dict)
+    data: list[dict[str, Any]] = field(default_factory=list)
+    figures: dict[str, dict[str, float | None]] = field(default_factory=dict)
+    licence: str = "CC BY-SA 4.0"
+    format: int = FORMAT
+
+    def write(self, folder: Path) -> None:
+        text = json.dumps(asdict(self), indent=1) + "\n"
+        (folder / MANIFEST_FILE).write_text(text, encoding="utf-8")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST_FILE
+    try:
+        fields = json.loads(path.read_text(encoding="utf-8"))
+        if fields["format"] > FORMAT:
+            raise KernleError(f"{folder} is from a newer release; upgrade kernle-nlp to use it")
+        return Manifest(**fields | {"calibration": Calibration(**fields["calibration"])})
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise KernleError(
+            f"{path} is not a kernle model's manifest ({error}); "
+            "name a folder that `kernle model train` wrote"
+        ) from error

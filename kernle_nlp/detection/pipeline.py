@@ -1,0 +1,152 @@
+"""The five steps in order, over a stream of texts."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from kernle_nlp.affect import Emotion
+from kernle_nlp.detection import fusion, lexicon
+from kernle_nlp.detection.classifier import Classifier, Prediction
+from kernle_nlp.detection.cleaning import clean
+from kernle_nlp.detection.language import ENGLISH, UNDETERMINED, language_of
+from kernle_nlp.detection.manifest import Calibration
+from kernle_nlp.detection.passages import Passage, split_passages
+from kernle_nlp.taxonomy import NEUTRAL, TAGS
+
+# Chunks start small, for a quick first result, and grow to a bound, for flat memory.
+_FIRST_CHUNK, _LARGEST_CHUNK, _CHUNK_CHARACTERS = 16, 1024, 150_000
+_FOREIGN_CONFIDENCE = 0.2
+_DECIMALS = 3
+
+_Predict = Callable[[list[NDArray[np.int64]]], Iterator[Prediction]]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A chunk of texts, classified but not yet fused. A text without words has no passages."""
+
+    passages: list[list[Passage]]
+    languages: list[str]
+    signals: fusion.Signals | None  # a row for each passage, if there is any
+
+    def pooled(self) -> fusion.Signals | None:
+        """A row for each text that has passages."""
+        counts = [len(passages) for passages in self.passages if passages]
+        return self.signals and fusion.pool(self.signals, counts)
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    classifier: Classifier
+    calibration: Calibration
+    english: Tokenizer
+
+    def read(self, texts: list[str]) -> Reading:
+        """Read a few texts in this thread."""
+        return self._start(texts, partial(map, self.classifier.predict))()
+
+    def read_many(self, texts: Iterable[str]) -> Iterator[Reading]:
+        """Read chunk after chunk on every core, preparing each while the last is classified."""
+        pool = ThreadPoolExecutor(self.classifier.threads)
+        try:
+            finish = None
+            for chunk in _chunks(texts):
+                finish, previous = (
+                    self._start(chunk, partial(pool.map, self.classifier.predict)),
+                    finish,
+                )
+                if previous:
+                    yield previous()
+            if finish:
+                yield finish()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def emotions(self, reading: Reading) -> list[Emotion]:
+        pooled = reading.pooled()
+        fused = iter(self.fuse(pooled) if pooled else [])
+        return [
+            _in_language(next(fused), language) if passages else _wordless()
+            for passages, language in zip(reading.passages, reading.languages, strict=True)
+        ]
+
+    def fuse(self, signals: fusion.Signals) -> list[Emotion]:
+        def rounded(values: NDArray[np.float64]) -> list:  # type: ignore[type-arg]
+            return list((values.round(_DECIMALS) + 0.0).tolist())  # + 0.0 turns -0.0 into 0.0
+
+        rows = zip(
+            rounded(fusion.fused_valence(signals, self.calibration)),
+            rounded(fusion.fused_arousal(signals, self.calibration)),
+            fusion.chosen_tags(signals.scores, self.calibration.tag_threshold),
+            rounded(fusion.confidence(signals, self.calibration)),
+            (dict(zip(TAGS, scores, strict=True)) for scores in rounded(signals.scores)),
+            strict=True,
+        )
+        return [Emotion(*row) for row in rows]
+
+    def _start(self, texts: list[str], predict: _Predict) -> Callable[[], Reading]:
+        """Hand the texts to `predict`; the function returned waits for its answers."""
+        cleaned = [clean(text) for text in texts]
+        by_text = [split_passages(text, self.classifier) for text in cleaned]
+        passages = [passage for found in by_text for passage in found]
+        batches = _equal_length_batches(passages, self.classifier.batch_tokens)
+        predictions = predict([np.array([passages[i].ids for i in b], np.int64) for b in batches])
+        surface = np.array([_surface(passage) for passage in passages])
+        languages = [language_of(text, self.english) for text in cleaned]
+
+        def finish() -> Reading:
+            if not passages:
+                return Reading(by_text, languages, None)
+            order = np.argsort(np.concatenate(batches))
+            parts = zip(*(vars(prediction).values() for prediction in predictions), strict=True)
+            whole = Prediction(*(np.concatenate(part)[order] for part in parts))
+            signals = fusion.passage_signals(whole, self.classifier.places, surface)
+            return Reading(by_text, languages, signals)
+
+        return finish
+
+
+def _surface(passage: Passage) -> tuple[float, float]:
+    sentiment = lexicon.sentiment(passage.sentences)
+    return sentiment, lexicon.emphasis(passage.text, sentiment)
+
+
+def _wordless() -> Emotion:
+    return Emotion(0.0, NEUTRAL.arousal, [], 0.0, dict.fromkeys(TAGS, 0.0), UNDETERMINED)
+
+
+def _in_language(emotion: Emotion, language: str) -> Emotion:
+    if language == ENGLISH:
+        return emotion
+    confidence = round(emotion.confidence * _FOREIGN_CONFIDENCE, _DECIMALS)
+    return replace(emotion, language=language, confidence=confidence)
+
+
+def _chunks(texts: Iterable[str]) -> Iterator[list[str]]:
+    chunk: list[str] = []
+    size, characters = _FIRST_CHUNK, 0
+    for text in texts:
+        chunk.append(text)
+        characters += len(text)
+        if len(chunk) >= size or characters >= _CHUNK_CHARACTERS:
+            yield chunk
+            chunk, size, characters = [], min(size * 2, _LARGEST_CHUNK), 0
+    if chunk:
+        yield chunk
+
+
+def _equal_length_batches(passages: list[Passage], batch_tokens: int) -> list[list[int]]:
+    by_length = defaultdict(list)
+    for index, passage in enumerate(passages):
+        by_length[len(passage.ids)].append(index)
+    batches = []
+    for length, indexes in by_length.items():
+        size = max(1, batch_tokens // length)
+        batches += [indexes[start : start + size] for start in range(0, len(indexes), size)]
+    return batches

@@ -1,0 +1,24 @@
+"""The errors that users are meant to read: one line with the cause and the mend."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class KernleError(Exception):
+    """A failure that the user can mend."""
+
+
+class InvalidInput(KernleError, ValueError):
+    """A value that is refused before any work is done."""
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Turn a failed import inside the block into the command that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise KernleError(
+            f"{purpose} needs {error.name}; in the kernle-nlp checkout, "
+            f'run: pip install ".[{extra}]"'
+        ) from error

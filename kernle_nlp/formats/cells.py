@@ -1,0 +1,46 @@
+"""Cell values on their way from one format to another."""
+
+import base64
+import datetime
+import json
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class Column:
+    """An output column, with what is known of its values. Only Parquet needs the types."""
+
+    name: str
+    kinds: set[type] = field(default_factory=set)
+    arrow_types: set[Any] = field(default_factory=set)
+
+
+def as_text(value: Any) -> str:
+    """A tuple is a list of tags; any other nested value is written as JSON."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, tuple):
+        return ", ".join(value)
+    if isinstance(value, list | dict | bool):
+        return as_json(value)
+    return "" if (plain := _plain(value)) is None else str(plain)
+
+
+def as_json(value: Any, indent: int | None = None) -> str:
+    return json.dumps(_plain(value), ensure_ascii=False, indent=indent)
+
+
+def _plain(value: Any) -> Any:
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, float):
+        return None if math.isnan(value) else value if math.isfinite(value) else str(value)
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat()
+    return base64.b64encode(value).decode() if isinstance(value, bytes) else str(value)

@@ -1,0 +1,96 @@
+"""Read CSV and TSV, whatever the separator, and plain text."""
+
+import csv
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, count, islice
+
+from kernle_nlp.errors import KernleError
+from kernle_nlp.formats.grid import SAMPLE_ROWS, GridRow, grid_table, header_position
+from kernle_nlp.formats.lines import MAX_LINE_LENGTH, encoding_problem
+from kernle_nlp.formats.table import ReadOptions, Row, Table, find_text_column
+
+# A separator that text never holds, so that a lone column keeps its unquoted commas.
+_NO_SEPARATOR = "\x1f"
+_SEPARATORS = (_NO_SEPARATOR, "\t", ",", ";", "|")
+_SAMPLE_CHARACTERS = 200_000
+
+
+def read_plain(name: str, lines: Iterator[str], options: ReadOptions) -> Table:
+    rows = (
+        Row(
+            f"row {number}", {"text": line.rstrip("\r\n")}, encoding_problem(line, options.encoding)
+        )
+        for number, line in enumerate(lines, 1)
+    )
+    return Table(name, ["text"], rows)
+
+
+def read_delimited(name: str, lines: Iterator[str], options: ReadOptions) -> Table:
+    sample = first_lines(lines)
+    if sample and (problem := encoding_problem(sample[0], options.encoding)):
+        raise KernleError(f"{name}, row 1: {problem}")
+    separator = max(_SEPARATORS, key=lambda candidate: _fit(sample, candidate, options))
+    return grid_table(name, _records(chain(sample, lines), separator, options.encoding), options)
+
+
+def first_lines(lines: Iterator[str]) -> list[str]:
+    sample, size = [], 0
+    for line in islice(lines, 4 * SAMPLE_ROWS):
+        sample.append(line)
+        size += len(line)
+        if size > _SAMPLE_CHARACTERS:
+            break
+    return sample
+
+
+def starts_with_header(sample: list[str], options: ReadOptions) -> bool:
+    """Whether these lines are a table that names its text column, rather than plain text."""
+    return any(_fit(sample, separator, options)[2] for separator in _SEPARATORS)
+
+
+def _fit(sample: list[str], separator: str, options: ReadOptions) -> tuple[bool, bool, bool, float]:
+    """How well a separator explains the first lines, strongest evidence first."""
+    rows = list(islice(_records(sample, separator, options.encoding), SAMPLE_ROWS))
+    position = header_position(rows, options.column if options.has_header else None)
+    if position is None:
+        return False, False, False, 0.0
+    header = rows[position]
+    body = [row for row in rows[position + 1 :] if row.filled]
+    wide = len(header.values) > 1
+    named = options.has_header and bool(find_text_column(header.words, options.column))
+    even = sum(len(row.values) == len(header.values) for row in body) / len(body) if body else 1.0
+    prose = any(value.startswith(" ") for value in header.values)
+    return wide and named, wide and even > 0.7 and not prose, named, even + wide
+
+
+def _records(lines: Iterable[str], separator: str, encoding: str) -> Iterator[GridRow]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
+    source, again = iter(lines), deque[str]()
+    taken: list[str] = []
+
+    def feed() -> Iterator[str]:
+        while line := again.popleft() if again else next(source, ""):
+            taken.append(line)
+            yield line
+
+    reader = csv.reader(feed(), delimiter=separator, strict=True)
+    line_number = 1
+    for number in count(1):
+        place = f"row {number}" + (f" (line {line_number})" if line_number != number else "")
+        problem = None
+        try:
+            values = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            # A stray quote swallows the lines after it; they are rows of their own.
+            again.extendleft(reversed(taken[1:]))
+            del taken[1:]
+            reader = csv.reader(feed(), delimiter=separator, strict=True)
+            values = taken[0].rstrip("\r\n").split(separator)
+            if separator not in ("\t", _NO_SEPARATOR):  # those are often written without quoting
+                problem = 'its quotes don\'t pair up; close the quote, and double any inside ("")'
+        yield GridRow(place, values, problem or encoding_problem("".join(taken), encoding))
+        line_number += len(taken)
+        taken.clear()

@@ -1,0 +1,76 @@
+"""Read and write Parquet, a batch of rows at a time."""
+
+import datetime
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import IO, Any
+
+from kernle_nlp.errors import KernleError, needs_extra
+from kernle_nlp.formats.cells import Column, as_text
+from kernle_nlp.formats.table import Row, Table
+
+with needs_extra("analysis", "Parquet"):
+    import pyarrow
+    import pyarrow.parquet
+
+_BATCH_ROWS = 1000
+_READ_BUFFER = 1 << 20  # without one, a whole row group is read at once
+_ARROW_TYPES = {
+    frozenset({bool}): pyarrow.bool_(),
+    frozenset({int}): pyarrow.int64(),
+    frozenset({float}): pyarrow.float64(),
+    frozenset({int, float}): pyarrow.float64(),
+    frozenset({datetime.date}): pyarrow.date32(),
+    frozenset({datetime.datetime}): pyarrow.timestamp("us"),
+    frozenset({tuple}): pyarrow.list_(pyarrow.string()),
+}
+
+
+def read_parquet(name: str, stream: IO[bytes]) -> Table:
+    def damaged(error: Exception) -> KernleError:
+        return KernleError(f"{name} can't be read as Parquet ({error}); write it again")
+
+    def rows() -> Iterator[Row]:
+        batches = file.iter_batches(_BATCH_ROWS, use_threads=False)
+        try:
+            for number, cells in enumerate((r for b in batches for r in b.to_pylist()), 1):
+                yield Row(f"row {number}", cells)
+        except (pyarrow.ArrowException, ValueError, OverflowError) as error:
+            raise damaged(error) from error
+
+    try:
+        file = pyarrow.parquet.ParquetFile(stream, buffer_size=_READ_BUFFER, pre_buffer=False)
+    except pyarrow.ArrowException as error:
+        raise damaged(error) from error
+    schema = file.schema_arrow
+    return Table(name, schema.names, rows(), dict(zip(schema.names, schema.types, strict=True)))
+
+
+def write_parquet(stream: IO[bytes], columns: list[Column], rows: Iterable[dict[str, Any]]) -> None:
+    schema = pyarrow.schema([(column.name, _arrow_type(column)) for column in columns])
+    remaining = iter(rows)
+    with pyarrow.parquet.ParquetWriter(stream, schema) as writer:
+        while batch := list(islice(remaining, _BATCH_ROWS)):
+            arrays = [_array([row.get(field.name) for row in batch], field) for field in schema]
+            writer.write_batch(pyarrow.record_batch(arrays, schema=schema))
+
+
+def _arrow_type(column: Column) -> Any:
+    """A column of mixed kinds becomes text, which loses nothing."""
+    if len(column.arrow_types) == 1 and not column.kinds:
+        return next(iter(column.arrow_types))
+    kinds = frozenset() if column.arrow_types else frozenset(column.kinds)
+    return _ARROW_TYPES.get(kinds, pyarrow.string())
+
+
+def _array(values: list[Any], field: Any) -> Any:
+    if field.type == pyarrow.string():
+        values = [None if value is None else as_text(value) for value in values]
+    try:
+        if field.type == pyarrow.int64():  # a cast refuses 1.5, where conversion would cut it to 1
+            return pyarrow.array(values).cast(field.type)
+        return pyarrow.array(values, field.type)
+    except (pyarrow.ArrowException, OverflowError, UnicodeError) as error:
+        raise KernleError(
+            f"the column {field.name!r} fits no Parquet type ({error}); write .jsonl instead"
+        ) from error

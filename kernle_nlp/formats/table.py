@@ -1,0 +1,99 @@
+"""What every table reader gives, and how the text column is recognised."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from kernle_nlp.errors import KernleError
+
+TEXT_NAMES = frozenset(
+    """text texts content body message messages comment comments review reviews tweet tweets entry
+    entries note notes sentence sentences post utterance feedback response description""".split()
+)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    column: str | None = None
+    encoding: str = "utf-8"
+    format: str | None = None  # instead of what the extension says
+    sheet: str | None = None
+    has_header: bool = True
+
+
+@dataclass(frozen=True)
+class Row:
+    """`problem` says why the row can't be read, and how to mend it; it then has no cells."""
+
+    place: str
+    cells: dict[str, Any]
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of JSON may have further keys than `columns`, which come from the first of them."""
+
+    name: str
+    columns: list[str]
+    rows: Iterator[Row]
+    arrow_types: dict[str, Any] = field(default_factory=dict)
+
+    def text_column(self, wanted: str | None) -> str:
+        if found := find_text_column(self.columns, wanted):
+            return found
+        if not wanted and len(self.columns) == 1 and not _is_sentence(self.columns[0]):
+            return self.columns[0]
+        cause = f"has no column {wanted!r}" if wanted else "has no obvious text column"
+        raise KernleError(
+            f"{self.name} {cause}; name one with --column: {listed(self.columns)} "
+            "(or add --no-header if those are data)"
+        )
+
+
+def plain_name(name: str) -> str:
+    return " ".join(re.split(r"[\s_-]+", name.casefold())).strip()
+
+
+def find_column(columns: Iterable[str], wanted: str) -> str | None:
+    names = list(columns)
+    if wanted in names:
+        return wanted
+    return _only(name for name in names if plain_name(name) == plain_name(wanted))
+
+
+def find_text_column(columns: list[str], wanted: str | None) -> str | None:
+    """The column asked for; else "text"; else the only one with a name like "comment"."""
+    return find_column(columns, wanted or "text") or (
+        None
+        if wanted
+        else _only(
+            name
+            for name in columns
+            if plain_name(name) in TEXT_NAMES or re.fullmatch(r"\w+ text", plain_name(name))
+        )
+    )
+
+
+def unused_name(name: str, taken: Iterable[str]) -> str:
+    names, candidate, number = set(taken), name, 1
+    while candidate in names:
+        number += 1
+        candidate = f"{name}_{number}"
+    return candidate
+
+
+def listed(names: list[str]) -> str:
+    shown = ", ".join(repr(name[:40]) for name in names[:40])
+    return shown + (", ..." if len(names) > 40 else "")
+
+
+def _only(names: Iterable[str]) -> str | None:
+    found = list(names)
+    return found[0] if len(found) == 1 else None
+
+
+def _is_sentence(name: str) -> bool:
+    """A lone column headed by several words probably has no header, and would lose a row."""
+    return len(name.split()) > 1 or name.endswith((".", "!", "?"))

@@ -1,0 +1,131 @@
+"""Write rows in the format that a file's extension names."""
+
+import codecs
+import csv
+import datetime
+import gzip
+import math
+import tempfile
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, cast
+
+from kernle_nlp.errors import InvalidInput, KernleError
+from kernle_nlp.formats.atomic import replacing
+from kernle_nlp.formats.cells import Column, as_json, as_text
+from kernle_nlp.formats.reading import extension
+
+Rows = Iterable[dict[str, Any]]
+Writer = Callable[[IO[bytes], list[Column], Rows], None]
+
+EXCEL_CELL_LENGTH = 32_767
+_EXCEL_ROWS = 1_048_575
+_EXCEL_EXACT_INTEGERS = 10**15
+
+
+def writer_for(path: Path) -> Writer:
+    kind = extension(path)
+    if kind == "parquet":
+        from kernle_nlp.formats.parquet import write_parquet
+
+        return write_parquet
+    if kind not in _WRITERS:
+        raise InvalidInput(
+            f"{path} names no output format; end it in .{', .'.join(_WRITERS)} or .parquet"
+        )
+    return _WRITERS[kind]
+
+
+def write_file(path: Path, columns: list[Column], rows: Rows) -> None:
+    write = writer_for(path)
+    with replacing(path) as stream:
+        if path.suffix.lower() != ".gz":
+            write(stream, columns, rows)
+        elif write is _write_excel:  # a zip archive is written out of order, which gzip can't take
+            with tempfile.TemporaryFile() as plain, gzip.GzipFile("", "wb", 6, stream) as packed:
+                write(plain, columns, rows)
+                plain.seek(0)
+                packed.writelines(plain)
+        else:
+            with gzip.GzipFile("", "wb", 6, stream) as packed:
+                write(cast(IO[bytes], packed), columns, rows)
+
+
+def _text(stream: IO[bytes]) -> codecs.StreamWriter:
+    """JSON input may hold half a surrogate pair; it goes out escaped, as it came in."""
+    return codecs.getwriter("utf-8")(stream, "backslashreplace")
+
+
+def write_delimited(stream: IO[bytes], columns: list[Column], rows: Rows, sep: str = ",") -> None:
+    writer = csv.writer(_text(stream), delimiter=sep)
+    writer.writerow(column.name for column in columns)
+    writer.writerows([as_text(row.get(column.name)) for column in columns] for row in rows)
+
+
+def write_json_lines(stream: IO[bytes], columns: list[Column], rows: Rows) -> None:
+    text = _text(stream)
+    for row in rows:
+        text.write(as_json(row) + "\n")
+
+
+def _write_json(stream: IO[bytes], columns: list[Column], rows: Rows) -> None:
+    text = _text(stream)
+    text.write("[")
+    for index, row in enumerate(rows):
+        text.write((",\n" if index else "\n") + as_json(row))
+    text.write("\n]\n")
+
+
+def _write_excel(stream: IO[bytes], columns: list[Column], rows: Rows) -> None:
+    import xlsxwriter
+
+    with tempfile.TemporaryDirectory() as scratch:
+        workbook = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": scratch})
+        sheet = workbook.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        bold = workbook.add_format({"bold": True})
+        date_formats = {
+            datetime.date: workbook.add_format({"num_format": "yyyy-mm-dd"}),
+            datetime.datetime: workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
+        }
+        for index, column in enumerate(columns):
+            sheet.set_column(index, index, 20 if column.kinds - {int, float} else 12)
+            sheet.write_string(0, index, column.name, bold)
+        for number, row in enumerate(rows, 1):
+            if number > _EXCEL_ROWS:
+                raise KernleError(f"Excel holds {_EXCEL_ROWS:,} rows at most; write .csv instead")
+            for index, column in enumerate(columns):
+                _write_cell(sheet, (number, index), row.get(column.name), date_formats)
+        try:
+            workbook.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
+
+
+def _write_cell(sheet: Any, cell: tuple[int, int], value: Any, dates: dict[Any, Any]) -> None:
+    if isinstance(value, bool):
+        sheet.write_boolean(*cell, value)
+    elif (isinstance(value, int) and abs(value) < _EXCEL_EXACT_INTEGERS) or (
+        isinstance(value, float) and math.isfinite(value)
+    ):
+        sheet.write_number(*cell, value)
+    elif type(value) in dates and value.year > 1900 and not getattr(value, "tzinfo", None):
+        sheet.write_datetime(*cell, value, dates[type(value)])
+    elif text := as_text(value).encode(errors="backslashreplace").decode():
+        if text.startswith("<r>") and text.endswith(
+            "</r>"
+        ):  # XlsxWriter takes this for its own XML
+            sheet.write_rich_string(*cell, text[:1], text[1:2], text[2:])
+        else:
+            sheet.write_string(*cell, text)  # never `write`, which makes a formula of "=..."
+
+
+_WRITERS: dict[str, Writer] = {
+    "csv": write_delimited,
+    "tsv": partial(write_delimited, sep="\t"),
+    "json": _write_json,
+    "jsonl": write_json_lines,
+    "ndjson": write_json_lines,
+    "xlsx": _write_excel,
+}

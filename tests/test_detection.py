@@ -1,0 +1,216 @@
+import csv
+import itertools
+import random
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from kernle_nlp import Detector, detect, detect_many
+from kernle_nlp.detection.cleaning import clean
+from kernle_nlp.detection.loading import load_model
+from kernle_nlp.detection.passages import split_passages
+from kernle_nlp.taxonomy import TAGS
+
+WORDS = "sun rain I we love hate tired not very bus 😊 😭 GREAT ! ? . ; <b> é 你好 007 =1".split()
+
+
+def random_texts(count, seed):
+    rng = random.Random(seed)
+    return [" ".join(rng.choices(WORDS, k=rng.choice([1, 3, 8, 8, 90]))) for _ in range(count)]
+
+
+def errands(words):
+    rng = random.Random(1)
+    verbs = ["picked up", "dropped off", "ordered", "moved", "put away", "measured", "sorted"]
+    things = ["the parcel", "some stamps", "the shelves", "two folders", "the towels", "a bulb"]
+    times = ["at nine", "before lunch", "on the way back", "around four", "after that"]
+    sentences = [f"I {v} {t} {w}." for v, t, w in itertools.product(verbs, things, times)]
+    rng.shuffle(sentences)
+    return " ".join(sentences[: words // 7])
+
+
+def test_the_specs_sentence():
+    emotion = detect("I'm excited but nervous about the deadline")
+    assert {"excitement", "anxiety"} <= set(emotion.tags)
+    assert emotion.arousal > 0.6
+
+
+@pytest.mark.parametrize(
+    ("text", "valence", "arousal"),
+    [
+        ("I am so happy today, everything is wonderful.", (0.65, 1), (0.4, 1)),
+        ("My father died last night and I am heartbroken.", (-1, -0.65), (0, 0.7)),
+        ("The report has twelve pages.", (-0.12, 0.12), (0.15, 0.35)),
+        ("I AM SO ANGRY I COULD SCREAM!!!", (-1, -0.6), (0.8, 1)),
+        ("So sleepy, I can barely keep my eyes open.", (-0.7, 0.1), (0, 0.15)),
+    ],
+)
+def test_the_scale_is_the_one_people_search_with(text, valence, arousal):
+    emotion = detect(text)
+    assert valence[0] <= emotion.valence <= valence[1]
+    assert arousal[0] <= emotion.arousal <= arousal[1]
+
+
+def test_results_are_in_range_and_independent_of_their_neighbours():
+    texts = random_texts(120, seed=1)
+    together = list(detect_many(texts))
+    assert together == [detect(text) for text in texts]
+    for emotion in together:
+        assert -1 <= emotion.valence <= 1
+        assert 0 <= emotion.arousal <= 1
+        assert 0 <= emotion.confidence <= 1
+        assert tuple(emotion.scores) == TAGS
+        strengths = [emotion.scores[tag] for tag in emotion.tags]
+        assert strengths == sorted(emotion.scores.values(), reverse=True)[: len(strengths)]
+
+
+def test_threads_can_share_a_detector():
+    texts = random_texts(20, seed=2)
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(detect, texts)) == list(detect_many(texts))
+
+
+def test_repeating_a_text_does_not_move_it():
+    text = "Lunch was nice. The bus was bad. "
+    assert detect(text * 30).valence == pytest.approx(detect(text).valence, abs=0.05)
+
+
+@pytest.mark.parametrize("share_before", [0, 0.5, 1])
+def test_filler_does_not_drown_a_feeling(share_before):
+    sentences = errands(700).split(". ")
+    sentences.insert(int(share_before * len(sentences)), "Then the vet rang and I sobbed all night")
+    emotion = detect(". ".join(sentences))
+    assert emotion.valence < -0.2
+    assert "sadness" in emotion.tags
+
+
+def test_passages_fit_and_lose_nothing():
+    classifier = load_model(None).pipeline.classifier
+    rng = random.Random(3)
+    for joint in ["; ", " ", ". ", ",", ""]:
+        text = joint.join(f"{rng.choice(WORDS[:10])}{number}" for number in range(600))
+        passages = split_passages(text, classifier)
+        assert max(len(passage.ids) for passage in passages) <= classifier.max_tokens
+        assert "".join(p.text for p in passages).replace(" ", "") == text.replace(" ", "")
+
+
+def test_a_run_of_emoji_reads_like_a_few():
+    assert detect("😊" * 5000) == detect("😊😊")
+    assert detect("😊" * 5000).valence > 0.3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Hoy me siento muy triste y sola.",
+        "Die Kinder sind im Garten, es war schön.",
+        "Je suis très fatiguée ce soir.",
+        "Сегодня мне очень грустно.",
+        "今日はとても悲しいです。",
+    ],
+)
+def test_other_languages_are_marked(text):
+    emotion = detect(text)
+    assert emotion.language != "en"
+    assert emotion.confidence <= 0.2
+
+
+@pytest.mark.parametrize(
+    "text", ["so sad", "ugh", "groggy, listless", "lol omg", "😭", "Café time"]
+)
+def test_short_english_is_not(text):
+    assert detect(text).language == "en"
+
+
+def test_missing_texts_give_none_in_place():
+    column = pd.Series(["Lovely day", None, np.nan, pd.NA, " \n", "Awful night"], dtype=object)
+    first, *missing, last = detect_many(column)
+    assert missing == [None] * 4
+    assert first.valence > 0 > last.valence
+
+
+def test_detect_many_is_lazy():
+    endless = (f"day {number}" for number in itertools.count())
+    assert len(list(itertools.islice(detect_many(endless), 3))) == 3
+    assert int(next(endless).split()[1]) < 100
+
+
+def test_bad_input_is_refused():
+    with pytest.raises(ValueError, match="blank"):
+        detect("  ")
+    with pytest.raises(ValueError, match="1,000,000"):
+        detect("a" * 1_000_001)
+    with pytest.raises(TypeError, match="not int"):
+        list(detect_many(["fine", 3]))
+    with pytest.raises(TypeError, match="use detect"):
+        detect_many("one text")
+    with pytest.raises(ValueError, match="unknown device"):
+        Detector(device="tpu")
+
+
+def test_a_text_without_words_is_neutral_and_unsure():
+    emotion = detect("https://example.com/happy")
+    assert (emotion.valence, emotion.tags, emotion.confidence) == (0, [], 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "cleaned"),
+    [
+        ('<p class="x">So <b>glad</b></p>', "So glad"),
+        ("**Very** [kind](https://example.com/a) &amp; _warm_", "Very kind & warm"),
+        ("# Monday\n- don’t\r\n- “fine”", 'Monday don\'t "fine"'),
+        ("see www.example.com/awful.", "see ."),
+        ("I don ' t mind", "I don't mind"),
+        ("ok 👍🏽", "ok :thumbs up:"),
+        ("<sigh> 1 < 2 > 0 <3 f**k a_b_c", "<sigh> 1 < 2 > 0 <3 f**k a_b_c"),
+        ("half\ud83d pair\x00", "half pair"),
+    ],
+)
+def test_cleaning(text, cleaned):
+    assert clean(text) == cleaned
+
+
+@pytest.mark.parametrize("source", range(3))
+def test_every_source_moves_the_valence(source):
+    pipeline = load_model(None).pipeline
+    reading = pipeline.read(["What a wonderful, happy day!"])
+    weights = list(pipeline.calibration.valence_weights)
+    weights[source] = 0
+    without = replace(pipeline, calibration=replace(pipeline.calibration, valence_weights=weights))
+    assert pipeline.emotions(reading)[0].valence - without.emotions(reading)[0].valence > 0.04
+
+
+def test_an_explanation_adds_up():
+    text = errands(100) + " The dinner was disgusting."
+    detector = Detector()
+    emotion, explanation = detector.detect(text), detector.explain(text)
+    assert sum(explanation.valence_from.values()) == pytest.approx(emotion.valence, abs=0.003)
+    assert sum(explanation.arousal_from.values()) == pytest.approx(emotion.arousal, abs=0.003)
+    assert sum(passage.share for passage in explanation.passages) == pytest.approx(1, abs=0.01)
+    assert explanation.words[0].word == "disgusting"
+
+
+def passes(case, emotion):
+    valence = {
+        "negative": emotion.valence < -0.1,
+        "positive": emotion.valence > 0.1,
+        "neutral": abs(emotion.valence) <= 0.25,
+        "any": True,
+    }
+    arousal = {"low": emotion.arousal < 0.4, "high": emotion.arousal > 0.6, "any": True}
+    return (
+        valence[case["valence"]]
+        and arousal[case["arousal"]]
+        and all(set(wanted.split("|")) & set(emotion.tags) for wanted in case["has"].split())
+        and not set(case["lacks"].split()) & set(emotion.tags)
+    )
+
+
+def test_three_quarters_of_the_hard_cases_pass(shared):
+    with (shared / "cases/detection.csv").open(encoding="utf-8") as file:
+        cases = list(csv.DictReader(file))
+    failed = [case["text"] for case in cases if not passes(case, detect(case["text"]))]
+    assert len(failed) <= len(cases) / 4, failed

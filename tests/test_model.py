@@ -1,0 +1,94 @@
+import os
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import pytest
+import torch
+from conftest import ROOT, run
+
+from kernle_nlp import Detector, KernleError
+from kernle_nlp.detection.loading import load_model
+from kernle_nlp.detection.torch_classifiers import TorchClassifier
+from kernle_nlp.resources import MODEL_DIR
+from kernle_nlp.training.card import model_card
+from kernle_nlp.training.corpora import EXAMPLES_DIR, read_corpora
+from kernle_nlp.training.download import sha256
+from kernle_nlp.training.evaluation import evaluate
+
+FLOORS = {
+    "GoEmotions macro-F1": 0.51,
+    "EmoBank valence, r": 0.70,
+    "EmoBank arousal, r": 0.45,
+    "Diaries valence, composite r": 0.60,
+    "Diaries arousal, composite r": 0.30,
+}
+
+
+@pytest.fixture(scope="module")
+def model():
+    return load_model(None)
+
+
+def test_the_shipped_model_meets_its_floors_and_its_published_figures(model, shared):
+    figures = evaluate(model, read_corpora(shared / "corpora"))
+    found = {measure: systems["pipeline"] for measure, systems in figures.items()}
+    for measure, floor in FLOORS.items():
+        assert found[measure] >= floor, measure
+    assert found["Confidence calibration error"] <= 0.05
+    assert found["Confidence Brier score"] < found["Brier score of the best constant"]
+    published = {
+        measure: systems["pipeline"] for measure, systems in model.manifest.figures.items()
+    }
+    assert found == pytest.approx(published, abs=0.01)
+
+
+def test_the_card_and_the_examples_match_the_manifest(model):
+    assert (MODEL_DIR / "README.md").read_text(encoding="utf-8") == model_card(model.manifest)
+    examples = {path.name: sha256(path.read_bytes()) for path in EXAMPLES_DIR.glob("*.tsv")}
+    assert examples == model.manifest.data[-1]["sha256"]
+
+
+def test_torch_rebuilds_the_same_network(model):
+    shipped = model.pipeline.classifier
+    rebuilt = TorchClassifier(MODEL_DIR, model.manifest, "cpu")
+    ids = np.array([shipped.encode(text) for text in ["I love this song", "We lost the house"]])
+    assert rebuilt.predict(ids).affect == pytest.approx(shipped.predict(ids).affect, abs=0.05)
+    assert rebuilt.predict(ids).labels == pytest.approx(shipped.predict(ids).labels, abs=0.1)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has a GPU")
+def test_cuda_without_a_gpu():
+    with pytest.raises(KernleError, match="no GPU"):
+        Detector(device="cuda")
+
+
+def test_a_hub_classifier():
+    try:
+        detector = Detector("distilbert/distilbert-base-uncased-finetuned-sst-2-english")
+    except KernleError as error:
+        if isinstance(error.__cause__, OSError):
+            pytest.skip("the model hub can't be reached")
+        raise
+    good, bad = detector.detect_many(["A lovely film.", "A dreadful film; " * 200])
+    assert good.valence > 0.5
+    assert bad.valence < -0.5
+
+
+def test_info_names_the_model(model):
+    assert model.id in run("model", "info").stdout
+
+
+def test_the_wheel_carries_the_model_and_the_data(tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    [wheel] = tmp_path.glob("*.whl")
+    zipfile.ZipFile(wheel).extractall("installed")
+    printed = subprocess.check_output(
+        [sys.executable, "-m", "kernle_nlp", "model", "info"],
+        env=os.environ | {"PYTHONPATH": "installed"},
+        text=True,
+    )
+    assert "installed/kernle_nlp/_bundled/models" in printed
+    assert (tmp_path / "installed/kernle_nlp/py.typed").exists()
