@@ -22,3 +22,19 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
             f"{purpose} needs {error.name}; in the kernle-nlp checkout, "
             f'run: pip install ".[{extra}]"'
         ) from error
+
+
+class NotFound(KernleError, ValueError):
+    """An id that names no record, or more than one."""
+
+
+class ProvenanceError(KernleError):
+    """Never raised: here so that `except` clauses written for kernle 0.15 still run."""
+
+
+class InferenceRequiredError(KernleError):
+    """Never raised: here so that `except` clauses written for kernle 0.15 still run."""
+
+
+class KernleWarning(UserWarning):
+    """Something was done, but perhaps not as the user expected."""

@@ -31,7 +31,13 @@ def read_delimited(name: str, lines: Iterator[str], options: ReadOptions) -> Tab
     if sample and (problem := encoding_problem(sample[0], options.encoding)):
         raise KernleError(f"{name}, row 1: {problem}")
     separator = max(_SEPARATORS, key=lambda candidate: _fit(sample, candidate, options))
-    return grid_table(name, _records(chain(sample, lines), separator, options.encoding), options)
+    # A header typed as "id, text" shows that the space belongs to the separator.
+    rows = list(islice(_records(sample, separator, options.encoding), SAMPLE_ROWS))
+    position = header_position(rows, options.column) if options.has_header else None
+    names = [] if position is None else rows[position].values[1:]
+    spaced = bool(names) and all(name.startswith(" ") for name in names)
+    records = _records(chain(sample, lines), separator, options.encoding, spaced)
+    return grid_table(name, records, options)
 
 
 def first_lines(lines: Iterator[str]) -> list[str]:
@@ -59,12 +65,12 @@ def _fit(sample: list[str], separator: str, options: ReadOptions) -> tuple[bool,
     body = [row for row in rows[position + 1 :] if row.filled]
     wide = len(header.values) > 1
     named = options.has_header and bool(find_text_column(header.words, options.column))
-    even = sum(len(row.values) == len(header.values) for row in body) / len(body) if body else 1.0
+    even = sum(len(row.values) == len(header.values) for row in body) / len(body) if body else 0.0
     prose = any(value.startswith(" ") for value in header.values)
     return wide and named, wide and even > 0.7 and not prose, named, even + wide
 
 
-def _records(lines: Iterable[str], separator: str, encoding: str) -> Iterator[GridRow]:
+def _records(lines: Iterable[str], separator: str, encoding: str, spaced: bool = False) -> Iterator[GridRow]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
     source, again = iter(lines), deque[str]()
     taken: list[str] = []
@@ -74,7 +80,7 @@ def _records(lines: Iterable[str], separator: str, encoding: str) -> Iterator[Gr
             taken.append(line)
             yield line
 
-    reader = csv.reader(feed(), delimiter=separator, strict=True)
+    reader = csv.reader(feed(), delimiter=separator, skipinitialspace=spaced, strict=True)
     line_number = 1
     for number in count(1):
         place = f"row {number}" + (f" (line {line_number})" if line_number != number else "")
@@ -87,7 +93,7 @@ def _records(lines: Iterable[str], separator: str, encoding: str) -> Iterator[Gr
             # A stray quote swallows the lines after it; they are rows of their own.
             again.extendleft(reversed(taken[1:]))
             del taken[1:]
-            reader = csv.reader(feed(), delimiter=separator, strict=True)
+            reader = csv.reader(feed(), delimiter=separator, skipinitialspace=spaced, strict=True)
             values = taken[0].rstrip("\r\n").split(separator)
             if separator not in ("\t", _NO_SEPARATOR):  # those are often written without quoting
                 problem = 'its quotes don\'t pair up; close the quote, and double any inside ("")'

@@ -1,0 +1,91 @@
+"""Refuse bad values before anything is written."""
+
+import math
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, time, timezone
+from numbers import Integral, Real
+
+from kernle_nlp.affect import MAX_TEXT_LENGTH
+from kernle_nlp.errors import InvalidInput
+
+When = datetime | date | str
+
+
+def text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{name} must be a str, not {type(value).__name__}")
+    if not value.strip():
+        raise InvalidInput(f"{name} is blank; give some words")
+    if len(value) > MAX_TEXT_LENGTH:
+        raise InvalidInput(
+            f"{name} has {len(value):,} characters and the limit is {MAX_TEXT_LENGTH:,}; split it"
+        )
+    try:
+        value.encode()
+    except UnicodeError as error:
+        raise InvalidInput(f"{name} is not valid Unicode; check its encoding") from error
+    return value
+
+
+def optional_text(name: str, value: object) -> str | None:
+    return None if value is None or value == "" else text(name, value)
+
+
+def texts(name: str, values: Iterable[str] | None) -> list[str]:
+    """A lone string is one item, not a list of its letters."""
+    items = [] if values is None else [values] if isinstance(values, str) else values
+    return list(dict.fromkeys(text(f"one of {name}", item) for item in items))
+
+
+def number(name: str, value: object, low: float = 0, high: float = 1) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number, not {type(value).__name__}")
+    if not low <= float(value) <= high:
+        allowed = f"from {low:g} to {high:g}" if math.isfinite(high) else f"of {low:g} or more"
+        raise InvalidInput(f"{name} is {value}; give a number {allowed}")
+    return float(value)
+
+
+def valence(value: object) -> float:
+    return number("valence", value, -1)
+
+
+def arousal(value: object) -> float:
+    return number("arousal", value)
+
+
+def count(name: str, value: object, least: int = 0) -> int:
+    if not isinstance(value, Integral):
+        raise TypeError(f"{name} must be a whole number, not {type(value).__name__}")
+    return int(min(number(name, value, least, math.inf), 2**62))
+
+
+def choice(name: str, value: str, choices: tuple[str, ...]) -> str:
+    if value not in choices:
+        raise InvalidInput(f"unknown {name} {value!r}; choose from {', '.join(choices)}")
+    return value
+
+
+def moment(value: When, end_of_day: bool = False) -> tuple[datetime, bool]:
+    """A time with a fixed offset, and whether only a date was given. No zone means local time."""
+    if isinstance(value, str):
+        value = _iso(value.strip())
+    if not isinstance(value, date):
+        raise TypeError(f"a time must be a datetime, a date or a str, not {type(value).__name__}")
+    try:
+        clock = time.max if end_of_day else time.min
+        given = datetime.combine(value, value.timetz() if isinstance(value, datetime) else clock)
+        aware = given.astimezone() if (offset := given.utcoffset()) is None else given.replace(tzinfo=timezone(offset))
+        aware.astimezone(UTC)
+    except (ValueError, OverflowError, OSError) as error:
+        raise InvalidInput(f"the time {value} can't be used ({error}); give another") from error
+    return aware, not isinstance(value, datetime)
+
+
+def _iso(value: str) -> date:
+    try:
+        return date.fromisoformat(value) if len(value) <= 10 else datetime.fromisoformat(value)
+    except ValueError as error:
+        raise InvalidInput(
+            f"{value!r} is no date; write it like 2025-03-09 or 2025-03-09T21:15+01:00"
+        ) from error

@@ -1,0 +1,194 @@
+"""Memory anxiety: how much of an agent's memory is at risk or untended. No clinical measure."""
+
+import shlex
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
+
+from kernle_nlp.records import Epoch
+
+WEIGHTS = {
+    "context_pressure": 0.25,
+    "unsaved_work": 0.20,
+    "consolidation_debt": 0.15,
+    "raw_aging": 0.10,
+    "identity_coherence": 0.10,
+    "memory_uncertainty": 0.10,
+    "epoch_staleness": 0.10,
+}
+_OF_THE_STACK = {name: weight for name, weight in list(WEIGHTS.items())[2:]}
+FIVE_DIM_WEIGHTS = {name: w / sum(_OF_THE_STACK.values()) for name, w in _OF_THE_STACK.items()}
+
+# Input and score; straight between the points, and level after the last.
+CURVES: dict[str, list[tuple[float, float]]] = {
+    "percent_of_context": [(0, 0), (50, 30), (70, 60), (85, 90), (100, 100)],
+    "minutes_unsaved": [(0, 0), (15, 30), (60, 80), (120, 100)],
+    "episodes": [(0, 0), (3, 21), (7, 61), (15, 93), (29, 100)],
+    "fresh_captures": [(0, 0), (10, 30)],
+    "old_captures": [(0, 0), (1, 45), (3, 75), (7, 92), (15, 100)],
+    "doubtful_beliefs": [(0, 0), (5, 75), (10, 100)],
+    "epoch_months": [(0, 0), (6, 30), (12, 70), (18, 94), (24, 100)],
+}
+LOW_CONFIDENCE = 0.5
+_NEVER_SAVED = 50
+_TOKENS_A_MINUTE = 500
+_DAYS_A_MONTH = 30.44
+
+
+@dataclass(frozen=True)
+class Level:
+    highest: int
+    name: str
+    emoji: str
+    advice: str
+    priority: str
+
+
+LEVELS = (
+    Level(30, "Calm", "🟢", "All good", "low"),
+    Level(50, "Aware", "🟡", "Consider checkpointing", "medium"),
+    Level(70, "Elevated", "🟠", "Save soon", "high"),
+    Level(85, "High", "🔴", "Save now", "critical"),
+    Level(100, "Critical", "⚫", "Make an emergency save", "emergency"),
+)
+
+
+@dataclass(frozen=True)
+class Backlog:
+    """Records that await attention: how many, their summed weight, and the weightiest."""
+
+    count: int = 0
+    weight: float = 0.0
+    heaviest_id: str | None = None
+
+
+@dataclass(frozen=True)
+class Dimension:
+    """`command` is the arguments of the kernle command that lowers the score; `method`, its twin."""
+
+    score: int
+    raw_value: float
+    detail: str
+    samples: int
+    advice: str
+    command: str | None = None
+    method: str | None = None
+
+    @property
+    def confidence(self) -> float:
+        return 0.9 if self.samples > 5 else 0.7 if self.samples > 2 else 0.5 if self.samples else 0
+
+
+def level_of(score: float) -> Level:
+    return next((level for level in LEVELS if score <= level.highest), LEVELS[-1])
+
+
+def curve(name: str, value: float) -> float:
+    for (left, low), (right, high) in pairwise(CURVES[name]):
+        if value <= right:
+            return low + (high - low) * max(0, value - left) / (right - left)
+    return CURVES[name][-1][1]
+
+
+def whole(score: float) -> int:
+    return int(score + 1e-9)  # 0.1 * 30 must not come out as 2
+
+
+def overall(dimensions: dict[str, Dimension], weights: dict[str, float]) -> int:
+    return whole(sum(weight * dimensions[name].score for name, weight in weights.items()))
+
+
+def context_pressure(tokens: int | None, limit: int, minutes_unsaved: float) -> Dimension:
+    used = int(minutes_unsaved * _TOKENS_A_MINUTE) if tokens is None else tokens
+    percent = 100 * used / limit
+    guess = f", guessed at {_TOKENS_A_MINUTE} a minute of unsaved work" if tokens is None else ""
+    return Dimension(
+        whole(curve("percent_of_context", percent)),
+        round(percent, 1),
+        f"{min(used, limit) if guess else used:,} of {limit:,} tokens{guess}",
+        samples=int(used > 0) if tokens is None else 6,
+        advice="Give the real token count" if guess else "Summarise, and start a fresh context",
+    )
+
+
+def unsaved_work(minutes: float, ever_saved: bool, has_memories: bool) -> Dimension:
+    """`minutes` run from the last checkpoint or, without one, from the first write."""
+    least = _NEVER_SAVED if has_memories and not ever_saved else 0
+    if ever_saved:
+        detail = f"{minutes:,.0f} min since the last checkpoint"
+    else:
+        detail = "no checkpoint yet" if has_memories else "nothing to save"
+    return Dimension(
+        whole(max(least, curve("minutes_unsaved", minutes))),
+        round(minutes, 1),
+        detail,
+        samples=6 if ever_saved else int(has_memories),
+        advice="Save a checkpoint",
+        command="checkpoint save 'What I am working on'",
+        method="checkpoint",
+    )
+
+
+def consolidation_debt(episodes: Backlog) -> Dimension:
+    return _from_backlog(
+        curve("episodes", episodes.weight),
+        episodes,
+        f"episodes without a lesson: {episodes.count:,}",
+        "Draw a lesson from each episode, the most charged first",
+        "reflect {} --lesson 'What I learnt'",
+        "reflect",
+    )
+
+
+def raw_aging(fresh: Backlog, old: Backlog) -> Dimension:
+    aged = curve("old_captures", old.weight)
+    return _from_backlog(
+        aged + (1 - aged / 100) * curve("fresh_captures", fresh.weight),
+        Backlog(
+            fresh.count + old.count, fresh.weight + old.weight, old.heaviest_id or fresh.heaviest_id
+        ),
+        f"unprocessed captures: {fresh.count + old.count:,}; over a day old: {old.count:,}",
+        "Turn each capture into a note or an episode",
+        "raw process {} --type note",
+        "process_raw",
+    )
+
+
+def memory_uncertainty(beliefs: Backlog) -> Dimension:
+    return _from_backlog(
+        curve("doubtful_beliefs", beliefs.weight),
+        beliefs,
+        f"beliefs held below {LOW_CONFIDENCE:.0%} confidence: {beliefs.count:,}",
+        "Check each doubtful belief, and replace it",
+        "belief supersede {} 'What I now believe' --confidence 0.8",
+        "supersede_belief",
+    )
+
+
+def epoch_staleness(epochs: list[Epoch], now: datetime) -> Dimension:
+    last = max((epoch.ended_at or epoch.started_at for epoch in epochs), default=now)
+    months = max(0, (now - last).total_seconds()) / 86400 / _DAYS_A_MONTH
+    return Dimension(
+        whole(curve("epoch_months", months)),
+        round(months, 1),
+        f"{months:.1f} months since an epoch began or ended" if epochs else "epochs are not in use",
+        samples=len(epochs),
+        advice="Begin a new epoch",
+        command="epoch create 'The next chapter'",
+        method="epoch_create",
+    )
+
+
+def _from_backlog(
+    score: float, backlog: Backlog, detail: str, advice: str, command: str, method: str
+) -> Dimension:
+    first = shlex.quote((backlog.heaviest_id or "ID")[:8])
+    return Dimension(
+        whole(score),
+        round(backlog.weight, 2),
+        detail,
+        backlog.count,
+        advice,
+        command.format(first),
+        method,
+    )

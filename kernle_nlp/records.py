@@ -1,0 +1,143 @@
+"""What a stack holds."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+from uuid import uuid4
+
+DRIVE_TYPES = ("existence", "growth", "curiosity", "connection", "reproduction")
+NARRATIVE_TYPES = ("identity", "developmental", "aspirational")
+NOTE_TYPES = tuple(
+    "note decision insight quote diagnostic fact observation procedure reference".split()
+)
+BELIEF_TYPES = tuple(
+    """assumption causal constraint evaluative fact factual hypothesis learned model observation
+    opinion pattern preference principle procedural rule strategy""".split()
+)
+EPOCH_TRIGGERS = ("declared", "detected", "system")
+EMOTION_PARTS = ("valence", "arousal", "tags")
+# The kinds of memory that make up mood.
+EXPERIENCES = ("episode", "note")
+
+
+def new_id() -> str:
+    return str(uuid4())
+
+
+@dataclass(frozen=True)
+class StoredEmotion:
+    """A memory's emotion. `given` names the parts that the user gave; `model` detected the rest."""
+
+    valence: float | None = None
+    arousal: float | None = None
+    tags: list[str] = field(default_factory=list)
+    confidence: float | None = None
+    given: list[str] = field(default_factory=list)
+    model: str | None = None
+
+    @property
+    def charge(self) -> float:
+        """From 0, for a neutral or unknown feeling, to 1."""
+        return abs(self.valence or 0) * (self.arousal or 0)
+
+
+@dataclass(frozen=True)
+class Memory:
+    """An episode, note, raw capture, belief or narrative.
+
+    `at` is when it happened, in the writer's own offset, so `at.date()` is the writer's day.
+    `subtype` is the outcome, note, belief or narrative type, or a raw capture's source.
+    `active` is false for a processed capture, and for a belief or narrative that was replaced.
+    """
+
+    kind: str
+    subtype: str
+    text: str
+    at: datetime
+    written_at: datetime
+    updated_at: datetime
+    id: str = field(default_factory=new_id)
+    key: str | None = None
+    date_only: bool = False
+    outcome: str = ""
+    lessons: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    emotion: StoredEmotion = field(default_factory=StoredEmotion)
+    confidence: float | None = None
+    active: bool = True
+    supersedes: str | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def account(self) -> str:
+        """What happened, as one text."""
+        if not self.outcome:
+            return self.text
+        stop = "" if self.text.rstrip().endswith((".", "!", "?")) else "."
+        return f"{self.text.rstrip()}{stop} {self.outcome}"
+
+
+@dataclass(frozen=True)
+class SelfNarrative:
+    id: str
+    stack_id: str
+    content: str
+    narrative_type: str = "identity"
+    epoch_id: str | None = None
+    key_themes: list[str] = field(default_factory=list)
+    unresolved_tensions: list[str] = field(default_factory=list)
+    is_active: bool = True
+    supersedes: str | None = None
+    created_at: datetime = field(default_factory=lambda: datetime.now().astimezone())
+    updated_at: datetime = field(default_factory=lambda: datetime.now().astimezone())
+    emotion: StoredEmotion = field(default_factory=StoredEmotion)
+
+
+@dataclass(frozen=True)
+class Drive:
+    id: str
+    drive_type: str
+    intensity: float
+    focus_areas: list[str]
+    created_at: datetime
+    updated_at: datetime
+    last_satisfied_at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Epoch:
+    id: str
+    epoch_number: int
+    name: str
+    started_at: datetime
+    ended_at: datetime | None = None
+    trigger_type: str = "declared"
+    trigger_description: str | None = None
+    summary: str | None = None
+
+    def holds(self, moment: datetime) -> bool:
+        return self.started_at <= moment and (self.ended_at is None or moment < self.ended_at)
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    id: str
+    at: datetime
+    task: str
+    pending: list[str]
+    context: str | None
+
+
+@dataclass(frozen=True)
+class Contents:
+    """Records on their way into a stack, and a count of what was left out, by reason."""
+
+    memories: list[Memory] = field(default_factory=list)
+    drives: list[Drive] = field(default_factory=list)
+    epochs: list[Epoch] = field(default_factory=list)
+    checkpoints: list[Checkpoint] = field(default_factory=list)
+    skipped: dict[str, int] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def skip(self, reason: str, count: int = 1) -> None:
+        self.skipped[reason] = self.skipped.get(reason, 0) + count

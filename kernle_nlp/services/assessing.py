@@ -1,0 +1,115 @@
+"""Gather what anxiety is measured from, and make the emergency save."""
+
+import shlex
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from sqlite_utils import Database
+
+from kernle_nlp import checks
+from kernle_nlp.psyche import anxiety
+from kernle_nlp.psyche.anxiety import Dimension
+from kernle_nlp.psyche.coherence import identity_coherence
+from kernle_nlp.recall.words import content_words
+from kernle_nlp.records import Checkpoint, Memory
+from kernle_nlp.services import narrating, working_state
+from kernle_nlp.services.stack import Stack
+from kernle_nlp.store import backlog, memories, search, state
+
+EMERGENCY_TASK = "EMERGENCY_SAVE"
+RECENT = timedelta(days=30)
+_EXPRESSED_WINDOW = timedelta(days=7)
+_CAPTURE_GOES_OLD = timedelta(days=1)
+# Drift counts in full once this many episodes and notes have followed the narrative.
+_ENOUGH_TO_DRIFT = 5
+
+
+@dataclass(frozen=True)
+class Assessment:
+    at: datetime
+    dimensions: dict[str, Dimension]
+    weights: dict[str, float]
+    recent_memories: int
+    anxious_memories: int
+
+    @property
+    def score(self) -> int:
+        return anxiety.overall(self.dimensions, self.weights)
+
+
+def assess(
+    stack: Stack, tokens: int | None = None, limit: int = 200_000, stack_level: bool = False
+) -> Assessment:
+    tokens = None if tokens is None else checks.count("the context's tokens", tokens)
+    limit, now = checks.count("the context's limit", limit, 1), stack.now()
+    week = memories.Filter(since=now - _EXPRESSED_WINDOW, until=now, felt=True)
+    with stack.store.reading() as db:
+        saved, first = state.last_checkpoint(db), backlog.first_written(db)
+        minutes = max(0, (now - (saved.at if saved else first or now)).total_seconds() / 60)
+        cutoff = now - _CAPTURE_GOES_OLD
+        dimensions = {
+            "context_pressure": anxiety.context_pressure(tokens, limit, minutes),
+            "unsaved_work": anxiety.unsaved_work(minutes, saved is not None, first is not None),
+            "consolidation_debt": anxiety.consolidation_debt(backlog.unreflected(db)),
+            "raw_aging": anxiety.raw_aging(
+                backlog.unprocessed(db, cutoff, old=False), backlog.unprocessed(db, cutoff, old=True)
+            ),
+            "identity_coherence": _coherence(stack, db, first is not None, now),
+            "memory_uncertainty": anxiety.memory_uncertainty(backlog.doubtful(db)),
+            "epoch_staleness": anxiety.epoch_staleness(state.epochs(db), now),
+        }
+        recent = memories.count(db, week)
+        anxious = memories.count(db, replace(week, emotion_tags=["anxiety", "fear"]))
+    weights = anxiety.FIVE_DIM_WEIGHTS if stack_level else anxiety.WEIGHTS
+    return Assessment(now, {name: dimensions[name] for name in weights}, weights, recent, anxious)
+
+
+def command_line(stack: Stack, arguments: str) -> str:
+    return f"kernle -s {shlex.quote(stack.name)} {arguments}"
+
+
+def emergency_save(stack: Stack, summary: str | None) -> Checkpoint:
+    """A checkpoint that carries the last one's work forward, forced out to the disk."""
+    context = [checks.optional_text("the summary", summary)]
+    if last := working_state.last_checkpoint(stack):
+        context += [f"Task: {last.task}" if last.task != EMERGENCY_TASK else None]
+        context += (last.context or "").split(" | ")
+    joined = " | ".join(dict.fromkeys(filter(None, context)))
+    saved = working_state.save_checkpoint(stack, EMERGENCY_TASK, last.pending if last else [], joined)
+    stack.store.flush()
+    return saved
+
+
+def _coherence(stack: Stack, db: Database, has_memories: bool, now: datetime) -> Dimension:
+    """By the active identity narrative or, without one, the newest of another type."""
+    active = memories.newest(db, memories.Filter(["narrative"], active=True))
+    if not active:
+        return identity_coherence(None, None, 0, has_memories, now)
+    chosen = min(active, key=lambda narrative: narrative.subtype != "identity")
+    previous = memories.by_id(db, chosen.supersedes) if chosen.supersedes else None
+    return identity_coherence(
+        narrating.as_narrative(stack, chosen),
+        narrating.as_narrative(stack, previous) if previous else None,
+        _drift(db, chosen, now),
+        has_memories,
+        now,
+    )
+
+
+def _drift(db: Database, narrative: Memory, now: datetime) -> float:
+    """Needs no model: it goes by words, and by what the last `narrative check` found by meaning."""
+    themes, since = narrative.details.get("themes", []), now - RECENT
+    check = narrative.details.get("check")
+    if not check or datetime.fromisoformat(check["at"]) < since:
+        check = {"lived": [], "unmentioned": 0}
+    unlived = [
+        theme
+        for theme in themes
+        if theme not in check["lived"] and not search.mentioned_since(db, content_words(theme), since)
+    ]
+    followed = backlog.experiences_after(db, narrative.id, _ENOUGH_TO_DRIFT) / _ENOUGH_TO_DRIFT
+    return followed * drift(len(unlived), len(themes), check["unmentioned"])
+
+
+def drift(unlived_themes: int, themes: int, unmentioned_share: float) -> float:
+    return (unlived_themes / themes + unmentioned_share) / 2 if themes else unmentioned_share

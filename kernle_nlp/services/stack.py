@@ -1,0 +1,59 @@
+"""What every service works with: a stack's store, its clock and its detector."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
+
+from kernle_nlp import checks
+from kernle_nlp.store.connection import Store
+from kernle_nlp.store.location import stack_name, stack_path
+
+if TYPE_CHECKING:
+    from kernle_nlp.detection.detector import Detector
+
+# Takes a label and a total, and yields a function that advances by some steps.
+Progress = Callable[[str, int], AbstractContextManager[Callable[[int], None]]]
+
+
+def no_progress(label: str, total: int) -> AbstractContextManager[Callable[[int], None]]:
+    return nullcontext(lambda steps: None)
+
+
+class Stack:
+    def __init__(
+        self,
+        name: str | None,
+        clock: Callable[[], datetime] | None = None,
+        model: str | os.PathLike[str] | None = None,
+        progress: Progress = no_progress,
+    ) -> None:
+        self.name = stack_name(name)
+        self.store = Store(stack_path(self.name))
+        self.progress = progress
+        self._clock = clock or datetime.now
+        self._model = model
+        self._detector: Detector | None = None
+        self._loading = threading.Lock()
+
+    def now(self) -> datetime:
+        return checks.moment(self._clock())[0]
+
+    @property
+    def detector(self) -> Detector:
+        """Loaded on first use: most commands detect nothing."""
+        from kernle_nlp.detection.detector import Detector, shipped_detector
+
+        with self._loading:
+            if self._detector is None:
+                self._detector = Detector(self._model) if self._model else shipped_detector()
+            return self._detector
+
+
+def days_before(moment: datetime, days: float) -> datetime:
+    earliest = datetime(1, 1, 2, tzinfo=UTC)
+    return moment - timedelta(days=min(days, (moment - earliest).days))
