@@ -4,21 +4,42 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from kernle_nlp.affect import Emotion
-from kernle_nlp.errors import KernleError
+from kernle_nlp.errors import InferenceRequiredError, KernleError, KernleWarning, ProvenanceError
+from kernle_nlp.psyche.anxiety import FIVE_DIM_WEIGHTS
+from kernle_nlp.psyche.priority import priority
+from kernle_nlp.records import Epoch, Memory, SelfNarrative
 
 if TYPE_CHECKING:
+    from kernle_nlp.api import Kernle
     from kernle_nlp.detection.detector import Detector, detect, detect_many
 
-__all__ = ["Detector", "Emotion", "KernleError", "detect", "detect_many"]
+__all__ = [
+    "FIVE_DIM_WEIGHTS",
+    "Detector",
+    "Emotion",
+    "Epoch",
+    "InferenceRequiredError",
+    "Kernle",
+    "KernleError",
+    "KernleWarning",
+    "Memory",
+    "ProvenanceError",
+    "SelfNarrative",
+    "detect",
+    "detect_many",
+    "priority",
+]
 
-# Loaded on first use, so that a command which detects nothing never imports onnxruntime.
-_LAZY = dict.fromkeys(["Detector", "detect", "detect_many"], "kernle_nlp.detection.detector")
+# Loaded on first use, so that detection never imports the store, nor the store onnxruntime.
+_LAZY = {"Kernle": "api"} | dict.fromkeys(
+    ["Detector", "detect", "detect_many"], "detection.detector"
+)
 
 
 def __getattr__(name: str) -> Any:
     if name not in _LAZY:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_LAZY[name]), name)
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -21,6 +21,11 @@ class Emotion:
     scores: dict[str, float] = field(default_factory=dict, repr=False)
     language: str = "en"
 
+    def _repr_html_(self) -> str:
+        from kernle_nlp.mood.display import emotion_html
+
+        return emotion_html(self)
+
 
 def valence_word(valence: float) -> str:
     return "positive" if valence > 0.2 else "negative" if valence < -0.2 else "neutral"

@@ -75,7 +75,11 @@ def moment(value: When, end_of_day: bool = False) -> tuple[datetime, bool]:
     try:
         clock = time.max if end_of_day else time.min
         given = datetime.combine(value, value.timetz() if isinstance(value, datetime) else clock)
-        aware = given.astimezone() if (offset := given.utcoffset()) is None else given.replace(tzinfo=timezone(offset))
+        aware = (
+            given.astimezone()
+            if (offset := given.utcoffset()) is None
+            else given.replace(tzinfo=timezone(offset))
+        )
         aware.astimezone(UTC)
     except (ValueError, OverflowError, OSError) as error:
         raise InvalidInput(f"the time {value} can't be used ({error}); give another") from error

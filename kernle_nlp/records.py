@@ -40,6 +40,11 @@ class StoredEmotion:
         """From 0, for a neutral or unknown feeling, to 1."""
         return abs(self.valence or 0) * (self.arousal or 0)
 
+    def _repr_html_(self) -> str:
+        from kernle_nlp.mood.display import emotion_html
+
+        return emotion_html(self)
+
 
 @dataclass(frozen=True)
 class Memory:

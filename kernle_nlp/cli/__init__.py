@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 
 import click
 
@@ -14,6 +15,7 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 def main() -> None:
     """Run the command, and turn every expected failure into one line and an exit status."""
+    warnings.showwarning = lambda message, *_, **__: warn(str(message))
     try:
         status = kernle.main(prog_name="kernle", standalone_mode=False)
         sys.stdout.flush()

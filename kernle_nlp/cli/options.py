@@ -1,10 +1,12 @@
 """Options that several commands share."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
 
+from kernle_nlp.cli.terminal import progress
 from kernle_nlp.formats.reading import FORMATS
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -17,6 +19,31 @@ def together(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
         return command
 
     return apply
+
+
+def pass_kernle(command: Callable[..., None]) -> Callable[..., None]:
+    """Call the command with the stack that `-s` names, as its first argument."""
+
+    @functools.wraps(command)
+    def with_kernle(**arguments: Any) -> None:
+        from kernle_nlp.api import Kernle
+
+        stack_id = click.get_current_context().obj
+        with Kernle(stack_id, model=arguments.pop("model", None), progress=progress) as k:
+            command(k, **arguments)
+
+    return with_kernle
+
+
+def limit_option(default: int) -> Callable[[_Command], _Command]:
+    return click.option(
+        "--limit",
+        "-l",
+        type=click.IntRange(0),
+        default=default,
+        show_default=True,
+        help="How many at most.",
+    )
 
 
 device_option = click.option(

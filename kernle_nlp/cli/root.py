@@ -2,6 +2,7 @@
 
 import click
 
+from kernle_nlp.cli import anxiety, memories, mood, narratives, recall, state, transfer
 from kernle_nlp.cli.detect import detect
 from kernle_nlp.cli.model import model
 
@@ -15,10 +16,13 @@ def kernle(context: click.Context, stack: str | None) -> None:
     context.obj = stack
 
 
-@kernle.group()
-def emotion() -> None:
-    """Detect emotion."""
-
-
-emotion.add_command(detect)
+emotion = click.Group(
+    "emotion",
+    [detect, *mood.COMMANDS],
+    help="Detect emotion, and see the mood of a stack.",
+)
+for module in (anxiety, memories, narratives, recall, state, transfer):
+    for command in module.COMMANDS:
+        kernle.add_command(command)
+kernle.add_command(emotion)
 kernle.add_command(model)

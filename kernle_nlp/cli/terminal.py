@@ -3,12 +3,13 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import click
 
+from kernle_nlp.affect import face
 from kernle_nlp.formats.cells import as_json
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -28,6 +29,24 @@ def one_line(text: str, width: int) -> str:
 def say(*lines: str) -> None:
     encoding = sys.stdout.encoding  # a narrow one gets "?" for an emoji, not a crash
     print(visible("\n".join(lines)).encode(encoding, "replace").decode(encoding))
+
+
+def show(as_json: bool, value: Any, lines: Iterable[str]) -> None:
+    """Print a result in the form that was asked for."""
+    if as_json:
+        say_json(value)
+    else:
+        say(*lines)
+
+
+def short(id: str) -> str:
+    return f"{id[:8]}..."
+
+
+def feeling(valence: float | None, arousal: float | None, tags: Iterable[str] = ()) -> str:
+    v = "?" if valence is None else f"{valence:+z.2f}"
+    a = "?" if arousal is None else f"{arousal:.2f}"
+    return f"{face(valence or 0)} v={v} a={a} {', '.join(tags)}".rstrip()
 
 
 def say_json(value: Any) -> None:

@@ -70,7 +70,9 @@ def _fit(sample: list[str], separator: str, options: ReadOptions) -> tuple[bool,
     return wide and named, wide and even > 0.7 and not prose, named, even + wide
 
 
-def _records(lines: Iterable[str], separator: str, encoding: str, spaced: bool = False) -> Iterator[GridRow]:
+def _records(
+    lines: Iterable[str], separator: str, encoding: str, spaced: bool = False
+) -> Iterator[GridRow]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
     source, again = iter(lines), deque[str]()
     taken: list[str] = []

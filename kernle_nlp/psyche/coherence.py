@@ -11,10 +11,15 @@ _STALE_DAYS = 365
 _MANY_TENSIONS = 5
 
 
+def drift(unlived_themes: int, themes: int, unmentioned_share: float) -> float:
+    """Half for themes without experience, half for experience that the narrative leaves out."""
+    return (unlived_themes / themes + unmentioned_share) / 2 if themes else unmentioned_share
+
+
 def identity_coherence(
     active: SelfNarrative | None,
     previous: SelfNarrative | None,
-    drift: float,
+    drifted: float,
     has_memories: bool,
     now: datetime,
 ) -> Dimension:
@@ -23,7 +28,9 @@ def identity_coherence(
     if active is None:
         detail = "no active narrative" if has_memories else "nothing to narrate yet"
         score = 100 * has_memories
-        return Dimension(score, score / 100, detail, 0, "Write a narrative", command, "narrative_save")
+        return Dimension(
+            score, score / 100, detail, 0, "Write a narrative", command, "narrative_save"
+        )
     days = max(0, (now - active.created_at).total_seconds()) / 86400
     tensions = len(active.unresolved_tensions)
     before = {same_name(theme) for theme in previous.key_themes} if previous else set()
@@ -32,14 +39,14 @@ def identity_coherence(
         min(1, days / _STALE_DAYS)
         + min(1, tensions / _MANY_TENSIONS)
         + (dropped / len(before) if before else 0)
-        + drift
+        + drifted
     ) / 4
     themes = "".join(f" --theme {shlex.quote(theme)}" for theme in active.key_themes)
     return Dimension(
         whole(100 * strain),
         round(strain, 3),
         f"narrative's age in days: {days:.0f}; open tensions: {tensions}; "
-        f"themes dropped: {dropped} of {len(before)}; drift: {drift:.0%}",
+        f"themes dropped: {dropped} of {len(before)}; drift: {drifted:.0%}",
         samples=1 + len(active.key_themes) + tensions,
         advice="Renew the narrative: keep the themes that last, and settle its tensions",
         command=f"{command} --type {active.narrative_type}{themes}",

@@ -64,7 +64,9 @@ def narrative_themes(
     for kind in dict.fromkeys(narrative.narrative_type for narrative in narratives):
         chain = [narrative for narrative in narratives if narrative.narrative_type == kind]
         result.themes.extend(_threads(chain, lambda n: n.key_themes, _theme_status, now))
-        result.tensions.extend(_threads(chain, lambda n: n.unresolved_tensions, _tension_status, now))
+        result.tensions.extend(
+            _threads(chain, lambda n: n.unresolved_tensions, _tension_status, now)
+        )
         for previous, narrative in zip([None, *chain], chain, strict=False):
             result.versions.append(_version(narrative, previous, _epoch_name(narrative, epochs)))
     result.versions.sort(key=lambda version: version.created_at)
@@ -115,7 +117,9 @@ def _threads(
     return threads
 
 
-def _version(narrative: SelfNarrative, previous: SelfNarrative | None, epoch: str | None) -> Version:
+def _version(
+    narrative: SelfNarrative, previous: SelfNarrative | None, epoch: str | None
+) -> Version:
     def only_in(first: list[str], second: list[str]) -> list[str]:
         return [name for name in first if same_name(name) not in map(same_name, second)]
 

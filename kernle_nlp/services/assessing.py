@@ -9,7 +9,7 @@ from sqlite_utils import Database
 from kernle_nlp import checks
 from kernle_nlp.psyche import anxiety
 from kernle_nlp.psyche.anxiety import Dimension
-from kernle_nlp.psyche.coherence import identity_coherence
+from kernle_nlp.psyche.coherence import drift, identity_coherence
 from kernle_nlp.recall.words import content_words
 from kernle_nlp.records import Checkpoint, Memory
 from kernle_nlp.services import narrating, working_state
@@ -31,6 +31,8 @@ class Assessment:
     weights: dict[str, float]
     recent_memories: int
     anxious_memories: int
+    tokens: int | None
+    limit: int
 
     @property
     def score(self) -> int:
@@ -52,7 +54,8 @@ def assess(
             "unsaved_work": anxiety.unsaved_work(minutes, saved is not None, first is not None),
             "consolidation_debt": anxiety.consolidation_debt(backlog.unreflected(db)),
             "raw_aging": anxiety.raw_aging(
-                backlog.unprocessed(db, cutoff, old=False), backlog.unprocessed(db, cutoff, old=True)
+                backlog.unprocessed(db, cutoff, old=False),
+                backlog.unprocessed(db, cutoff, old=True),
             ),
             "identity_coherence": _coherence(stack, db, first is not None, now),
             "memory_uncertainty": anxiety.memory_uncertainty(backlog.doubtful(db)),
@@ -61,7 +64,15 @@ def assess(
         recent = memories.count(db, week)
         anxious = memories.count(db, replace(week, emotion_tags=["anxiety", "fear"]))
     weights = anxiety.FIVE_DIM_WEIGHTS if stack_level else anxiety.WEIGHTS
-    return Assessment(now, {name: dimensions[name] for name in weights}, weights, recent, anxious)
+    return Assessment(
+        now, {name: dimensions[name] for name in weights}, weights, recent, anxious, tokens, limit
+    )
+
+
+def identity_confidence(stack: Stack) -> float:
+    """What identity coherence leaves of 1; without a narrative, 0."""
+    with stack.store.reading() as db:
+        return round(1 - _coherence(stack, db, True, stack.now()).raw_value, 3)
 
 
 def command_line(stack: Stack, arguments: str) -> str:
@@ -75,7 +86,9 @@ def emergency_save(stack: Stack, summary: str | None) -> Checkpoint:
         context += [f"Task: {last.task}" if last.task != EMERGENCY_TASK else None]
         context += (last.context or "").split(" | ")
     joined = " | ".join(dict.fromkeys(filter(None, context)))
-    saved = working_state.save_checkpoint(stack, EMERGENCY_TASK, last.pending if last else [], joined)
+    saved = working_state.save_checkpoint(
+        stack, EMERGENCY_TASK, last.pending if last else [], joined
+    )
     stack.store.flush()
     return saved
 
@@ -105,11 +118,8 @@ def _drift(db: Database, narrative: Memory, now: datetime) -> float:
     unlived = [
         theme
         for theme in themes
-        if theme not in check["lived"] and not search.mentioned_since(db, content_words(theme), since)
+        if theme not in check["lived"]
+        and not search.mentioned_since(db, content_words(theme), since)
     ]
     followed = backlog.experiences_after(db, narrative.id, _ENOUGH_TO_DRIFT) / _ENOUGH_TO_DRIFT
     return followed * drift(len(unlived), len(themes), check["unmentioned"])
-
-
-def drift(unlived_themes: int, themes: int, unmentioned_share: float) -> float:
-    return (unlived_themes / themes + unmentioned_share) / 2 if themes else unmentioned_share

@@ -42,7 +42,9 @@ def by_mood(stack: Stack, valence: float, arousal: float, limit: int) -> list[Me
 
 def summary(stack: Stack, days: int) -> Summary:
     now = stack.now()
-    recent = memories.Filter(since=days_before(now, checks.count("days", days, 1)), until=now, felt=True)
+    recent = memories.Filter(
+        since=days_before(now, checks.count("days", days, 1)), until=now, felt=True
+    )
     with stack.store.reading() as db:
         return summarise(memories.in_order(db, recent))
 
@@ -50,7 +52,9 @@ def summary(stack: Stack, days: int) -> Summary:
 def captures(stack: Stack, processed: bool | None, limit: int, offset: int) -> list[Memory]:
     chosen = memories.Filter(["raw"], active=None if processed is None else not processed)
     with stack.store.reading() as db:
-        return memories.newest(db, chosen, checks.count("limit", limit), checks.count("offset", offset))
+        return memories.newest(
+            db, chosen, checks.count("limit", limit), checks.count("offset", offset)
+        )
 
 
 def by_id(stack: Stack, id: str, kinds: Sequence[str] = ()) -> Memory | None:

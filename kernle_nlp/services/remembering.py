@@ -78,6 +78,12 @@ def remember(stack: Stack, memory: Memory, detect: bool = True) -> str:
     return memory.id
 
 
+def capture(stack: Stack, text: str, source: str, tags: list[str] | None) -> str:
+    if tags := checks.texts("tags", tags):
+        text = f"{checks.text('the capture', text)}\n\n[Tags: {', '.join(tags)}]"
+    return remember(stack, draft(stack, "raw", checks.text("the source", source), text, tags=tags))
+
+
 def process_captures(stack: Stack, ids: list[str], as_type: str, **fields: Any) -> list[str]:
     """Turn raw captures into episodes or notes: all of them, or none."""
     checks.choice("type", as_type, EXPERIENCES)
@@ -136,7 +142,9 @@ def forget(stack: Stack, id: str) -> list[str]:
         if memory.kind == "narrative":
             chain = memories.newest(db, memories.Filter(["narrative"], subtype=memory.subtype))
             active = next((narrative.id for narrative in chain if narrative.active), None)
-            memories.chain_narratives(db, memory.subtype, memory.supersedes if memory.active else active)
+            memories.chain_narratives(
+                db, memory.subtype, memory.supersedes if memory.active else active
+            )
     if not stack.store.scrub():
         warnings.warn(
             "another program is reading the store; the text stays on disk until that closes it",

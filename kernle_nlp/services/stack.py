@@ -5,23 +5,17 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
 from kernle_nlp import checks
+from kernle_nlp.progress import Progress, no_progress
 from kernle_nlp.store.connection import Store
 from kernle_nlp.store.location import stack_name, stack_path
 
 if TYPE_CHECKING:
     from kernle_nlp.detection.detector import Detector
-
-# Takes a label and a total, and yields a function that advances by some steps.
-Progress = Callable[[str, int], AbstractContextManager[Callable[[int], None]]]
-
-
-def no_progress(label: str, total: int) -> AbstractContextManager[Callable[[int], None]]:
-    return nullcontext(lambda steps: None)
+    from kernle_nlp.recall.index import Index
 
 
 class Stack:
@@ -30,6 +24,7 @@ class Stack:
         name: str | None,
         clock: Callable[[], datetime] | None = None,
         model: str | os.PathLike[str] | None = None,
+        embedder: str | os.PathLike[str] | None = None,
         progress: Progress = no_progress,
     ) -> None:
         self.name = stack_name(name)
@@ -38,6 +33,8 @@ class Stack:
         self._clock = clock or datetime.now
         self._model = model
         self._detector: Detector | None = None
+        self._embedder = embedder or os.environ.get("KERNLE_EMBEDDER")
+        self._index: Index | None = None
         self._loading = threading.Lock()
 
     def now(self) -> datetime:
@@ -52,6 +49,17 @@ class Stack:
             if self._detector is None:
                 self._detector = Detector(self._model) if self._model else shipped_detector()
             return self._detector
+
+    @property
+    def index(self) -> Index:
+        """Made on first use: only recall needs the embedder, and writing never waits for it."""
+        from kernle_nlp.recall.embedder import load_embedder
+        from kernle_nlp.recall.index import Index
+
+        with self._loading:
+            if self._index is None:
+                self._index = Index(self.store, load_embedder(self._embedder), self.progress)
+            return self._index
 
 
 def days_before(moment: datetime, days: float) -> datetime:

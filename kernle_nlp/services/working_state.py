@@ -22,7 +22,9 @@ def set_drive(stack: Stack, drive_type: str, intensity: float, focus: list[str] 
     )
     with stack.store.writing() as db:
         if old := state.drive(db, drive_type):
-            drive = replace(old, intensity=drive.intensity, focus_areas=drive.focus_areas, updated_at=now)
+            drive = replace(
+                old, intensity=drive.intensity, focus_areas=drive.focus_areas, updated_at=now
+            )
         state.save_drive(db, drive)
     return drive.id
 
@@ -34,7 +36,9 @@ def satisfy_drive(stack: Stack, drive_type: str, amount: float) -> bool:
         if drive := state.drive(db, drive_type):
             floor = min(drive.intensity, _SATISFIED_FLOOR)  # satisfying never raises a drive
             left = max(floor, round(drive.intensity - amount, 9))
-            state.save_drive(db, replace(drive, intensity=left, updated_at=now, last_satisfied_at=now))
+            state.save_drive(
+                db, replace(drive, intensity=left, updated_at=now, last_satisfied_at=now)
+            )
     return drive is not None
 
 
@@ -54,7 +58,9 @@ def begin_epoch(stack: Stack, name: str, trigger: str, description: str | None) 
     )
     with stack.store.writing() as db:
         if current := state.open_epoch(db):
-            state.save_epoch(db, replace(current, ended_at=max(epoch.started_at, current.started_at)))
+            state.save_epoch(
+                db, replace(current, ended_at=max(epoch.started_at, current.started_at))
+            )
         last = max((earlier.epoch_number for earlier in state.epochs(db)), default=0)
         state.add_epoch(db, replace(epoch, epoch_number=last + 1))
     return epoch.id

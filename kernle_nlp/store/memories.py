@@ -133,7 +133,9 @@ def detected_by_another(db: Database, model: str, after: str, limit: int) -> lis
 def linked_by_processing(db: Database, memory: Memory) -> list[Memory]:
     """The capture that a memory was made from, or the memories made from a capture."""
     if memory.kind == "raw":
-        made = (by_id(db, link.partition(":")[2]) for link in memory.details.get("processed_into", []))
+        made = (
+            by_id(db, link.partition(":")[2]) for link in memory.details.get("processed_into", [])
+        )
         return [found for found in made if found]
     links = "select 1 from json_each(details, '$.processed_into') where value = ?"
     where = f"kind = 'raw' and {RARE_KINDS} and exists ({links})"

@@ -1,0 +1,416 @@
+"""`Kernle`: one stack of memories. Its methods only delegate."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, Self
+
+from kernle_nlp import checks, shapes
+from kernle_nlp.checks import When
+from kernle_nlp.errors import KernleWarning
+from kernle_nlp.formats.table import ReadOptions
+from kernle_nlp.mood.summary import Summary
+from kernle_nlp.progress import Progress, no_progress
+from kernle_nlp.psyche.themes import NarrativeThemes
+from kernle_nlp.records import Epoch, Memory, SelfNarrative
+from kernle_nlp.services import (
+    assessing,
+    believing,
+    exporting,
+    feeling,
+    finding,
+    narrating,
+    remembering,
+    working_state,
+)
+from kernle_nlp.services.stack import Stack
+
+if TYPE_CHECKING:
+    from kernle_nlp.mood.trajectory import Trajectory
+    from kernle_nlp.recall.drift import NarrativeCheck
+    from kernle_nlp.recall.hits import Hits
+    from kernle_nlp.services.importing import ImportReport
+    from kernle_nlp.services.loading import WorkingMemory
+
+Words = list[str] | None
+Location = str | os.PathLike[str]
+Mood = Sequence[float] | str | None
+
+
+def _lacking(**given: object) -> None:
+    """Warn of each of kernle 0.15's arguments that would have done something there."""
+    for name in (name for name, value in given.items() if value):
+        effect = "is stored, but not checked" if name == "derived_from" else "has no effect"
+        warnings.warn(f"{name} {effect} in kernle-nlp", KernleWarning, stacklevel=3)
+
+
+class Kernle:
+    """A stack of memories in one SQLite file. It can be shared between threads.
+
+    `stack_id` defaults to KERNLE_STACK_ID, else "default". `clock` says what "now" is. `model` is
+    a detector as for `Detector`, and `embedder` a folder with another sentence embedder. Wherever
+    a method takes an id, its first characters will do.
+    """
+
+    def __init__(
+        self,
+        stack_id: str | None = None,
+        storage: object = None,
+        checkpoint_dir: object = None,
+        strict: bool = True,
+        *,
+        clock: Callable[[], datetime] | None = None,
+        model: Location | None = None,
+        embedder: Location | None = None,
+        progress: Progress = no_progress,
+    ) -> None:
+        _lacking(storage=storage, checkpoint_dir=checkpoint_dir)
+        self._stack = Stack(stack_id, clock, model, embedder, progress)
+        self.stack_id = self._stack.name
+        self.path = self._stack.store.path
+
+    def close(self) -> None:
+        self._stack.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    # Memories
+
+    def episode(
+        self, objective: str, outcome: str, lessons: Words = None, repeat: Words = None,
+        avoid: Words = None, tags: Words = None, derived_from: Words = None,
+        source: str | None = None, context: str | None = None, context_tags: Words = None,
+        source_type: str | None = None, *, valence: float | None = None,
+        arousal: float | None = None, emotional_tags: Words = None, auto_detect: bool = True,
+        at: When | None = None, key: str | None = None,
+    ) -> str:  # fmt: skip
+        """Record what was tried and how it went. The emotion that isn't given is detected."""
+        _lacking(derived_from=derived_from)
+        episode = remembering.draft_episode(
+            self._stack, objective, outcome, lessons, at=at, key=key, tags=tags,
+            emotion=feeling.given_emotion(valence, arousal, emotional_tags),
+            repeat=repeat, avoid=avoid, derived_from=derived_from, source=source, context=context,
+            context_tags=context_tags, source_type=source_type,
+        )  # fmt: skip
+        return remembering.remember(self._stack, episode, auto_detect)
+
+    def episode_with_emotion(
+        self, objective: str, outcome: str, lessons: Words = None, tags: Words = None,
+        valence: float | None = None, arousal: float | None = None, emotional_tags: Words = None,
+        auto_detect: bool = True, derived_from: Words = None, source: str | None = None,
+        context: str | None = None, context_tags: Words = None, source_type: str | None = None,
+    ) -> str:  # fmt: skip
+        """`episode`, with kernle 0.15's order of arguments."""
+        return self.episode(
+            objective, outcome, lessons, None, None, tags, derived_from, source, context,
+            context_tags, source_type, valence=valence, arousal=arousal,
+            emotional_tags=emotional_tags, auto_detect=auto_detect,
+        )  # fmt: skip
+
+    def note(
+        self, content: str, type: str = "note", speaker: str | None = None,
+        reason: str | None = None, tags: Words = None, protect: bool = False,
+        derived_from: Words = None, source: str | None = None, context: str | None = None,
+        context_tags: Words = None, source_type: str | None = None, *,
+        valence: float | None = None, arousal: float | None = None, emotional_tags: Words = None,
+        auto_detect: bool = True, at: When | None = None, key: str | None = None,
+    ) -> str:  # fmt: skip
+        """Record a note. With a `key` that was used before, nothing is added."""
+        _lacking(derived_from=derived_from)
+        note = remembering.draft_note(
+            self._stack, content, type, at=at, key=key, tags=tags,
+            emotion=feeling.given_emotion(valence, arousal, emotional_tags),
+            speaker=speaker, reason=reason, derived_from=derived_from, source=source,
+            context=context, context_tags=context_tags, source_type=source_type,
+        )  # fmt: skip
+        return remembering.remember(self._stack, note, auto_detect)
+
+    def get(self, memory_id: str) -> Memory | None:
+        return finding.by_id(self._stack, memory_id)
+
+    def reflect(self, episode_id: str, lessons: list[str]) -> str:
+        """Add lessons to an episode."""
+        return remembering.reflect(self._stack, episode_id, lessons)
+
+    def forget(self, memory_id: str) -> list[str]:
+        """Erase a memory from the file, with any raw capture it came from. Returns the ids."""
+        return remembering.forget(self._stack, memory_id)
+
+    def raw(self, blob: str, source: str = "unknown", *, tags: Words = None) -> str:
+        """Capture a text now, to be processed later."""
+        return remembering.capture(self._stack, blob, source, tags)
+
+    def list_raw(
+        self, processed: bool | None = None, limit: int = 100, offset: int = 0
+    ) -> list[shapes.Raw]:
+        return list(map(shapes.raw, finding.captures(self._stack, processed, limit, offset)))
+
+    def get_raw(self, raw_id: str) -> shapes.Raw | None:
+        capture = finding.by_id(self._stack, raw_id, ["raw"])
+        return shapes.raw(capture) if capture else None
+
+    def process_raw(self, raw_id: str, as_type: str, **fields: Any) -> str:
+        """Make a capture into an "episode" or a "note", with any of that method's main fields."""
+        return self.process_raws([raw_id], as_type, **fields)[0]
+
+    def process_raws(self, raw_ids: list[str], as_type: str, **fields: Any) -> list[str]:
+        """The same for several captures: all of them, or none."""
+        return remembering.process_captures(self._stack, raw_ids, as_type, **fields)
+
+    def belief(
+        self, statement: str, type: str = "fact", confidence: float = 0.8,
+        foundational: bool = False, context: str | None = None, context_tags: Words = None,
+        source: str | None = None, derived_from: Words = None, source_type: str | None = None,
+    ) -> str:  # fmt: skip
+        fields = {"statement": statement, "type": type, "confidence": confidence}
+        origin = {"source": source, "derived_from": derived_from, "source_type": source_type}
+        scope = {"context": context, "context_tags": context_tags}
+        return self.beliefs_batch([{**fields, **origin, **scope}])[0]
+
+    def beliefs_batch(self, beliefs: list[dict[str, Any]]) -> list[str]:
+        _lacking(derived_from=any(belief.get("derived_from") for belief in beliefs))
+        return believing.add(self._stack, beliefs)
+
+    def supersede_belief(
+        self, old_id: str, new_statement: str, confidence: float = 0.8, reason: str | None = None
+    ) -> str:
+        return believing.supersede(self._stack, old_id, new_statement, confidence, reason)
+
+    def load_beliefs(self, limit: int = 20) -> list[shapes.BeliefDict]:
+        return list(map(shapes.belief, believing.most_confident(self._stack, limit)))
+
+    def list_beliefs(self, active_only: bool = True) -> list[dict[str, Any]]:
+        """Beliefs with their history, the newest first."""
+        return shapes.belief_listing(believing.listed(self._stack, active_only))
+
+    # Emotion and mood
+
+    def detect_emotion(self, text: str) -> shapes.Detection:
+        return shapes.detection(self._stack.detector.detect(text))
+
+    def add_emotional_association(
+        self, episode_id: str, valence: float | None = None, arousal: float | None = None,
+        tags: Words = None,
+    ) -> bool:  # fmt: skip
+        """Set those parts of a memory's emotion that are given. False if there is no such id."""
+        return feeling.correct(
+            self._stack, episode_id, feeling.given_emotion(valence, arousal, tags)
+        )
+
+    def redetect(self) -> int:
+        """Rescore what another model detected. Returns how many memories that was."""
+        return feeling.redetect(self._stack)
+
+    def get_emotional_summary(self, days: int = 7) -> Summary:
+        return finding.summary(self._stack, days)
+
+    def search_by_emotion(
+        self, valence_range: Sequence[float] | None = None,
+        arousal_range: Sequence[float] | None = None, tags: Words = None, limit: int = 10,
+    ) -> list[shapes.EmotionHit]:  # fmt: skip
+        """Episodes and notes within the bounds and with any of the tags, the newest first."""
+        found = finding.by_emotion(self._stack, valence_range, arousal_range, tags, limit)
+        return list(map(shapes.emotion_hit, found))
+
+    def get_mood_relevant_memories(
+        self, current_valence: float, current_arousal: float, limit: int = 10
+    ) -> list[shapes.EmotionHit]:
+        """Episodes and notes, the closest in feeling first."""
+        found = finding.by_mood(self._stack, current_valence, current_arousal, limit)
+        return list(map(shapes.emotion_hit, found))
+
+    def trajectory(
+        self, period: str = "day", since: When | None = None, until: When | None = None
+    ) -> Trajectory:
+        """How the mood moved, by "day", "week", "month", "year" or "epoch"."""
+        from kernle_nlp.services import tracing
+
+        return tracing.trajectory(self._stack, period, since, until)
+
+    def report(
+        self, output: Location, period: str | None = None, since: When | None = None,
+        until: When | None = None, text: bool = True,
+    ) -> Path:  # fmt: skip
+        """Write the mood report as one HTML file; `text=False` leaves the entries' words out."""
+        from kernle_nlp.services import tracing
+
+        return tracing.write_report(self._stack, output, period, since, until, text)
+
+    # Recall
+
+    def recall(
+        self, query: str | None = None, mood: Mood = None, mode: str = "congruent",
+        limit: int = 10, as_of: When | None = None, *, feeling: str | None = None,
+        weight: float | None = None, kinds: Words = None, since: When | None = None,
+        until: When | None = None, tags: Words = None,
+        valence_range: Sequence[float] | None = None,
+        arousal_range: Sequence[float] | None = None, epoch: str | None = None,
+    ) -> Hits:  # fmt: skip
+        """Memories that fit a topic and a mood: (valence, arousal), words, or the current one."""
+        from kernle_nlp.services import recalling
+
+        scope = recalling.scope(
+            self._stack, kinds, since, until, as_of, tags, valence_range, arousal_range, epoch
+        )
+        return recalling.recall(self._stack, query, mood, mode, limit, scope, weight, feeling)
+
+    def search(
+        self, query: str, limit: int = 10, min_score: float | None = None, track_access: bool = True
+    ) -> list[shapes.Found]:
+        """Episodes, notes and beliefs by topic alone. `min_score` is a least cosine similarity."""
+        from kernle_nlp.services import recalling
+
+        return list(map(shapes.found, recalling.search(self._stack, query, limit, min_score)))
+
+    def load(
+        self, budget: int = 8000, truncate: bool = True, max_item_chars: int = 500,
+        sync: bool | None = None, track_access: bool = True, epoch_id: str | None = None, *,
+        topic: str | None = None, mood: Mood = None,
+    ) -> WorkingMemory:  # fmt: skip
+        """Working memory within a budget of tokens, the most important first."""
+        from kernle_nlp.services import loading
+
+        _lacking(sync=sync)
+        longest = max_item_chars if truncate else None
+        return loading.load(self._stack, budget, longest, epoch_id, topic, mood)
+
+    def format_memory(self, memory: WorkingMemory | None = None) -> str:
+        """What `load` returned, as text ready for a prompt."""
+        from kernle_nlp.services import loading
+
+        return loading.as_text(memory or self.load())
+
+    # Narratives
+
+    def narrative_save(
+        self, content: str, narrative_type: str = "identity", key_themes: Words = None,
+        unresolved_tensions: Words = None, epoch_id: str | None = None,
+    ) -> str:  # fmt: skip
+        """Save a narrative, which supersedes the last one of its type."""
+        return narrating.save(
+            self._stack, content, narrative_type, key_themes, unresolved_tensions, epoch_id
+        )
+
+    def narrative_get_active(self, narrative_type: str = "identity") -> SelfNarrative | None:
+        return next(iter(self.narrative_list(narrative_type)), None)
+
+    def narrative_list(
+        self, narrative_type: str | None = None, active_only: bool = True
+    ) -> list[SelfNarrative]:
+        return narrating.listed(self._stack, narrative_type, active_only)
+
+    def narrative_themes(self, narrative_type: str | None = None) -> NarrativeThemes:
+        """How themes, tensions and tone have moved from version to version."""
+        return narrating.themes(self._stack, narrative_type)
+
+    def narrative_check(self, narrative_type: str = "identity", days: int = 30) -> NarrativeCheck:
+        """Hold the active narrative against recent memories."""
+        from kernle_nlp.services import checking
+
+        return checking.check_narrative(self._stack, narrative_type, days)
+
+    # Drives, epochs and checkpoints
+
+    def drive(
+        self, drive_type: str, intensity: float = 0.5, focus_areas: Words = None,
+        context: str | None = None, context_tags: Words = None, source: str | None = None,
+        derived_from: Words = None, source_type: str | None = None,
+    ) -> str:  # fmt: skip
+        _lacking(provenance=context or context_tags or source or derived_from or source_type)
+        return working_state.set_drive(self._stack, drive_type, intensity, focus_areas)
+
+    def satisfy_drive(self, drive_type: str, amount: float = 0.2) -> bool:
+        return working_state.satisfy_drive(self._stack, drive_type, amount)
+
+    def load_drives(self) -> list[shapes.DriveDict]:
+        return list(map(shapes.drive, working_state.drives(self._stack)))
+
+    def epoch_create(
+        self, name: str, trigger_type: str = "declared", trigger_description: str | None = None
+    ) -> str:
+        """Begin an epoch, which closes the open one."""
+        return working_state.begin_epoch(self._stack, name, trigger_type, trigger_description)
+
+    def epoch_close(self, epoch_id: str | None = None, summary: str | None = None) -> bool:
+        return working_state.close_epoch(self._stack, epoch_id, summary)
+
+    def get_current_epoch(self) -> Epoch | None:
+        return working_state.epoch(self._stack, None)
+
+    def get_epoch(self, epoch_id: str) -> Epoch | None:
+        return working_state.epoch(self._stack, epoch_id)
+
+    def get_epochs(self, limit: int = 100) -> list[Epoch]:
+        return working_state.epochs(self._stack)[: checks.count("limit", limit)]
+
+    def checkpoint(
+        self, task: str, pending: Words = None, context: str | None = None, sync: bool | None = None
+    ) -> shapes.CheckpointDict:
+        _lacking(sync=sync)
+        saved = working_state.save_checkpoint(self._stack, task, pending, context)
+        return shapes.checkpoint(self._stack, saved)
+
+    def load_checkpoint(self) -> shapes.CheckpointDict | None:
+        last = working_state.last_checkpoint(self._stack)
+        return shapes.checkpoint(self._stack, last) if last else None
+
+    def clear_checkpoint(self) -> bool:
+        return working_state.clear_checkpoints(self._stack)
+
+    # Anxiety
+
+    def anxiety(
+        self,
+        context_tokens: int | None = None,
+        context_limit: int = 200_000,
+        detailed: bool = False,
+    ) -> int:
+        """Memory anxiety, from 0 to 100."""
+        return assessing.assess(self._stack, context_tokens, context_limit).score
+
+    def get_anxiety_report(
+        self, context_tokens: int | None = None, context_limit: int = 200_000,
+        detailed: bool = False, *, stack_level: bool = False,
+    ) -> shapes.Report:  # fmt: skip
+        """The score with its seven dimensions, or with the stack's own five."""
+        assessment = assessing.assess(self._stack, context_tokens, context_limit, stack_level)
+        return shapes.report(self._stack, assessment, detailed)
+
+    def get_recommended_actions(self, anxiety_level: int) -> list[shapes.Action]:
+        level = checks.number("the anxiety level", anxiety_level, 0, 100)
+        return shapes.actions(self._stack, assessing.assess(self._stack), level)
+
+    def get_identity_confidence(self) -> float:
+        return assessing.identity_confidence(self._stack)
+
+    def emergency_save(self, summary: str | None = None) -> shapes.Emergency:
+        saved = assessing.emergency_save(self._stack, summary)
+        return shapes.emergency(self._stack, saved, self.get_identity_confidence())
+
+    # In and out
+
+    def import_file(
+        self, path: Location, *, column: str | None = None, date_column: str | None = None,
+        day_first: bool | None = None, moods: Mapping[str, str | float] | None = None,
+        from_stack: str | None = None, encoding: str = "utf-8", format: str | None = None,
+        sheet: str | None = None, has_header: bool = True,
+    ) -> ImportReport:  # fmt: skip
+        """Import an export, a kernle 0.15 store, a journal or a table. Twice adds nothing."""
+        from kernle_nlp.services import importing
+
+        options = ReadOptions(column, encoding, format, sheet, has_header)
+        return importing.import_file(
+            self._stack, path, options, date_column, day_first, moods, from_stack
+        )
+
+    def export(self, output: Location | IO[bytes]) -> int:
+        """Write everything as JSON Lines. Returns the number of records."""
+        return exporting.export(self._stack, output)

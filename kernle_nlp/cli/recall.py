@@ -1,0 +1,148 @@
+"""Commands that bring memories back: recall, search, load, and the MCP server."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from kernle_nlp.cli.mood import range_of, range_options
+from kernle_nlp.cli.options import limit_option, pass_kernle, together
+from kernle_nlp.cli.state import sync_option
+from kernle_nlp.cli.terminal import (
+    feeling,
+    json_option,
+    one_line,
+    show,
+)
+from kernle_nlp.errors import needs_extra
+
+if TYPE_CHECKING:
+    from kernle_nlp.api import Kernle
+
+_mood_options = together(
+    click.option("--valence", "-v", type=float, help="The mood's valence, from -1 to 1."),
+    click.option("--arousal", "-a", type=float, help="The mood's arousal, from 0 to 1."),
+    click.option("--feeling", "-f", "words", metavar="TEXT", help="The mood, in words."),
+)
+
+
+def _mood(
+    valence: float | None, arousal: float | None, words: str | None
+) -> tuple[float, float] | str | None:
+    if valence is None and arousal is None:
+        return words
+    if valence is None or arousal is None or words is not None:
+        raise click.UsageError("give the mood as --valence with --arousal, or as --feeling")
+    return valence, arousal
+
+
+@click.command()
+@click.argument("query", required=False)
+@_mood_options
+@click.option(
+    "--mode",
+    "-m",
+    type=click.Choice(["congruent", "repair", "neutral"]),
+    default="congruent",
+    help="Prefer what felt like the mood (default), what felt better, or neither.",
+)
+@click.option("--weight", type=float, help="How much mood counts; 0 is not at all.")
+@click.option(
+    "--kind", "kinds", multiple=True, help="episode, note, belief or narrative. Repeatable."
+)
+@click.option("--since", metavar="WHEN")
+@click.option("--until", metavar="WHEN")
+@click.option(
+    "--as-of", metavar="WHEN", help="See only what had happened, in the mood of that time."
+)
+@click.option("--tag", "-t", "tags", multiple=True, help="Any of these emotion tags. Repeatable.")
+@range_options
+@click.option("--epoch", metavar="ID")
+@limit_option(10)
+@json_option
+@pass_kernle
+def recall(
+    k: Kernle,
+    valence: float | None,
+    arousal: float | None,
+    words: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Find the memories that fit a topic and a mood. The mood defaults to the current one.
+
+    \b
+    kernle recall "the launch" --feeling "worn out and worried" --mode repair
+    """
+    ranges = {f"{name}_range": range_of(name, options) for name in ("valence", "arousal")}
+    rest = {name: value for name, value in options.items() if not name.endswith(("_min", "_max"))}
+    hits = k.recall(mood=_mood(valence, arousal, words), **{**rest, **ranges})
+    lines = [f"Mood: {feeling(*hits.mood)}"] if hits.mood else []
+    for hit in hits:
+        parts = ", ".join(f"{name} {part:+z.2f}" for name, part in vars(hit.parts).items())
+        felt = feeling(hit.emotion.valence, hit.emotion.arousal, hit.emotion.tags)
+        lines += [
+            f"\n{hit.id[:8]}  {hit.at.date()}  {hit.kind}  {felt}",
+            f"  {one_line(hit.passage, 600)}",
+            f"  Score {hit.score:z.2f}: {parts}",
+        ]
+    show(as_json, hits, lines if hits else ["No memories match."])
+
+
+@click.command()
+@click.argument("query")
+@limit_option(10)
+@click.option("--min-score", "-m", type=float, help="The least cosine similarity.")
+@json_option
+@pass_kernle
+def search(k: Kernle, query: str, limit: int, min_score: float | None, as_json: bool) -> None:
+    """Find episodes, notes and beliefs by topic alone."""
+    found = k.search(query, limit, min_score)
+    lines = []
+    for each in found:
+        same = each["content"].startswith(each["title"])
+        words = each["content"] if same else f"{each['title']} → {each['content']}"
+        lines.append(f"{each['date']}  [{each['type']}] {one_line(words, 160)}")
+    show(as_json, found, lines or ["No memories match."])
+
+
+@click.command()
+@click.option(
+    "--budget",
+    "-b",
+    type=click.IntRange(100, 50_000),
+    default=8000,
+    show_default=True,
+    help="In tokens.",
+)
+@click.option("--no-truncate", is_flag=True, help="Keep long memories whole.")
+@click.option("--topic", help="Prefer memories about this.")
+@_mood_options
+@sync_option
+@json_option
+@pass_kernle
+def load(
+    k: Kernle,
+    budget: int,
+    no_truncate: bool,
+    topic: str | None,
+    sync: bool,
+    as_json: bool,
+    **mood: Any,
+) -> None:
+    """Print working memory, as text ready for a prompt."""
+    memory = k.load(budget, not no_truncate, sync=sync, topic=topic, mood=_mood(**mood))
+    show(as_json, memory, [k.format_memory(memory)])
+
+
+@click.command()
+@pass_kernle
+def mcp(k: Kernle) -> None:
+    """Serve the stack to an MCP host, over standard input and output."""
+    with needs_extra("mcp", "The MCP server"):
+        from kernle_nlp.mcp import build_server
+    build_server(k).run()
+
+
+COMMANDS = [recall, search, load, mcp]

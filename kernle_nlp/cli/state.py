@@ -1,0 +1,173 @@
+"""Commands for drives, epochs and checkpoints."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from kernle_nlp.cli.options import limit_option, pass_kernle
+from kernle_nlp.cli.terminal import (
+    json_option,
+    one_line,
+    say,
+    short,
+    show,
+)
+from kernle_nlp.errors import NotFound
+from kernle_nlp.records import (
+    DRIVE_TYPES,
+    EPOCH_TRIGGERS,
+    Epoch,
+)
+
+if TYPE_CHECKING:
+    from kernle_nlp.api import Kernle
+
+sync_option = click.option("--sync/--no-sync", "-s", default=False, hidden=True)
+_drive_argument = click.argument("drive_type", type=click.Choice(DRIVE_TYPES))
+
+
+@click.group()
+def drive() -> None:
+    """Motivations, each with an intensity from 0 to 1."""
+
+
+@drive.command("list")
+@json_option
+@pass_kernle
+def list_drives(k: Kernle, as_json: bool) -> None:
+    """List the drives, the strongest first."""
+    drives = k.load_drives()
+    lines = [
+        f"  {each['drive_type']}: {each['intensity']:.0%}"
+        + (f" → {', '.join(each['focus_areas'])}" if each["focus_areas"] else "")
+        for each in drives
+    ]
+    show(as_json, drives, ["Drives:", *lines] if drives else ["No drives are set."])
+
+
+@drive.command("set")
+@_drive_argument
+@click.argument("intensity", type=float)
+@click.option("--focus", "-f", multiple=True, help="What it is aimed at. Repeatable.")
+@pass_kernle
+def set_drive(k: Kernle, drive_type: str, intensity: float, focus: list[str]) -> None:
+    """Set a drive's intensity and focus."""
+    k.drive(drive_type, intensity, focus)
+    say(f"Drive {drive_type} set to {intensity:.0%}")
+
+
+@drive.command()
+@_drive_argument
+@click.option("--amount", "-a", default=0.2, show_default=True)
+@pass_kernle
+def satisfy(k: Kernle, drive_type: str, amount: float) -> None:
+    """Lower a drive, to 10% at the least."""
+    if not k.satisfy_drive(drive_type, amount):
+        raise NotFound(f"the drive {drive_type} is not set; use `kernle drive set` first")
+    say(f"Drive {drive_type} satisfied")
+
+
+@click.group()
+def epoch() -> None:
+    """The chapters of a stack's life."""
+
+
+def _epoch_line(found: Epoch) -> str:
+    end = found.ended_at.astimezone().date() if found.ended_at else "now"
+    span = f"{found.started_at.astimezone().date()} to {end}"
+    return f"{found.id[:8]}  {found.epoch_number}. {one_line(found.name, 60)} ({span})"
+
+
+@epoch.command()
+@click.argument("name")
+@click.option("--trigger", "-t", type=click.Choice(EPOCH_TRIGGERS), default="declared")
+@click.option("--trigger-description", "-d")
+@json_option
+@pass_kernle
+def create(
+    k: Kernle, name: str, trigger: str, trigger_description: str | None, as_json: bool
+) -> None:
+    """Begin an epoch, which closes the open one."""
+    id = k.epoch_create(name, trigger, trigger_description)
+    show(as_json, {"epoch_id": id, "name": name}, [f"Epoch created: {name}", f"  ID: {short(id)}"])
+
+
+@epoch.command()
+@click.option("--id", help="Default: the open one.")
+@click.option("--summary", "-s")
+@json_option
+@pass_kernle
+def close(k: Kernle, id: str | None, summary: str | None, as_json: bool) -> None:
+    """Close an epoch."""
+    closed = k.epoch_close(id, summary)
+    line = "Epoch closed" if closed else "No such epoch is open."
+    show(as_json, {"closed": closed, "consolidation": None}, [line])
+
+
+@epoch.command("list")
+@limit_option(20)
+@json_option
+@pass_kernle
+def list_epochs(k: Kernle, limit: int, as_json: bool) -> None:
+    """List epochs, the latest first."""
+    epochs = k.get_epochs(limit)
+    show(as_json, epochs, list(map(_epoch_line, epochs)) or ["No epochs."])
+
+
+@epoch.command()
+@json_option
+@pass_kernle
+def current(k: Kernle, as_json: bool) -> None:
+    """Show the open epoch."""
+    found = k.get_current_epoch()
+    show(as_json, found, [_epoch_line(found) if found else "No epoch is open."])
+
+
+@click.group()
+def checkpoint() -> None:
+    """What was being worked on, for picking it up again."""
+
+
+@checkpoint.command()
+@click.argument("task")
+@click.option("--pending", "-p", multiple=True, help="What is left to do. Repeatable.")
+@click.option("--context", "-c")
+@click.option("--progress")
+@click.option("--next", "-n")
+@click.option("--blocker", "-b")
+@sync_option
+@pass_kernle
+def save(
+    k: Kernle, task: str, pending: list[str], context: str | None, sync: bool, **notes: Any
+) -> None:
+    """Save a checkpoint."""
+    labelled = [
+        f"{n.capitalize()}: {notes[n]}" for n in ("progress", "next", "blocker") if notes[n]
+    ]
+    k.checkpoint(task, pending, " | ".join(filter(None, [context, *labelled])), sync)
+    say(f"Checkpoint saved: {one_line(task, 80)}")
+
+
+@checkpoint.command()
+@json_option
+@pass_kernle
+def load(k: Kernle, as_json: bool) -> None:
+    """Show the newest checkpoint."""
+    lines = ["No checkpoint."]
+    if last := k.load_checkpoint():
+        lines = [f"Task: {last['current_task']}", f"  Saved: {last['timestamp']}"]
+        lines += [f"  Pending: {item}" for item in last["pending"]]
+        lines += [f"  Context: {last['context']}"] if last["context"] else []
+    show(as_json, last, lines)
+
+
+@checkpoint.command()
+@pass_kernle
+def clear(k: Kernle) -> None:
+    """Remove every checkpoint."""
+    say("Checkpoints cleared" if k.clear_checkpoint() else "No checkpoint.")
+
+
+COMMANDS = [drive, epoch, checkpoint]

@@ -1,0 +1,82 @@
+"""Any table with a text column and, if it has one, a date column, as entries."""
+
+from datetime import date, datetime
+from typing import Any
+
+from kernle_nlp.errors import KernleError
+from kernle_nlp.formats.cells import as_text
+from kernle_nlp.formats.dates import day_comes_first, read_date
+from kernle_nlp.formats.entries import Entry, Journal, Keys
+from kernle_nlp.formats.reading import find_inputs
+from kernle_nlp.formats.table import ReadOptions, Table, find_column, listed, plain_name
+from kernle_nlp.formats.texts import TextRow, read_texts
+
+_DATE_NAMES = ("datetime", "date time", "timestamp", "date", "created at", "created", "at", "when")
+_DATE_WORDS = {"date", "day", "time", "timestamp", "datetime", "at"}
+
+
+def read_table_entries(
+    source: str, options: ReadOptions, date_column: str | None, day_first: bool | None
+) -> Journal:
+    journal, keys = Journal("table"), Keys("table")
+    for file in find_inputs(source):
+        rows = []
+        for row in read_texts([file], options, []):
+            if row.problem:
+                raise KernleError(row.complaint(row.problem))
+            if row.text.strip():
+                rows.append(row)
+            else:
+                journal.skipped["rows without text"] += 1
+        if not rows:
+            continue
+        table = rows[0].table
+        if not (column := _date_column(table, date_column)):
+            journal.warnings.append(
+                f"{table.name} has no date column, so its notes are dated now; "
+                "--date-column names one"
+            )
+            # Without a date, the rest of the row is all that tells two entries apart.
+            journal.entries.extend(Entry(keys.next(*r.cells.values()), r.text, None) for r in rows)
+            continue
+        values = [_with_time(row, column) for row in rows]
+        order = day_comes_first(values, table.name) if day_first is None else day_first
+        for row, value in zip(rows, values, strict=True):
+            at = _date(row, value, order)
+            journal.entries.append(
+                Entry(keys.next(at.isoformat(), *row.text.split()), row.text, at)
+            )
+    return journal
+
+
+def _date_column(table: Table, wanted: str | None) -> str | None:
+    for name in [wanted] if wanted else _DATE_NAMES:
+        if found := find_column(table.columns, name):
+            return found
+    likely = [name for name in table.columns if _DATE_WORDS & set(plain_name(name).split())]
+    if len(likely) > 1:  # "time" only completes a date that stands beside it
+        likely = [name for name in likely if plain_name(name) != "time"]
+    if wanted or len(likely) > 1:
+        cause = f"has no column {wanted!r}" if wanted else "has several columns of dates"
+        raise KernleError(
+            f"{table.name} {cause}; name one with --date-column: {listed(table.columns)}"
+        )
+    return next(iter(likely), None)
+
+
+def _with_time(row: TextRow, column: str) -> Any:
+    value, time_column = row.cells.get(column), find_column(row.cells, "time")
+    time = as_text(row.cells[time_column]) if time_column and time_column != column else ""
+    if (":" in time or time.lower().endswith(("am", "pm"))) and ":" not in as_text(value):
+        return f"{as_text(value)} {time}"
+    return value
+
+
+def _date(row: TextRow, value: Any, day_first: bool) -> datetime | date:
+    try:
+        return read_date(value, day_first)
+    except ValueError as error:
+        problem = (
+            f"{as_text(value)[:40]!r} is no date; write it like 2025-03-09, or use --date-column"
+        )
+        raise KernleError(row.complaint(problem)) from error
