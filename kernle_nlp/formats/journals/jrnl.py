@@ -1,0 +1,33 @@
+"""Read what `jrnl --format json` writes."""
+
+from datetime import date, datetime
+from typing import Any
+
+from kernle_nlp.formats.dates import read_date
+from kernle_nlp.formats.entries import Entry, Journal, Keys
+from kernle_nlp.formats.journals.exports import JsonExport, add, one_entry, tag_list, text_field
+
+
+def is_jrnl(export: JsonExport) -> bool:
+    if not export.items:
+        return "tags" in export.keys
+    return export.some_item_has("title", "body", "date")
+
+
+def read_jrnl(name: str, items: list[Any]) -> Journal:
+    journal, keys = Journal("jrnl"), Keys("jrnl")
+    for number, item in enumerate(items, 1):
+        with one_entry(journal, f"{name}, entry {number}"):
+            at = _moment(text_field(item, "date"), text_field(item, "time"))
+            key = keys.next(at)  # jrnl has no ids, and an edit leaves the time alone
+            parts = (text_field(item, part).strip() for part in ("title", "body"))
+            add(journal, Entry(key, "\n".join(filter(None, parts)), at, tag_list(item.get("tags"))))
+    return journal
+
+
+def _moment(day: str, clock: str) -> datetime | date:
+    try:
+        return read_date(f"{date.fromisoformat(day.strip())} {clock}")
+    except ValueError as error:
+        written = f"{day} {clock}".strip()
+        raise ValueError(f"{written!r} is no date; write it like 2023-08-14 08:00") from error
