@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Self
 
-from kernle_nlp import checks, shapes
+from kernle_nlp import checks
 from kernle_nlp.checks import When
 from kernle_nlp.errors import KernleWarning
 from kernle_nlp.formats.table import ReadOptions
@@ -25,6 +25,7 @@ from kernle_nlp.services import (
     finding,
     narrating,
     remembering,
+    shapes,
     working_state,
 )
 from kernle_nlp.services.stack import Stack

@@ -17,7 +17,7 @@ from kernle_nlp.psyche.anxiety import LEVELS
 
 if TYPE_CHECKING:
     from kernle_nlp.api import Kernle
-    from kernle_nlp.shapes import Report
+    from kernle_nlp.services.shapes import Report
 
 _BRIEF_WARNS, _BRIEF_CRITICAL = 50, 80
 _TITLES = {"raw_aging": "Raw Entry Aging"}
@@ -68,7 +68,7 @@ def anxiety(k: Kernle, tokens: int | None, limit: int, summary: str | None, **fl
 
 def _report_lines(report: Report, detailed: bool) -> Iterator[str]:
     yield "Memory Anxiety Report"
-    yield f"  Overall: {report['overall_emoji']} {report['overall_level']} ({report['overall_score']}/100)"
+    yield "  Overall: {overall_emoji} {overall_level} ({overall_score}/100)".format_map(report)
     yield ""
     for name, dimension in report["dimensions"].items():
         title = _TITLES.get(name, name.replace("_", " ").title())

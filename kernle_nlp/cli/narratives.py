@@ -132,8 +132,8 @@ def _theme_lines(found: NarrativeThemes) -> Iterator[str]:
         yield f"  {title}:" if threads else f"  {title}: none"
         for thread in threads:
             yield (
-                f"    {thread.status:11}{thread.name} [{thread.narrative_type}]: {thread.days} days, "
-                f"{thread.since.date()} to {thread.until.date() if thread.until else 'now'}"
+                f"    {thread.status:11}{thread.name} [{thread.narrative_type}]: "
+                f"{thread.days} days, {thread.since.date()} to {thread.until.date() if thread.until else 'now'}"
             )
     yield "  Tone by version:"
     for version in found.versions:

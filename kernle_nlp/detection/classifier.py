@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from kernle_nlp.detection.passages import Tokenizing
 from kernle_nlp.taxonomy import Place
 
 Floats = NDArray[np.float64]
@@ -20,14 +21,10 @@ class Prediction:
     benchmark: Floats  # probabilities of the corpora's own labels, for evaluation; may be empty
 
 
-class Classifier(Protocol):
+class Classifier(Tokenizing, Protocol):
     places: tuple[Place, ...]
-    max_tokens: int
     batch_tokens: int
     threads: int  # how many calls of `predict` should run at once
-
-    def encode(self, text: str) -> list[int]:
-        """The token ids of all of the text, with the special tokens."""
 
     def predict(self, ids: NDArray[np.int64]) -> Prediction:
         """Classify passages of one length. Nothing is padded, so no row can move another."""

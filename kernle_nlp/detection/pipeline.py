@@ -1,6 +1,5 @@
 """The five steps in order, over a stream of texts."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -16,7 +15,7 @@ from kernle_nlp.detection.classifier import Classifier, Prediction
 from kernle_nlp.detection.cleaning import clean
 from kernle_nlp.detection.language import ENGLISH, UNDETERMINED, language_of
 from kernle_nlp.detection.manifest import Calibration
-from kernle_nlp.detection.passages import Passage, split_passages
+from kernle_nlp.detection.passages import Passage, equal_length_batches, split_passages
 from kernle_nlp.taxonomy import NEUTRAL, TAGS
 
 # Chunks start small, for a quick first result, and grow to a bound, for flat memory.
@@ -95,7 +94,7 @@ class Pipeline:
         cleaned = [clean(text) for text in texts]
         by_text = [split_passages(text, self.classifier) for text in cleaned]
         passages = [passage for found in by_text for passage in found]
-        batches = _equal_length_batches(passages, self.classifier.batch_tokens)
+        batches = equal_length_batches(passages, self.classifier.batch_tokens)
         predictions = predict([np.array([passages[i].ids for i in b], np.int64) for b in batches])
         surface = np.array([_surface(passage) for passage in passages])
         languages = [language_of(text, self.english) for text in cleaned]
@@ -139,14 +138,3 @@ def _chunks(texts: Iterable[str]) -> Iterator[list[str]]:
             chunk, size, characters = [], min(size * 2, _LARGEST_CHUNK), 0
     if chunk:
         yield chunk
-
-
-def _equal_length_batches(passages: list[Passage], batch_tokens: int) -> list[list[int]]:
-    by_length = defaultdict(list)
-    for index, passage in enumerate(passages):
-        by_length[len(passage.ids)].append(index)
-    batches = []
-    for length, indexes in by_length.items():
-        size = max(1, batch_tokens // length)
-        batches += [indexes[start : start + size] for start in range(0, len(indexes), size)]
-    return batches

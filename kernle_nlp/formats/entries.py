@@ -20,7 +20,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Journal:
-    """`skipped` counts what held nothing to import, by reason; `warnings` name unreadable entries."""
+    """`skipped` counts empty entries by reason; `warnings` name the unreadable ones."""
 
     format: str
     entries: list[Entry] = field(default_factory=list)

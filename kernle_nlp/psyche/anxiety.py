@@ -16,7 +16,7 @@ WEIGHTS = {
     "memory_uncertainty": 0.10,
     "epoch_staleness": 0.10,
 }
-_OF_THE_STACK = {name: weight for name, weight in list(WEIGHTS.items())[2:]}
+_OF_THE_STACK = dict(list(WEIGHTS.items())[2:])
 FIVE_DIM_WEIGHTS = {name: w / sum(_OF_THE_STACK.values()) for name, w in _OF_THE_STACK.items()}
 
 # Input and score; straight between the points, and level after the last.
@@ -64,7 +64,7 @@ class Backlog:
 
 @dataclass(frozen=True)
 class Dimension:
-    """`command` is the arguments of the kernle command that lowers the score; `method`, its twin."""
+    """`command` has the arguments of the command that lowers the score; `method` is its twin."""
 
     score: int
     raw_value: float

@@ -11,7 +11,7 @@ from kernle_nlp.records import Epoch, SelfNarrative
 
 @dataclass(frozen=True)
 class Thread:
-    """An unbroken run of versions that name a theme or a tension. `until` is None while it lasts."""
+    """An unbroken run of versions with a theme or a tension. `until` is None while it lasts."""
 
     narrative_type: str
     name: str

@@ -2,6 +2,7 @@
 
 import re
 
+_STEM_LENGTH = 5
 _COMMON = frozenset(
     """a about above after again all also am an and any are as at be because been before being
     between both but by can could d did do does doing don down during each few for from had has
@@ -19,3 +20,9 @@ def all_words(text: str) -> list[str]:
 
 def content_words(text: str) -> list[str]:
     return [word for word in all_words(text) if word not in _COMMON]
+
+
+def shared_words(words: list[str], text: str) -> float:
+    """The share of the words that the text has, whatever their endings."""
+    stems = {word[:_STEM_LENGTH] for word in all_words(text)}
+    return sum(word[:_STEM_LENGTH] in stems for word in words) / max(1, len(words))

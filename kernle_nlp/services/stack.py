@@ -52,13 +52,12 @@ class Stack:
 
     @property
     def index(self) -> Index:
-        """Made on first use: only recall needs the embedder, and writing never waits for it."""
-        from kernle_nlp.recall.embedder import load_embedder
+        """Made on first use: only recall needs it."""
         from kernle_nlp.recall.index import Index
 
         with self._loading:
             if self._index is None:
-                self._index = Index(self.store, load_embedder(self._embedder), self.progress)
+                self._index = Index(self.store, self._embedder, self.progress)
             return self._index
 
 

@@ -160,3 +160,12 @@ def chain_narratives(db: Database, narrative_type: str, active_id: str | None) -
 def count(db: Database, chosen: Filter) -> int:
     where, values = chosen.sql()
     return int(db.execute(f"select count(*) from memories where {where}", values).fetchone()[0])
+
+
+def most_salient(db: Database, chosen: Filter, now: datetime, limit: int) -> list[Memory]:
+    """In the order of `psyche.priority` within one kind; of equals, the newest first."""
+    where, values = chosen.sql()
+    fading = "90 / (90 + max(0, julianday(?) - julianday(at)))"
+    salience = f"coalesce(abs(valence) * arousal, 0) * {fading}"
+    order = f"order by confidence desc, {salience} desc, at desc, seq desc limit ?"
+    return select(db, f"{where} {order}", [*values, to_sql(now), limit])

@@ -1,0 +1,48 @@
+"""What recall returns."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from kernle_nlp.records import StoredEmotion
+
+
+@dataclass(frozen=True)
+class ScoreParts:
+    """They add up to the score."""
+
+    meaning: float = 0.0
+    words: float = 0.0
+    neighbours: float = 0.0
+    mood: float = 0.0
+
+
+@dataclass(frozen=True)
+class Hit:
+    """`passage` is the part of a long text that matched, and all of a short one."""
+
+    id: str
+    kind: str
+    text: str
+    passage: str
+    at: datetime
+    emotion: StoredEmotion
+    score: float
+    parts: ScoreParts
+    similarity: float | None = None  # the cosine to the query
+
+    def _repr_html_(self) -> str:
+        return Hits([self])._repr_html_()
+
+
+class Hits(list[Hit]):
+    """The hits, the best first. `mood` is the one that they were ranked by, if any."""
+
+    def __init__(self, hits: Iterable[Hit] = (), mood: tuple[float, float] | None = None) -> None:
+        super().__init__(hits)
+        self.mood = mood
+
+    def _repr_html_(self) -> str:
+        from kernle_nlp.mood.display import hits_html
+
+        return hits_html(self)

@@ -1,0 +1,82 @@
+"""`narrative check`: hold the active narrative against recent experience."""
+
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from kernle_nlp import checks
+from kernle_nlp.errors import NotFound
+from kernle_nlp.psyche.coherence import drift
+from kernle_nlp.recall import drift as topics
+from kernle_nlp.recall.catalogue import Scope
+from kernle_nlp.recall.drift import NarrativeCheck, Topic
+from kernle_nlp.recall.words import content_words
+from kernle_nlp.records import EXPERIENCES, Memory, SelfNarrative
+from kernle_nlp.services import narrating, recalling
+from kernle_nlp.services.stack import Stack, days_before
+from kernle_nlp.store import memories
+
+# Grouping compares every pair, so it looks at this many of the latest uncovered memories.
+_MOST_GROUPED = 2000
+
+
+def check_narrative(stack: Stack, narrative_type: str, days: int) -> NarrativeCheck:
+    now, index = stack.now(), stack.index
+    window = Scope(EXPERIENCES, since=days_before(now, checks.count("days", days, 1)), until=now)
+    if not (active := narrating.listed(stack, narrative_type, active_only=True)):
+        raise NotFound(f"no {narrative_type} narrative is active; use `kernle narrative update`")
+    narrative = active[0]
+    with index.current(with_vectors=True):
+        allowed = index.catalogue.within(window)
+        recent = index.memories(np.flatnonzero(allowed)[::-1])
+
+        def bearing_on(text: str) -> dict[int, Memory]:
+            """The closest first, whether by meaning or by a shared word."""
+            if not recent:
+                return {}
+            close = recalling.word_scores(stack, content_words(text), allowed) > 0
+            closeness = close * topics.BEARS_ON
+            if index.embedder:
+                cosines = index.similarities(index.embedder.embed_query(text))
+                close, closeness = close | (cosines >= topics.BEARS_ON), closeness + cosines
+            return {p: recent[p] for p in sorted(recent, key=lambda p: -closeness[p]) if close[p]}
+
+        named = {n: bearing_on(n) for n in (*narrative.key_themes, *narrative.unresolved_tensions)}
+        covered = set().union(*named.values())
+        rest = [place for place in recent if place not in covered][:_MOST_GROUPED]
+        unmentioned = _unmentioned(stack, narrative, {place: recent[place] for place in rest})
+    themes, tensions = (
+        [topics.topic(name, list(named[name].values())) for name in names]
+        for names in (narrative.key_themes, narrative.unresolved_tensions)
+    )
+    unlived = [theme.name for theme in themes if not theme.count]
+    looked_at = len(covered) + len(rest)
+    share = sum(topic.count for topic in unmentioned) / max(1, looked_at)
+    lived = [theme.name for theme in themes if theme.count]
+    _keep(stack, narrative.id, {"at": now.isoformat(), "lived": lived, "unmentioned": share})
+    drifted = round(drift(len(unlived), len(themes), share), 3) if recent else 0.0
+    return NarrativeCheck(
+        narrative.id, len(recent), themes, tensions, unlived, unmentioned, drifted
+    )
+
+
+def _unmentioned(stack: Stack, narrative: SelfNarrative, rest: dict[int, Memory]) -> list[Topic]:
+    index = stack.index
+    if not rest:
+        return []
+    if index.embedder:
+        vectors = np.array([index.passage_vectors(place).mean(axis=0) for place in rest])
+        story = index.embedder.embed([narrative.content])[0]
+    else:
+        vectors = np.array([topics.word_vector(memory.account) for memory in rest.values()])
+        story = topics.word_vector(narrative.content)[None]
+    apart = (vectors @ story.T).max(axis=1) < topics.BEARS_ON
+    return topics.recurring(list(compress(rest.values(), apart)), vectors[apart])
+
+
+def _keep(stack: Stack, id: str, finding: dict[str, object]) -> None:
+    """Anxiety reads this, so that it needs no embedder itself."""
+    with stack.store.writing() as db:
+        if narrative := memories.by_id(db, id):
+            memories.save(db, replace(narrative, details=narrative.details | {"check": finding}))

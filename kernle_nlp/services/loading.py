@@ -1,0 +1,243 @@
+"""`load`: the records that most deserve a place in a prompt, within a budget of tokens."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any, NotRequired, TypedDict
+
+from kernle_nlp import checks
+from kernle_nlp.errors import InvalidInput
+from kernle_nlp.psyche.anxiety import level_of
+from kernle_nlp.psyche.priority import priority
+from kernle_nlp.recall.catalogue import Scope
+from kernle_nlp.records import EXPERIENCES, Memory
+from kernle_nlp.services import assessing, recalling, shapes
+from kernle_nlp.services.stack import Stack
+from kernle_nlp.store import memories, state
+
+_BUDGETS = 100, 50_000
+_TOKENS_A_CHARACTER = 1.3 / 4
+_CHEAPEST_LINE = 6
+_RECENT_WORK, _LESSONS_EACH = 5, 2
+# What the best hit for a topic or mood gains: enough to put a note above a belief.
+_STEERING = 0.3
+_STEERED = 50
+_TITLE = "# Working memory"
+_SECTIONS = {
+    "checkpoint": "Checkpoint",
+    "narrative": "Self-narratives",
+    "drive": "Drives",
+    "belief": "Beliefs",
+    "episode": "Episodes",
+    "note": "Notes",
+}
+
+_Item = dict[str, Any]
+
+
+class WorkingMemory(TypedDict):
+    checkpoint: _Item | None
+    self_narratives: NotRequired[list[_Item]]
+    drives: list[_Item]
+    beliefs: list[_Item]
+    episodes: list[_Item]
+    recent_work: list[_Item]
+    lessons: list[str]
+    recent_notes: list[_Item]
+    anxiety: dict[str, Any]
+    values: list[_Item]  # this and the five below are always empty, for kernle 0.15's readers
+    goals: list[_Item]
+    relationships: list[_Item]
+    playbooks: list[_Item]
+    trust: list[_Item]
+    trust_summary: dict[str, Any]
+    _meta: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    kind: str
+    priority: float
+    item: _Item
+
+
+def tokens(text: str) -> int:
+    return math.ceil(len(text) * _TOKENS_A_CHARACTER)
+
+
+def load(
+    stack: Stack,
+    budget: int,
+    longest: int | None,
+    epoch: str | None,
+    topic: str | None,
+    mood: recalling.Mood,
+) -> WorkingMemory:
+    if not _BUDGETS[0] <= checks.count("budget", budget) <= _BUDGETS[1]:
+        raise InvalidInput(f"the budget is {budget}; give {_BUDGETS[0]} to {_BUDGETS[1]:,} tokens")
+    longest = longest and checks.count("max_item_chars", longest, 4)
+    within = recalling.scope(stack, epoch=epoch)
+    candidates, total = _candidates(stack, budget // _CHEAPEST_LINE, within, topic, mood)
+    chosen: dict[str, list[_Item]] = {kind: [] for kind in _SECTIONS}
+    used = tokens(_TITLE)
+    for candidate in sorted(candidates, key=lambda each: -each.priority):
+        kind = candidate.kind
+        item = _shortened(candidate.item, longest) | {"priority": round(candidate.priority, 4)}
+        cost = tokens(_line(kind, item) + ("" if chosen[kind] else _heading(kind)))
+        if used + cost <= budget:
+            chosen[kind].append(item)
+            used += cost
+    score = assessing.assess(stack, stack_level=True).score
+    memory = WorkingMemory(
+        checkpoint=next(iter(chosen["checkpoint"]), None),
+        drives=chosen["drive"],
+        beliefs=chosen["belief"],
+        episodes=chosen["episode"],
+        recent_work=chosen["episode"][:_RECENT_WORK],
+        lessons=[lesson for episode in chosen["episode"] for lesson in episode["lessons"]],
+        recent_notes=chosen["note"],
+        anxiety={"overall_score": score, "overall_level": level_of(score).name},
+        values=[],
+        goals=[],
+        relationships=[],
+        playbooks=[],
+        trust=[],
+        trust_summary={},
+        _meta={
+            "budget_used": used,
+            "budget_total": budget,
+            "excluded_count": total - sum(map(len, chosen.values())),
+            "echoes": [],
+            "temporal_summary": None,
+            "topic_clusters": [],
+        },
+    )
+    if chosen["narrative"]:
+        memory["self_narratives"] = chosen["narrative"]
+    return memory
+
+
+def as_text(memory: WorkingMemory) -> str:
+    sections = {
+        "checkpoint": [memory["checkpoint"]] if memory["checkpoint"] else [],
+        "narrative": memory.get("self_narratives", []),
+        "drive": memory["drives"],
+        "belief": memory["beliefs"],
+        "episode": memory["episodes"],
+        "note": memory["recent_notes"],
+    }
+    return _TITLE + "".join(
+        _heading(kind) + "".join(_line(kind, item) for item in items)
+        for kind, items in sections.items()
+        if items
+    )
+
+
+def _candidates(
+    stack: Stack, most: int, within: Scope, topic: str | None, mood: recalling.Mood
+) -> tuple[list[_Candidate], int]:
+    """As many records as could possibly fit, and how many there are in all."""
+    now, hits = stack.now(), []
+    if topic or mood is not None:
+        mode = "neutral" if mood is None else "congruent"
+        hits = list(recalling.recall(stack, topic, mood, mode, _STEERED, within))
+    span = hits[0].score - hits[-1].score if hits else 0
+    gain = {h.id: _STEERING * ((h.score - hits[-1].score) / span if span else 1) for h in hits}
+    passages = {hit.id: hit.passage for hit in hits if len(hit.passage) < len(hit.text)}
+    found, total = recalling.stored(stack, hits), 0
+    with stack.store.reading() as db:
+        for kind in ("narrative", "belief", *EXPERIENCES):
+            chosen = memories.Filter([kind], active=True)
+            if kind in EXPERIENCES:
+                chosen = replace(chosen, since=within.since, until=within.until)
+            found += memories.most_salient(db, chosen, now, most)
+            total += memories.count(db, chosen)
+        others = [
+            _Candidate("drive", priority("drive", drive.intensity), dict(shapes.drive(drive)))
+            for drive in state.drives(db)
+        ] + [
+            _Candidate("checkpoint", priority("checkpoint"), dict(shapes.checkpoint(stack, saved)))
+            for saved in state.checkpoints(db, 1)
+        ]
+    for memory in {memory.id: memory for memory in found}.values():
+        age, emotion = (now - memory.at).total_seconds() / 86400, memory.emotion
+        score = priority(memory.kind, memory.confidence, emotion.valence, emotion.arousal, age)
+        if memory.kind == "note":
+            memory = replace(memory, text=passages.get(memory.id, memory.text))
+        others.append(_Candidate(memory.kind, score + gain.get(memory.id, 0), _item(memory)))
+    return others, total + sum(each.kind in ("drive", "checkpoint") for each in others)
+
+
+def _item(memory: Memory) -> _Item:
+    if memory.kind == "belief":
+        return dict(shapes.belief(memory))
+    details, emotion = memory.details, memory.emotion
+    own: dict[str, _Item] = {
+        "narrative": {
+            "narrative_type": memory.subtype,
+            "content": memory.text,
+            "key_themes": details.get("themes", []),
+            "unresolved_tensions": details.get("tensions", []),
+        },
+        "episode": {
+            "objective": memory.text,
+            "outcome": memory.outcome,
+            "outcome_type": memory.subtype,
+            "lessons": memory.lessons[:_LESSONS_EACH],
+            "tags": memory.tags,
+        },
+        "note": {
+            "content": memory.text,
+            "metadata": {"note_type": memory.subtype, "tags": memory.tags}
+            | {name: details.get(name) for name in ("speaker", "reason")},
+        },
+    }
+    felt = {"valence": emotion.valence, "arousal": emotion.arousal, "tags": emotion.tags}
+    return {
+        "id": memory.id,
+        **own[memory.kind],
+        "created_at": memory.at.isoformat(),
+        "emotion": felt,
+    }
+
+
+def _shortened(item: _Item, longest: int | None) -> _Item:
+    def cut(text: str) -> str:
+        return text if longest is None or len(text) <= longest else text[: longest - 3] + "..."
+
+    texts = ("content", "objective", "outcome", "statement", "current_task", "context")
+    return (
+        item
+        | {name: cut(item[name]) for name in texts if item.get(name)}
+        | {name: list(map(cut, item[name])) for name in ("lessons", "pending") if name in item}
+    )
+
+
+def _heading(kind: str) -> str:
+    return f"\n\n## {_SECTIONS[kind]}"
+
+
+def _line(kind: str, item: _Item) -> str:
+    """One line whatever the text holds, so that a memory can't pose as a heading."""
+    if kind == "checkpoint":
+        words = item["current_task"] + _aside("pending", item["pending"])
+        words += _aside("context", [item["context"]] if item["context"] else [])
+    elif kind == "narrative":
+        words = f"[{item['narrative_type']}] {item['content']}" + _aside(
+            "themes", item["key_themes"]
+        )
+        words += _aside("tensions", item["unresolved_tensions"])
+    elif kind == "drive":
+        words = f"{item['drive_type']}: {item['intensity']:.0%}" + _aside(
+            "focus", item["focus_areas"]
+        )
+    elif kind == "belief":
+        words = f"{item['statement']} ({item['confidence']:.0%} sure)"
+    else:
+        told = item.get("content") or f"{item['objective']} → {item['outcome']}"
+        words = f"{item['created_at'][:10]}: {told}" + _aside("felt", item["emotion"]["tags"])
+        words += _aside("lessons", item.get("lessons", []))
+    return "\n- " + " ".join(words.split())
+
+
+def _aside(label: str, items: list[str]) -> str:
+    return f" ({label}: {'; '.join(items)})" if items else ""
