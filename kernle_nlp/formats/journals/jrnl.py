@@ -20,8 +20,12 @@ def read_jrnl(name: str, items: list[Any]) -> Journal:
         with one_entry(journal, f"{name}, entry {number}"):
             at = _moment(text_field(item, "date"), text_field(item, "time"))
             key = keys.next(at)  # jrnl has no ids, and an edit leaves the time alone
-            parts = (text_field(item, part).strip() for part in ("title", "body"))
-            add(journal, Entry(key, "\n".join(filter(None, parts)), at, tag_list(item.get("tags"))))
+            title, body = (text_field(item, part).strip() for part in ("title", "body"))
+            between = " " if title.endswith((".", "!", "?")) else "\n"
+            add(
+                journal,
+                Entry(key, f"{title}{between}{body}".strip(), at, tag_list(item.get("tags"))),
+            )
     return journal
 
 

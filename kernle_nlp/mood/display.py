@@ -1,0 +1,139 @@
+"""HTML for notebooks. It takes the page's own text colour, so it suits light and dark themes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+from kernle_nlp.mood.palette import MUTED, PLEASANT, UNPLEASANT, valence_colour
+
+if TYPE_CHECKING:
+    from kernle_nlp.affect import Emotion
+    from kernle_nlp.mood.points import Point
+    from kernle_nlp.records import StoredEmotion
+
+_EXCERPT = 240
+_ELEVATED = 50
+_WIDTH, _HEIGHT = 640, 140
+_CELL = "text-align:left;padding:.25em .6em;vertical-align:top"
+_TRACK = "display:inline-block;position:relative;width:5em;height:.6em;background:#8883"
+
+
+def emotion_html(emotion: Emotion | StoredEmotion) -> str:
+    rows = [
+        ("valence", _valence(emotion.valence)),
+        ("arousal", _share(emotion.arousal)),
+        ("tags", _tags(emotion.tags)),
+        ("confidence", _share(emotion.confidence)),
+    ]
+    return _table([], rows)
+
+
+def hits_html(hits: Iterable[Any]) -> str:
+    """A table of recall's hits."""
+    rows = [
+        (
+            f"<b>{hit.score:.2f}</b><br><small>{_parts(hit.parts)}</small>",
+            f'<span style="white-space:nowrap">{hit.at.date()}</span><br>'
+            f"<small>{escape(hit.kind)} {escape(hit.id[:8])}</small>",
+            escape(_excerpt(hit.passage or hit.text)),
+            f"{_valence(hit.emotion.valence)}<br>{_tags(hit.emotion.tags)}",
+        )
+        for hit in hits
+    ]
+    return _table(["score", "when", "memory", "felt"], rows) if rows else "<p>Nothing found.</p>"
+
+
+def anxiety_html(report: Mapping[str, Any]) -> str:
+    rows = [
+        (
+            escape(name.replace("_", " ")),
+            _score(dimension["score"]),
+            escape(str(dimension.get("detail") or "")),
+            _advice(dimension) if dimension["score"] > _ELEVATED else "",
+        )
+        for name, dimension in report["dimensions"].items()
+    ]
+    level = escape(str(report["overall_level"]))
+    heading = f"<p><b>Memory anxiety: {level}</b> {_score(report['overall_score'])} of 100</p>"
+    return heading + _table(["dimension", "score", "why", "what helps"], rows)
+
+
+def trajectory_html(points: list[Point], sentences: list[str]) -> str:
+    text = "".join(f'<p style="margin:.3em 0">{escape(each)}</p>' for each in sentences)
+    return _contained(text + (_bars(points) if points else ""))
+
+
+def _bars(points: list[Point]) -> str:
+    first, last = points[0].date, points[-1].end
+    step, middle = _WIDTH / ((last - first).days + 1), _HEIGHT / 2
+    paths = {PLEASANT: "", UNPLEASANT: ""}
+    for point in points:
+        left = (point.date - first).days * step
+        width = ((point.end - point.date).days + 1) * step * 0.85
+        paths[valence_colour(point.valence)] += (
+            f"M{left:.2f} {middle}v{-point.valence * middle:.1f}h{width:.2f}V{middle}z"
+        )
+    bars = "".join(f'<path d="{path}" fill="{colour}"/>' for colour, path in paths.items())
+    return (
+        f'<svg viewBox="-24 0 {_WIDTH + 24} {_HEIGHT + 16}" width="100%" role="img" font-size="11" '
+        f'aria-label="Valence over time" fill="currentColor" style="max-width:{_WIDTH + 24}px">'
+        f'{bars}<path d="M0 {middle}H{_WIDTH}" stroke="{MUTED}"/>'
+        f'<text x="-22" y="10">+1</text><text x="-22" y="{_HEIGHT}">-1</text>'
+        f'<text y="{_HEIGHT + 13}">{first}</text>'
+        f'<text x="{_WIDTH}" y="{_HEIGHT + 13}" text-anchor="end">{last}</text></svg>'
+    )
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    def line(tag: str, cells: Sequence[str]) -> str:
+        return "<tr>" + "".join(f'<{tag} style="{_CELL}">{c}</{tag}>' for c in cells) + "</tr>"
+
+    head = f"<thead>{line('th', header)}</thead>" if header else ""
+    return _contained(f"<table>{head}<tbody>{''.join(line('td', r) for r in rows)}</tbody></table>")
+
+
+def _contained(html: str) -> str:
+    """Jupyter would set whatever stands between two dollar signs as mathematics."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
+
+
+def _bar(start: float, end: float, colour: str, figure: str) -> str:
+    place = f"left:{min(start, end):.0%};width:{abs(end - start):.0%}"
+    return (
+        f'<span style="white-space:nowrap"><span style="{_TRACK}"><span style="position:absolute;'
+        f'height:100%;{place};background:{colour}"></span></span> {figure}</span>'
+    )
+
+
+def _valence(value: float | None) -> str:
+    if value is None:
+        return "unknown"
+    return _bar(0.5, (value + 1) / 2, valence_colour(value), f"{value:+.2f}")
+
+
+def _share(value: float | None) -> str:
+    return "unknown" if value is None else _bar(0, value, MUTED, f"{value:.2f}")
+
+
+def _score(score: int) -> str:
+    return _bar(0, score / 100, UNPLEASANT if score > _ELEVATED else PLEASANT, str(score))
+
+
+def _tags(tags: list[str]) -> str:
+    return escape(", ".join(tags)) or "<i>none</i>"
+
+
+def _parts(parts: Any) -> str:
+    values = {name: getattr(parts, name) for name in ("meaning", "words", "neighbours", "mood")}
+    return "<br>".join(f"{name}&nbsp;{value:+.2f}" for name, value in values.items() if value)
+
+
+def _advice(dimension: Mapping[str, Any]) -> str:
+    advice, command = (escape(dimension.get(name) or "") for name in ("advice", "command"))
+    return f"{advice}<br><code>{command}</code>" if command else advice
+
+
+def _excerpt(text: str) -> str:
+    return text if len(text) <= _EXCERPT else text[:_EXCERPT].rstrip() + "…"

@@ -1,0 +1,54 @@
+// The controls, and the first drawing.
+
+const PIXELS_A_POINT = 6;
+const years = points.year.map((point) => `${yearOf(point.start)}`);
+const options = (values) => values.map((value) => html("option", {}, value));
+
+function chosenRange() {
+  const year = points.year[years.indexOf(byId("range").value)];
+  const days = year ? within("day", year) : points.day;
+  return { start: days[0].start, end: days.at(-1).end };
+}
+
+function choosePeriod() {
+  byId("period").value = fittingPeriod(chosenRange(), byId("timeline").clientWidth, PIXELS_A_POINT);
+}
+
+function draw() {
+  const view = { ...chosenRange(), period: byId("period").value };
+  drawTimeline(view);
+  drawPlane(view);
+  drawEmotions(view);
+}
+
+byId("range").append(...options(years.length > 1 ? ["all years", ...years] : years));
+byId("period").append(...options(Object.keys(points)));
+byId("year").append(...options(years));
+byId("year").value = years.at(-1);
+if (data.period) byId("period").value = data.period;
+else choosePeriod();
+
+byId("period").onchange = draw;
+byId("year").onchange = () => drawCalendar(Number(byId("year").value));
+byId("range").onchange = () => {
+  if (years.includes(byId("range").value)) byId("year").value = byId("range").value;
+  byId("year").onchange();
+  choosePeriod();
+  draw();
+};
+byId("close").onclick = () => { byId("details").hidden = true; };
+addEventListener("keydown", (event) => event.key === "Escape" && byId("close").onclick());
+addEventListener("scroll", hideGlimpse);
+for (const quote of document.querySelectorAll(".quote")) {
+  quote.onclick = () => showPoint(pointOfDay.get(Number(quote.dataset.day)));
+}
+
+byId("year").onchange();
+draw();
+// A phone also reports a resize when its address bar slides away.
+let drawnWidth = byId("timeline").clientWidth;
+addEventListener("resize", () => {
+  if (drawnWidth === byId("timeline").clientWidth) return;
+  drawnWidth = byId("timeline").clientWidth;
+  draw();
+});
