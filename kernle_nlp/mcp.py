@@ -46,7 +46,7 @@ def build_server(k: Kernle) -> MCPServer:
 
     @tool(read_only=True)
     def detect(text: str) -> Result:
-        """Read valence, arousal, emotion tags and a confidence from English text. Stores nothing."""
+        """Read valence, arousal, tags and a confidence from English text. Stores nothing."""
         return dict(k.detect_emotion(text))
 
     @tool(read_only=False)
@@ -77,7 +77,9 @@ def build_server(k: Kernle) -> MCPServer:
         valence: Valence = None,
         arousal: Arousal = None,
         kinds: list[Literal["episode", "note", "belief", "narrative"]] | None = None,
-        tags: Annotated[Words, Field(description="Only memories with one of these emotions")] = None,
+        tags: Annotated[
+            Words, Field(description="Only memories with one of these emotions")
+        ] = None,
         since: When = None,
         until: When = None,
         limit: Annotated[int, Field(ge=1, le=100)] = 5,
@@ -91,7 +93,15 @@ def build_server(k: Kernle) -> MCPServer:
         elif valence is not None or arousal is not None:
             raise InvalidInput("a mood needs both valence and arousal")
         hits = k.recall(
-            query, mood, mode, limit, feeling=feeling, kinds=[*kinds or []], tags=tags, since=since, until=until
+            query,
+            mood,
+            mode,
+            limit,
+            feeling=feeling,
+            kinds=list(kinds or []),
+            tags=tags,
+            since=since,
+            until=until,
         )
         # The passage stands in for the text, which may be far too long for a prompt.
         return {"mood": hits.mood, "hits": [{**vars(hit), "text": hit.passage} for hit in hits]}
@@ -113,7 +123,8 @@ def build_server(k: Kernle) -> MCPServer:
 
     @tool(read_only=False)
     def drives(
-        drive: Literal["existence", "growth", "curiosity", "connection", "reproduction"] | None = None,
+        drive: Literal["existence", "growth", "curiosity", "connection", "reproduction"]
+        | None = None,
         intensity: Annotated[float | None, Field(ge=0, le=1)] = None,
         focus: Words = None,
         satisfy: bool = False,
@@ -135,7 +146,7 @@ def build_server(k: Kernle) -> MCPServer:
         themes: Words = None,
         tensions: Words = None,
     ) -> Result:
-        """List the active self-narratives. With content, first save one that replaces its type's."""
+        """List the active self-narratives. With content, first save a new one of that type."""
         if content is not None or themes or tensions:
             k.narrative_save(content or "", type, themes, tensions)
         return {"narratives": k.narrative_list()}
@@ -146,7 +157,9 @@ def build_server(k: Kernle) -> MCPServer:
         return dict(k.get_anxiety_report(context_tokens, context_limit, detailed=True))
 
     @tool(read_only=False)
-    def checkpoint(task: str | None = None, pending: Words = None, context: str | None = None) -> Result:
+    def checkpoint(
+        task: str | None = None, pending: Words = None, context: str | None = None
+    ) -> Result:
         """Return the newest checkpoint. With a task, first save one."""
         if task is not None or pending or context:
             k.checkpoint(task or "", pending, context)

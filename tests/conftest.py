@@ -2,9 +2,14 @@ import json
 import os
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
+
+from kernle_nlp import Kernle
+from kernle_nlp.cli.root import kernle as command_tree
 
 ROOT = Path(__file__).parent.parent
 COMMAND = str(Path(sys.executable).with_name("kernle"))
@@ -48,3 +53,38 @@ def error_of(*arguments, status=1, **options):
     """The one line that a failing command prints."""
     [line] = run(*arguments, status=status, **options).stderr.splitlines()
     return line
+
+
+class Clock:
+    def __init__(self):
+        self.now = datetime(2026, 3, 1, 12, tzinfo=UTC)
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, **span):
+        self.now += timedelta(**span)
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def k(clock):
+    """The default stack, at a time that only the test moves."""
+    with Kernle(clock=clock) as stack:
+        yield stack
+
+
+def felt(valence=0.0, arousal=0.3, *tags):
+    """A whole emotion, so that nothing is detected."""
+    return {"valence": valence, "arousal": arousal, "emotional_tags": list(tags)}
+
+
+def kernle(*arguments):
+    """Run a command in this process, which is quicker where the process is not the point."""
+    result = CliRunner().invoke(command_tree, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout) if "--json" in arguments else result.stdout

@@ -133,7 +133,8 @@ def _theme_lines(found: NarrativeThemes) -> Iterator[str]:
         for thread in threads:
             yield (
                 f"    {thread.status:11}{thread.name} [{thread.narrative_type}]: "
-                f"{thread.days} days, {thread.since.date()} to {thread.until.date() if thread.until else 'now'}"
+                f"{thread.days} days, {thread.since.date()} "
+                f"to {thread.until.date() if thread.until else 'now'}"
             )
     yield "  Tone by version:"
     for version in found.versions:

@@ -46,7 +46,10 @@ def import_file(k: Kernle, path: str, moods: list[str], as_json: bool, **options
     report = k.import_file(path, moods=meanings, **options)
     for warning in report.warnings:
         warn(warning)
-    added = ", ".join(f"{n:,} {kind}{'s' * (n != 1)}" for kind, n in report.added.items())
+    added = ", ".join(
+        f"{n:,} {kind.replace('raw', 'raw capture')}{'s' * (n != 1)}"
+        for kind, n in report.added.items()
+    )
     counts = {"Updated": report.updated, "Already there": report.already_present}
     counts |= {f"Skipped ({reason})": count for reason, count in report.skipped.items()}
     lines = [f"Imported into {k.stack_id} ({report.format}): {added or 'nothing new'}"]

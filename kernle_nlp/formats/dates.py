@@ -45,7 +45,7 @@ def read_date(value: Any, day_first: bool = False) -> datetime | date:
     try:
         with warnings.catch_warnings(action="ignore"):  # a zone name that it doesn't know is local
             first, second = (
-                parser.parse(text, default, dayfirst=day_first and bool(numeric))
+                parser.parse(text, default=default, dayfirst=day_first and bool(numeric))
                 for default in _DEFAULTS
             )
     except OverflowError as error:

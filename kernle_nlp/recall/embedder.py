@@ -21,12 +21,13 @@ REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 # Part of every embedder's id. Raise it when cleaning or splitting changes the passages.
 _PASSAGES_VERSION = 1
 _BATCH_TOKENS = 1024
+_KEPT_WHOLE_TOKENS = 128
 
 Vectors = NDArray[np.float32]
 
 
 class Embedder:
-    max_tokens = 128
+    max_tokens = 64  # of a long text's passages: in longer ones, a lone sentence gets lost
 
     def __init__(self, name: str, weights: Path, tokenizer: Path) -> None:
         self.id = f"{name}/{_PASSAGES_VERSION}"
@@ -51,7 +52,11 @@ class Embedder:
 
     def passages(self, text: str) -> list[Passage]:
         """At least one: a text that is all markup or links is read as it stands."""
-        return split_passages(clean(text) or " ".join(text.split()), self)
+        text = clean(text) or " ".join(text.split())
+        ids = self.encode(text)
+        return (
+            [Passage([text], ids)] if len(ids) <= _KEPT_WHOLE_TOKENS else split_passages(text, self)
+        )
 
     def embed(self, texts: list[str]) -> list[Vectors]:
         """For each text, a unit vector for each of its passages."""

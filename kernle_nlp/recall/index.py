@@ -26,7 +26,7 @@ _SPARE_ROOM = 1.25
 
 
 def searched_text(memory: Memory) -> str:
-    return " ".join([memory.account, *memory.lessons])
+    return ". ".join([memory.account, *memory.lessons])
 
 
 class Index:
@@ -91,7 +91,7 @@ class Index:
                 self._last = last
 
     def _read_vectors(self, model: str) -> bool:
-        """False if some are still to be made, or the store was edited after the catalogue's reading."""
+        """False if some are still to be made, or the catalogue has gone out of date."""
         if self._last_vector == self._last:
             return True
         span = model, self._last_vector, self._last

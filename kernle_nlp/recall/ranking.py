@@ -11,6 +11,7 @@ MOOD_WEIGHT = 3.0
 _NEIGHBOUR_SHARE = 0.3
 # Mood reorders this many of the most relevant memories, and never brings in another.
 _ON_TOPIC = 50
+_NEAR_IN_MEANING = 0.35, 0.6
 _MOOD_REACH = 0.6
 _AROUSAL_SHARE = 0.5
 _ENDED_WELL = 0.2
@@ -39,15 +40,28 @@ def _z_scores(values: Scores, allowed: Mask) -> Scores:
     return np.asarray((values - among.mean()) * allowed / spread if spread > 1e-6 else values * 0)
 
 
-def shortlist(total: Scores, candidates: Places, limit: int) -> tuple[Places, Mask, float]:
-    """The most relevant places, which of them mood may move, and the unit of their relevance.
+def shortlist(total: Scores, candidates: Places, limit: int) -> tuple[Places, float]:
+    """The most relevant places, and the unit of their relevance.
 
     Relevance spreads out as a stack grows. In units of its own spread near the top, one weight of
     mood suits ten memories and a million.
     """
     places = best(total[candidates], candidates, max(limit, _ON_TOPIC))
-    unit = float(total[places[:_ON_TOPIC]].std())
-    return places, np.arange(len(places)) < _ON_TOPIC, max(unit, 0.5)
+    return places, max(float(total[places[:_ON_TOPIC]].std()), 0.5)
+
+
+def on_topic(places: Places, cosines: Scores | None, bm25: Scores) -> Scores:
+    """How far mood may lift each of a shortlist, from 0 to 1.
+
+    In a small stack even the first fifty are mostly about something else. A memory is on the
+    topic if it shares a word with the query, or comes near the best one in meaning.
+    """
+    share = (bm25[places] > 0).astype(np.float32)
+    if cosines is not None:
+        nearness = cosines[places] / max(float(cosines[places].max()), 1e-6)
+        share = np.maximum(share, np.interp(nearness, _NEAR_IN_MEANING, (0, 1)), dtype=np.float32)
+    share[_ON_TOPIC:] = 0
+    return share
 
 
 def best(scores: Scores, places: Places, count: int) -> Places:

@@ -154,10 +154,11 @@ def _by_topic(
         return []
     parts = ranking.relevance(index.catalogue, allowed, cosines, bm25)
     total = parts["meaning"] + parts["words"] + parts["neighbours"]
-    places, movable, unit = ranking.shortlist(total, candidates, limit)
+    places, unit = ranking.shortlist(total, candidates, limit)
     lift = np.zeros(len(total), np.float32)
     if mood:
-        lift[places] = weight * movable * ranking.mood_fit(index.catalogue, places, mood, mode)
+        fit = ranking.mood_fit(index.catalogue, places, mood, mode)
+        lift[places] = weight * fit * ranking.on_topic(places, cosines, bm25)
     places = ranking.best(total[places] / unit + lift[places], places, limit)
     return [
         _hit(
@@ -202,6 +203,8 @@ def _matching_passage(
     else:
         cosines = (index.passage_vectors(place) @ query).tolist()
         passages = [p.text for p in index.embedder.passages(text)] if len(cosines) > 1 else [text]
+    if len(passages) == 1:
+        return memory.account
     scores = {
         passage: cosine + _WORDS_IN_PASSAGE * shared_words(words, passage)
         for passage, cosine in zip(passages, cosines, strict=False)

@@ -1,11 +1,14 @@
 """The SQL behind recall: full-text scores, vectors, and the facts that ranking needs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from typing import Any
 
 from sqlite_utils import Database
 
+from kernle_nlp.records import Memory
 from kernle_nlp.store.memories import RARE_KINDS, Filter
+from kernle_nlp.store.rows import memory_from, to_sql
 
 
 def any_of(words: Sequence[str]) -> str:
