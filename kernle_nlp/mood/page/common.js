@@ -97,9 +97,9 @@ function emotionCounts(found) {
 // [day, text] for the days, months or years that fit along an axis.
 function timeTicks(view, width) {
   const days = view.end - view.start + 1;
-  const apart = (days * 62) / width;
+  const apart = (days * 62) / Math.max(width, 1);
   const ticks = [];
-  if (apart <= 14) {
+  if (apart <= 7) {
     for (let day = view.start; day <= view.end; day += Math.ceil(apart)) {
       ticks.push([day, `${dateOf(day).getUTCDate()} ${monthName(day).slice(0, 3)}`]);
     }

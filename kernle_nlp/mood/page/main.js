@@ -38,6 +38,12 @@ byId("range").onchange = () => {
 };
 byId("close").onclick = () => { byId("details").hidden = true; };
 addEventListener("keydown", (event) => event.key === "Escape" && byId("close").onclick());
+document.querySelector("main").addEventListener("click", (event) => {
+  // On a phone, the entries would otherwise cover the very point that was tapped.
+  const sheet = byId("details").getBoundingClientRect();
+  const covered = sheet.height && event.clientX > sheet.left && event.clientY > sheet.top;
+  if (covered) scrollBy({ top: event.clientY - sheet.top + 100, behavior: "smooth" });
+});
 addEventListener("scroll", hideGlimpse);
 for (const quote of document.querySelectorAll(".quote")) {
   quote.onclick = () => showPoint(pointOfDay.get(Number(quote.dataset.day)));

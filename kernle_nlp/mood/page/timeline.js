@@ -120,12 +120,14 @@ function drawShifts(root, frame, view, x, y) {
 
 function drawEpoch(root, epoch, left, right, top) {
   const width = Math.max(right - left - 2, 2);
-  // An inner svg cuts off a name that is too long for its epoch.
+  const fits = Math.floor((width - 10) / 6.5);
+  const name = epoch.name.length <= fits ? epoch.name : `${epoch.name.slice(0, Math.max(fits - 1, 0))}…`;
+  // An inner svg clips, in case the letters are wider than reckoned.
   const strip = svg(
     "svg", { class: "epoch", x: left, y: top, width, height: 20 },
-    svg("title", {}, epoch.name), svg("rect", { width, height: 20, rx: 3 }), label(6, 14, epoch.name),
+    svg("title", {}, epoch.name), svg("rect", { width, height: 20, rx: 3 }), label(6, 14, name),
   );
-  const point = points.epoch?.find(({ name, end }) => name === epoch.name && end >= epoch.start);
+  const point = points.epoch?.find((each) => each.name === epoch.name && each.end >= epoch.start);
   if (point) strip.onclick = () => showPoint(point);
   root.append(strip);
 }
