@@ -2,7 +2,7 @@
 
 import click
 
-from kernle_nlp.cli import anxiety, memories, mood, narratives, recall, state, transfer
+from kernle_nlp.cli import anxiety, memories, mood, narratives, recall, state, trajectory, transfer
 from kernle_nlp.cli.detect import detect
 from kernle_nlp.cli.model import model
 
@@ -18,7 +18,7 @@ def kernle(context: click.Context, stack: str | None) -> None:
 
 emotion = click.Group(
     "emotion",
-    [detect, *mood.COMMANDS],
+    [detect, *mood.COMMANDS, trajectory.trajectory, trajectory.report],
     help="Detect emotion, and see the mood of a stack.",
 )
 for module in (anxiety, memories, narratives, recall, state, transfer):

@@ -13,25 +13,30 @@ UNDETERMINED = "und"
 
 _WORD = re.compile(r"[^\W\d_]+")
 _SAMPLE_LENGTH = 1000
-_ENGLISH_SHARE = 0.7
+_LAST_LATIN_LETTER = "\u024f"
+_ENGLISH_SHARE = 0.8
 # By how much, in the identifier's log score, another language must beat English.
-_MARGIN = 12.0
+_MARGIN = 4.0
 
 
 def language_of(text: str, english: Tokenizer) -> str:
     """`english` lends its vocabulary as a list of common English words."""
     sample = text[:_SAMPLE_LENGTH]
     words = _WORD.findall(sample.lower())
-    known = sum(
-        word.isascii() and (word in vader().lexicon or english.token_to_id(word) is not None)
-        for word in words
-    )
+    # The vocabulary has nearly every pair of letters, so those tell nothing.
+    telling = [word for word in words if len(word) > 2 or not word.isascii()]
+    unknown = [word for word in telling if not _is_english(word, english)]
     # The identifier is slow to load and misjudges short English, so it only sees doubtful text.
-    if known >= _ENGLISH_SHARE * len(words):
+    odd_word = len(set(unknown)) == 1 and max(unknown[0]) <= _LAST_LATIN_LETTER
+    if odd_word or len(unknown) <= (1 - _ENGLISH_SHARE) * len(telling):
         return ENGLISH
     scores = dict(_identifier().rank(" ".join(words)))
     best: str = max(scores, key=scores.__getitem__)
     return best if scores[best] - scores[ENGLISH] > _MARGIN else ENGLISH
+
+
+def _is_english(word: str, english: Tokenizer) -> bool:
+    return word.isascii() and (word in vader().lexicon or english.token_to_id(word) is not None)
 
 
 @cache
