@@ -10,13 +10,13 @@ times end to end, with the emotions already read. With chromium on PATH, the pag
 import argparse
 import os
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
 from datetime import timedelta
 from pathlib import Path
 from statistics import median
+
+from timing import KERNLE, machine, run
 
 from kernle_nlp import Kernle
 
@@ -25,10 +25,7 @@ QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-
 
 
 def seconds(*arguments: object) -> float:
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "kernle_nlp", *map(str, arguments)]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - started
+    return run(KERNLE, *arguments)[0]
 
 
 def repeat_stack(source: str, target: str) -> int:
@@ -62,6 +59,7 @@ def time_page(chromium: str, path: Path) -> str:
 
 def measure(diary: Path, folder: Path) -> None:
     os.environ["KERNLE_DATA_DIR"] = str(folder)
+    print(machine())
     imported = seconds("-s", "pepys", "import", diary, "--date-column", "date_gregorian")
     count = repeat_stack("pepys", "tenfold")
     print(f"Import of {count:,} entries: {imported:.1f} s")

@@ -39,7 +39,8 @@ class EmotionTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: Any) -> NDArray[np.float64]:
         texts, tags = _texts(X), self.get_feature_names_out()[2:]
         features = np.full((len(texts), 2 + len(tags)), np.nan)
-        for row, emotion in enumerate(_detector(self.model, self.device).detect_many(texts)):
+        detector = _detector(None if self.model is None else os.fspath(self.model), self.device)
+        for row, emotion in enumerate(detector.detect_many(texts)):
             if emotion:
                 scores = (emotion.scores.get(tag, 0.0) for tag in tags)
                 features[row] = emotion.valence, emotion.arousal, *scores
@@ -57,7 +58,7 @@ class EmotionTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
 
 @lru_cache(maxsize=2)
-def _detector(model: str | os.PathLike[str] | None, device: str) -> Detector:
+def _detector(model: str | None, device: str) -> Detector:
     """Kept outside the transformer, which then can be cloned and pickled, and loads only once."""
     return shipped_detector() if (model, device) == (None, "cpu") else Detector(model, device)
 

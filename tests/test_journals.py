@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 import xlsxwriter
-from conftest import ROOT, error_of, run
+from conftest import ROOT, error_of, kernle, run
 
 from kernle_nlp import Kernle, KernleError
 from kernle_nlp.formats.journals import exports, mood_valence, read_journal
@@ -15,7 +15,8 @@ from kernle_nlp.formats.table import ReadOptions
 
 HEADER = "full_date,date,weekday,time,mood,activities,scales,note_title,note"
 DAYLIO = [
-    '2025-02-03,February 3,Monday,9:15 pm,good,swim | choir ,,Lake,"Cold &amp; <b>clear</b>.<br>Home."',
+    "2025-02-03,February 3,Monday,9:15 pm,good,swim | choir ,,Lake,"
+    '"Cold &amp; <b>clear</b>.<br>Home."',
     "2025-02-03,3 February,Monday,06:05,awful ,work,,,<sigh> Paged again.",
     "2025-02-01,February 1,Saturday,12:04\u202fAM,meh,,,,",
 ]
@@ -104,7 +105,7 @@ def test_renamed_moods_are_listed_and_can_be_mapped():
     line = error_of("import", path)
     assert "'wiped out'" in line and "'fizzy'" in line and "--mood" in line
     assert Kernle().trajectory().points == []
-    run("import", path, "--mood", "wiped out=bad", "--mood", "Fizzy=0.7")
+    kernle("import", path, "--mood", "wiped out=bad", "--mood", "Fizzy=0.7")
     assert [e.valence for e in Kernle().trajectory().entries] == [0, 0.7, -1, -0.5, 0.5]
 
 
@@ -179,7 +180,8 @@ def test_a_jrnl_day_is_the_same_in_every_zone(zone):
 def test_daily_notes_keep_their_prose_and_tags():
     write(
         "vault/2024/03/2024-03-05 Tuesday.md",
-        "---\r\nTags: [home, '#cats']\r\n---\r\n# Tuesday\r\n## Gratitude\r\n- \r\n- [ ] Be happy\r\n"
+        "---\r\nTags: [home, '#cats']\r\n---\r\n# Tuesday\r\n## Gratitude\r\n"
+        "- \r\n- [ ] Be happy\r\n"
         "- [x] Fed the cat\r\nSaw [[People/Ilse|Ilse]] and [[Oona]]. #visit\r\n![[cat.png]]\r\n",
     )
     write("vault/2024/03/06.md", "Filed by folder.")

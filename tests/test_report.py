@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, error_of, run, run_json
+from conftest import ROOT, error_of, felt, kernle
 
-from kernle_nlp import Kernle
+from kernle_nlp import Kernle, KernleError
 from kernle_nlp.mood.days import FeltEntry
 from kernle_nlp.mood.report import report_html
 from kernle_nlp.mood.trajectory import Trajectory
@@ -100,7 +100,7 @@ def test_entries_show_on_hover_click_and_arrow_keys(opened):
 
 def test_the_sample_fits_a_phone(opened):
     Kernle().import_file(ROOT / "data" / "journal" / "fictional-diary.json")
-    assert run_json("emotion", "report", "--output", "mood.html")["output"] == "mood.html"
+    assert kernle("emotion", "report", "--output", "mood.html", "--json")["output"] == "mood.html"
     page = opened("mood.html", width=320, has_touch=True, is_mobile=True)
     assert page.evaluate("document.documentElement.scrollWidth") == 320
     page.tap("#calendar button[aria-label^='9 March']")
@@ -111,7 +111,7 @@ def test_the_sample_fits_a_phone(opened):
 
 def test_no_text_leaves_out_every_word_that_the_user_typed(opened):
     story("Quokka")
-    run("-s", "zanzibar", "emotion", "report", "--no-text", "-o", "shared.html")
+    kernle("-s", "zanzibar", "emotion", "report", "--no-text", "-o", "shared.html")
     source = Path("shared.html").read_text().lower()
     assert not [word for word in ("quokka", "sailing", "zanzibar", "day 42") if word in source]
     page = opened("shared.html")
@@ -151,9 +151,13 @@ def test_decades_of_entries_make_a_light_page(opened):
 
 def test_nothing_is_written_when_there_is_nothing_to_show_or_nowhere_to_put_it():
     assert "kernle import" in error_of("emotion", "report")
-    Kernle().note("A day.", at="2024-01-01", valence=0, arousal=0, emotional_tags=["calm"])
-    assert "widen" in error_of("emotion", "report", "--since", "2025-01-01")
-    assert "folder that exists" in error_of("emotion", "report", "-o", "missing/mood.html")
+    Kernle().note("A day.", at="2024-01-01", **felt())
     Path("diary.json").write_text("precious")
-    assert ".html" in error_of("emotion", "report", "-o", "diary.json")
+    for output, since, mend in [
+        ("mood.html", "2025-01-01", "widen"),
+        ("missing/mood.html", None, "folder that exists"),
+        ("diary.json", None, "ends in .html"),
+    ]:
+        with pytest.raises(KernleError, match=mend):
+            Kernle().report(output, since=since)
     assert Path("diary.json").read_text() == "precious" and not Path("mood.html").exists()

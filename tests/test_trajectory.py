@@ -6,7 +6,7 @@ import sys
 from datetime import date, datetime, timedelta
 
 import pytest
-from conftest import ROOT, error_of, run, run_json
+from conftest import ROOT, error_of, felt, kernle
 
 from kernle_nlp import Kernle, KernleError
 from kernle_nlp.mood.days import FeltEntry
@@ -31,7 +31,7 @@ def noisy(rng, means, spread=0.3):
 
 
 def note(k, at, valence, text="A day.", tags=("joy",)):
-    k.note(text, at=at, valence=valence, arousal=0.5, emotional_tags=list(tags))
+    k.note(text, at=at, **felt(valence, 0.5, *tags))
 
 
 def test_points_gather_entries_and_leave_gaps_out():
@@ -122,6 +122,12 @@ def test_mood_that_merely_lingers_is_seldom_a_shift():
     assert alarms <= 8
 
 
+@pytest.mark.parametrize("turn", [3000, 3499, 3501, 3998, 6500])
+def test_a_turn_is_found_once_wherever_it_lies_in_decades(turn):
+    valences = [(0.3 if n < turn else -0.3) + n % 3 / 10 for n in range(8000)]
+    assert [s.date for s in daily(valences).shifts] == [MONDAY.date() + timedelta(turn)]
+
+
 def test_a_gap_is_no_shift_and_does_not_hide_one():
     assert daily([0.6] * 20 + [None] * 40 + [0.6] * 20).shifts == []
     [shift] = daily([0.6] * 20 + [None] * 40 + [-0.6] * 20).shifts
@@ -200,20 +206,20 @@ def test_an_empty_stack_has_an_empty_trajectory_and_a_hint():
     empty = Kernle().trajectory()
     assert (empty.points, empty.shifts, empty.associations) == ([], [], [])
     assert empty.to_pandas().empty and not empty.plot().lines
-    assert "kernle import" in run("emotion", "trajectory").stdout
-    assert run_json("emotion", "trajectory")["points"] == []
+    assert "kernle import" in kernle("emotion", "trajectory")
+    assert kernle("emotion", "trajectory", "--json")["points"] == []
 
 
 def test_the_command_finds_what_the_sample_was_written_to_hold():
     Kernle().import_file(DIARY)
-    found = run_json("emotion", "trajectory", "--period", "month")
+    found = kernle("emotion", "trajectory", "--period", "month", "--json")
     assert sum(point["count"] for point in found["points"]) == 176
     for shift, written in zip(found["shifts"], [date(2024, 3, 11), date(2024, 5, 27)], strict=True):
         assert abs((date.fromisoformat(shift["date"]) - written).days) <= 3
     assert "hospital" in found["shifts"][0]["after"]["words"]
     signs = {each["name"]: each["difference"] > 0 for each in found["associations"]}
     assert signs["swim"] and not signs["hospital"]
-    shown = run("emotion", "trajectory", "-p", "week", "--since", "2024-02-01").stdout
+    shown = kernle("emotion", "trajectory", "-p", "week", "--since", "2024-02-01")
     assert "(gap)" in shown and "2024-01-22" not in shown and "The mood turned twice" in shown
 
 

@@ -49,7 +49,7 @@ def find_associations(days: list[Day]) -> list[Association]:
     kinds = {
         "weekday": _candidates(days, lambda day: [calendar.day_name[day.date.weekday()]]),
         "tag": tags,
-        "word": _candidates(days, lambda day: day.words.difference(tags)),
+        "word": _candidates(days, lambda day: [word for word in day.words if word not in tags]),
     }
     centred = valences - valences.mean()
     bars = _best_by_chance(centred, kinds)

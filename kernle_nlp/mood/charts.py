@@ -32,13 +32,14 @@ def draw_timeline(
     _draw_shifts(ax, shifts)
     _draw_epochs(ax, epochs, points[0].date, points[-1].end)
     ax.xaxis_date()
-    ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(ax.xaxis.get_major_locator()))
+    formatter = dates.ConciseDateFormatter(ax.xaxis.get_major_locator())  # type: ignore[no-untyped-call]
+    ax.xaxis.set_major_formatter(formatter)
     ax.set_xlim(_number(points[0].date) - 1, _number(points[-1].end) + 1)
     return ax
 
 
 def _number(day: date) -> float:
-    return float(dates.date2num(day))
+    return float(dates.date2num(day))  # type: ignore[no-untyped-call]
 
 
 def _draw_points(ax: Axes, points: list[Point]) -> None:

@@ -36,7 +36,7 @@ class Day:
     entries: list[FeltEntry]
 
     @cached_property
-    def words(self) -> frozenset[str]:
+    def words(self) -> tuple[str, ...]:
         return topic_words(" ".join(entry.text for entry in self.entries))
 
 

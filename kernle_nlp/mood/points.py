@@ -1,10 +1,10 @@
 """Entries gathered by day, week, month, year or epoch."""
 
+import datetime
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import date
 from itertools import pairwise
 from statistics import fmean
 
@@ -28,8 +28,8 @@ class Point:
     that carry each emotion tag, the commonest first.
     """
 
-    date: date
-    end: date
+    date: datetime.date
+    end: datetime.date
     label: str
     valence: float
     arousal: float | None
@@ -78,7 +78,11 @@ def _epoch_point(epoch: Epoch, entries: list[FeltEntry], usual_variance: float) 
 
 
 def _point(
-    first: date, last: date, label: str, entries: list[FeltEntry], usual_variance: float
+    first: datetime.date,
+    last: datetime.date,
+    label: str,
+    entries: list[FeltEntry],
+    usual_variance: float,
 ) -> Point:
     count = len(entries)
     valence = fmean([entry.valence for entry in entries])

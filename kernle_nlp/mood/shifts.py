@@ -16,6 +16,7 @@ SHORTEST_STRETCH = 7  # days with entries
 LEAST_DAYS = 2 * SHORTEST_STRETCH
 
 _PENALTY = 2.5  # times the noise variance and the logarithm of the days
+_WINDOW, _OVERLAP = 4000, 500  # days
 _MOST_CARRY_OVER = 0.7
 _LEAST_NOISE = 0.1**2  # in a flat journal, a step too small to feel is still no shift
 _DAYS_FOR_EXAMPLES = 28
@@ -58,12 +59,22 @@ def find_shifts(days: list[Day]) -> list[Shift]:
 
 
 def _stretch_ends(valences: list[float]) -> list[int]:
-    """PELT, for changes of the mean."""
+    """PELT takes quadratic time on a steady series, so decades are searched window by window."""
+    penalty = _PENALTY * _noise(valences) * math.log(len(valences))
+    ends: list[int] = []
+    start = 0
+    while start + _WINDOW < len(valences):
+        found = _pelt(valences[start : start + _WINDOW], penalty)
+        ends += [start + end for end in found if end <= _WINDOW - _OVERLAP]
+        start = max([start + _WINDOW - 2 * _OVERLAP, *ends[-1:]])
+    return ends + [start + end for end in _pelt(valences[start:], penalty)]
+
+
+def _pelt(valences: list[float], penalty: float) -> list[int]:
     with needs_extra("analysis", "finding shifts"):
         import ruptures
 
     search = ruptures.KernelCPD("linear", min_size=SHORTEST_STRETCH).fit(np.array(valences))
-    penalty = _PENALTY * _noise(valences) * math.log(len(valences))
     return [int(end) for end in search.predict(pen=penalty)]
 
 

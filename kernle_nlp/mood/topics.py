@@ -20,9 +20,10 @@ _LEFT_OUT = frozenset(_VERDICTS + _FILLERS)
 _ADDRESS = re.compile(r"https?://\S+")
 
 
-def topic_words(text: str) -> frozenset[str]:
+def topic_words(text: str) -> tuple[str, ...]:
+    """Each once. They are interned, since years of entries repeat the same few thousand."""
     words = content_words(_ADDRESS.sub(" ", text))
-    return frozenset(map(intern, filter(_is_topic, words)))
+    return tuple(map(intern, filter(_is_topic, words)))
 
 
 @lru_cache(maxsize=100_000)

@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import Any
 
-from kernle_nlp.formats.dates import read_date
+from kernle_nlp.formats.dates import day_comes_first, read_date
 from kernle_nlp.formats.entries import Entry, Journal, Keys
 from kernle_nlp.formats.journals.exports import JsonExport, add, one_entry, tag_list, text_field
 
@@ -31,7 +31,7 @@ def read_jrnl(name: str, items: list[Any]) -> Journal:
 
 def _moment(day: str, clock: str) -> datetime | date:
     try:
-        return read_date(f"{date.fromisoformat(day.strip())} {clock}")
+        return read_date(f"{day} {clock}", day_comes_first([day], ""))
     except ValueError as error:
         written = f"{day} {clock}".strip()
-        raise ValueError(f"{written!r} is no date; write it like 2023-08-14 08:00") from error
+        raise ValueError(f"{written!r} is no clear date; write it like 2023-08-14 08:00") from error
