@@ -8,6 +8,7 @@ import random
 import statistics
 import sys
 import tempfile
+import warnings
 from pathlib import Path
 
 import torch
@@ -60,6 +61,8 @@ def cold_start():
 
 
 def main(corpora, folder):
+    warnings.simplefilter("ignore")
+    transformers.logging.set_verbosity_error()
     print(machine())
     ours, bare = cold_start()
     print(f"cold detection: {ours:.2f} s, {ours / bare:.1f} times the bare imports")

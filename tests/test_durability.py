@@ -14,11 +14,13 @@ import pytest
 from conftest import COMMAND, error_of, felt
 
 from kernle_nlp import Kernle
+from kernle_nlp.store import search
 
 FIXTURES = Path(__file__).parent / "fixtures"
 WRITER = """
 import itertools, sys
 from kernle_nlp import Kernle
+from kernle_nlp.store import search
 k = Kernle()
 k.detect_emotion("Load the model first")
 print("ready", flush=True)
@@ -78,6 +80,7 @@ def test_forgetting_removes_the_text_from_every_file(k):
     id = k.process_raw(k.raw("The xylophonist's secret " * 300), "episode")
     k.reflect(id, ["Quagga"])
     kept = k.note("Still here", **felt())
+    search.index_words(k._stack.store)
 
     def on_disk():
         return b"".join(path.read_bytes() for path in k.path.parent.iterdir()).lower()

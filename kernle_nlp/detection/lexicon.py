@@ -2,6 +2,7 @@
 
 import math
 import re
+import string
 from functools import cache
 
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
@@ -15,6 +16,10 @@ def vader() -> SentimentIntensityAnalyzer:
 
 
 def compound(text: str) -> float:
+    words = text.lower().split()
+    words += [word.strip(string.punctuation) for word in words]
+    if text.isascii() and vader().lexicon.keys().isdisjoint(words):
+        return 0.0  # as VADER would say, far more slowly
     return float(vader().polarity_scores(text)["compound"])
 
 

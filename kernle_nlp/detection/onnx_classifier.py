@@ -33,6 +33,7 @@ class OnnxClassifier:
         options.intra_op_num_threads = 1
         # The export is already fused, and optimising it again only slows the start.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.enable_mem_pattern = False  # it would plan anew for every shape of batch
         try:
             self.tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
             self._session = onnxruntime.InferenceSession(

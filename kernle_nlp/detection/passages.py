@@ -8,6 +8,7 @@ from typing import Protocol
 
 import sentencex
 
+_LIKELY_CHARACTERS_A_TOKEN = 5
 # The sentence splitter's time grows faster than its input, so it gets a block at a time.
 _BLOCK = re.compile(r".{1,4000}$|.{2000,4000}[.!?] |.{2000,4000} |.{1,4000}")
 
@@ -33,6 +34,10 @@ def split_passages(text: str, model: Tokenizing) -> list[Passage]:
     """Runs of whole sentences, as long as fit. A repeated sentence adds nothing, so counts once."""
     found = (s.strip() for block in _BLOCK.findall(text) for s in sentencex.segment("en", block))
     sentences = list(dict.fromkeys(sentence for sentence in found if sentence))
+    if sentences and len(text) <= _LIKELY_CHARACTERS_A_TOKEN * model.max_tokens:
+        whole = Passage(sentences, model.encode(" ".join(sentences)))
+        if len(whole.ids) <= model.max_tokens:  # most texts fit, and need tokenising only once
+            return [whole]
     specials = len(model.encode(""))
     room = model.max_tokens - specials
     groups: list[list[Passage]] = [[]]

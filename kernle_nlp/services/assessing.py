@@ -45,6 +45,7 @@ def assess(
     tokens = None if tokens is None else checks.count("the context's tokens", tokens)
     limit, now = checks.count("the context's limit", limit, 1), stack.now()
     week = memories.Filter(since=now - _EXPRESSED_WINDOW, until=now, felt=True)
+    coherence = _coherence(stack, now)
     with stack.store.reading() as db:
         saved, first = state.last_checkpoint(db), backlog.first_written(db)
         minutes = max(0, (now - (saved.at if saved else first or now)).total_seconds() / 60)
@@ -57,7 +58,7 @@ def assess(
                 backlog.unprocessed(db, cutoff, old=False),
                 backlog.unprocessed(db, cutoff, old=True),
             ),
-            "identity_coherence": _coherence(stack, db, first is not None, now),
+            "identity_coherence": coherence,
             "memory_uncertainty": anxiety.memory_uncertainty(backlog.doubtful(db)),
             "epoch_staleness": anxiety.epoch_staleness(state.epochs(db), now),
         }
@@ -71,8 +72,8 @@ def assess(
 
 def identity_confidence(stack: Stack) -> float:
     """What identity coherence leaves of 1; without a narrative, 0."""
-    with stack.store.reading() as db:
-        return round(1 - _coherence(stack, db, True, stack.now()).raw_value, 3)
+    coherence = _coherence(stack, stack.now())
+    return round(1 - coherence.raw_value, 3) if coherence.samples else 0.0
 
 
 def command_line(stack: Stack, arguments: str) -> str:
@@ -93,20 +94,19 @@ def emergency_save(stack: Stack, summary: str | None) -> Checkpoint:
     return saved
 
 
-def _coherence(stack: Stack, db: Database, has_memories: bool, now: datetime) -> Dimension:
+def _coherence(stack: Stack, now: datetime) -> Dimension:
     """By the active identity narrative or, without one, the newest of another type."""
-    active = memories.newest(db, memories.Filter(["narrative"], active=True))
-    if not active:
-        return identity_coherence(None, None, 0, has_memories, now)
+    with stack.store.reading() as db:
+        active = memories.newest(db, memories.Filter(["narrative"], active=True))
+        if not active:
+            return identity_coherence(None, None, 0, backlog.first_written(db) is not None, now)
     chosen = min(active, key=lambda narrative: narrative.subtype != "identity")
-    previous = memories.by_id(db, chosen.supersedes) if chosen.supersedes else None
-    return identity_coherence(
-        narrating.as_narrative(stack, chosen),
-        narrating.as_narrative(stack, previous) if previous else None,
-        _drift(db, chosen, now),
-        has_memories,
-        now,
-    )
+    search.index_words(stack.store)
+    with stack.store.reading() as db:
+        previous = memories.by_id(db, chosen.supersedes) if chosen.supersedes else None
+        drifted = _drift(db, chosen, now)
+    before = narrating.as_narrative(stack, previous) if previous else None
+    return identity_coherence(narrating.as_narrative(stack, chosen), before, drifted, True, now)
 
 
 def _drift(db: Database, narrative: Memory, now: datetime) -> float:

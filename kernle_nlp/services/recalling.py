@@ -174,6 +174,7 @@ def _by_topic(
 def word_scores(stack: Stack, words: list[str], allowed: Mask) -> Scores:
     """BM25 for every memory. If too many match, the commonest words are dropped first."""
     catalogue, among = stack.index.catalogue, None
+    sql.index_words(stack.store)
     with stack.store.reading() as db:
         if allowed.sum() <= _MOST_WORD_MATCHES:
             among = catalogue.numbers[allowed].tolist()

@@ -34,6 +34,7 @@ def draft(
     checked = {
         name: (checks.texts if name in _LIST_DETAILS else checks.optional_text)(name, value)
         for name, value in details.items()
+        if value is not None
     }
     return Memory(
         kind,

@@ -60,7 +60,8 @@ class Store:
     @contextmanager
     def _transaction(self, write: bool) -> Iterator[Database]:
         with self._using(write) as db, _transaction(db, write):
-            self._check_format(db)  # another release may have migrated it meanwhile
+            if db.execute("pragma user_version").fetchone()[0] != FORMAT:
+                self._check_format(db)  # a newer release has migrated it meanwhile
             yield db
 
     @contextmanager
@@ -97,6 +98,7 @@ class Store:
             _use_write_ahead_log(db)
             db.execute("pragma synchronous = normal")
             db.execute("pragma secure_delete = on")
+            db.execute("pragma wal_autocheckpoint = 4000")  # each one waits for the disk twice
             if found < FORMAT:
                 with _transaction(db, write=True):
                     migrations.apply(db)

@@ -16,13 +16,19 @@ _EMOTION_COLUMNS = {
     **{name: f"emotion_{name}" for name in ("tags", "confidence", "given", "model")},
 }
 _JSON_COLUMNS = {*"emotion_tags emotion_given tags lessons details focus_areas pending".split()}
+_TIME_COLUMNS = {
+    *"at written_at updated_at created_at started_at ended_at last_satisfied_at".split()
+}
+_CONVERTED_COLUMNS = _JSON_COLUMNS | _TIME_COLUMNS
+_NESTED = list, tuple, dict
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def to_sql(value: Any) -> Any:
     if isinstance(value, datetime):
         return value.astimezone(UTC).isoformat(timespec="microseconds")
-    if isinstance(value, list | tuple | dict):
-        return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, _NESTED):
+        return _to_json(value) if value else "{}" if isinstance(value, dict) else "[]"
     return value
 
 
@@ -31,15 +37,14 @@ def to_row(record: Memory | Drive | Epoch | Checkpoint) -> dict[str, Any]:
     if isinstance(record, Memory):
         row |= {_EMOTION_COLUMNS[name]: part for name, part in vars(row.pop("emotion")).items()}
         row["utc_offset"] = int((record.at.utcoffset() or timedelta()).total_seconds())
-    return {name: to_sql(value) for name, value in row.items()}
+    return row | {name: to_sql(row[name]) for name in _CONVERTED_COLUMNS.intersection(row)}
 
 
 def insert(db: Database, table: str, row: dict[str, Any], on_conflict: str = "") -> bool:
     """Whether a row was written. `Table.insert` would read the schema anew for every row."""
-    columns, places = ", ".join(row), ", ".join(f":{name}" for name in row)
     conflict = f"on conflict {on_conflict}" if on_conflict else ""
-    sql = f"insert into {table} ({columns}) values ({places}) {conflict}"
-    return db.execute(sql, row).rowcount > 0
+    sql = f"insert into {table} ({', '.join(row)}) values (?{', ?' * (len(row) - 1)}) {conflict}"
+    return db.execute(sql, list(row.values())).rowcount > 0
 
 
 def update(db: Database, table: str, row: dict[str, Any]) -> None:
@@ -65,6 +70,6 @@ def _parsed(row: dict[str, Any]) -> dict[str, Any]:
     for name, value in row.items():
         if name in _JSON_COLUMNS:
             values[name] = json.loads(value)
-        elif value and (name == "at" or name.endswith("_at")):
+        elif value and name in _TIME_COLUMNS:
             values[name] = datetime.fromisoformat(value)
     return values

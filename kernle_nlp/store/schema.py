@@ -86,29 +86,27 @@ create table embeddings (
     vectors blob not null,
     unique (seq, model)
 );
-create table edits (count integer not null);
-insert into edits values (0);
+create table marks (edits integer not null, words_up_to integer not null);
+insert into marks values (0, 0);
 
-create trigger memory_added after insert on memories begin
-    insert into words (rowid, text, outcome, lessons)
-        values (new.seq, new.text, new.outcome, new.lessons);
-end;
 create trigger memory_reworded after update on memories
 when (old.text, old.outcome, old.lessons) != (new.text, new.outcome, new.lessons) begin
     insert into words (words, rowid, text, outcome, lessons)
-        values ('delete', old.seq, old.text, old.outcome, old.lessons);
+        select 'delete', old.seq, old.text, old.outcome, old.lessons
+        from marks where old.seq <= words_up_to;
     insert into words (rowid, text, outcome, lessons)
-        values (new.seq, new.text, new.outcome, new.lessons);
+        select new.seq, new.text, new.outcome, new.lessons from marks where new.seq <= words_up_to;
     delete from embeddings where seq = old.seq;
 end;
 create trigger memory_edited after update on memories when new.kind != 'raw' begin
-    update edits set count = count + 1;
+    update marks set edits = edits + 1;
 end;
 create trigger memory_removed after delete on memories begin
     insert into words (words, rowid, text, outcome, lessons)
-        values ('delete', old.seq, old.text, old.outcome, old.lessons);
+        select 'delete', old.seq, old.text, old.outcome, old.lessons
+        from marks where old.seq <= words_up_to;
     delete from embeddings where seq = old.seq;
-    update edits set count = count + 1;
+    update marks set edits = edits + 1;
 end;
 """
 

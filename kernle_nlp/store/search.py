@@ -7,8 +7,23 @@ from typing import Any
 from sqlite_utils import Database
 
 from kernle_nlp.records import Memory
+from kernle_nlp.store.connection import Store
 from kernle_nlp.store.memories import RARE_KINDS, Filter
 from kernle_nlp.store.rows import memory_from, to_sql
+
+
+def index_words(store: Store) -> None:
+    """Bring the full-text index up to date. Readers do this, so that writing stays quick."""
+    pending = "from memories where seq > (select words_up_to from marks)"
+    with store.reading() as db:
+        if not db.execute(f"select 1 {pending} limit 1").fetchone():
+            return
+    with store.writing() as db:
+        columns = "text, outcome, lessons"
+        db.execute(f"insert into words (rowid, {columns}) select seq, {columns} {pending}")
+        db.execute(
+            f"update marks set words_up_to = coalesce((select max(seq) {pending}), words_up_to)"
+        )
 
 
 def any_of(words: Sequence[str]) -> str:
@@ -29,7 +44,7 @@ def mentioned_since(db: Database, words: Sequence[str], since: datetime) -> bool
 
 def version(db: Database) -> tuple[int, int]:
     """How many edits and removals there have been, and the last memory's number."""
-    sql = "select count, (select coalesce(max(seq), 0) from memories) from edits"
+    sql = "select edits, (select coalesce(max(seq), 0) from memories) from marks"
     edits, last = db.execute(sql).fetchone()
     return edits, last
 

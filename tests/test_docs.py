@@ -1,0 +1,47 @@
+"""Every `python` and `bash` example of the docs runs, page by page and in order."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import COMMAND, ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def examples(page):
+    return re.findall(
+        r"^```(python|bash)\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S
+    )
+
+
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
+def test_examples(page, monkeypatch):
+    Path("data").symlink_to(ROOT / "data")
+    monkeypatch.setenv("PATH", str(Path(COMMAND).parent), prepend=os.pathsep)
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    names = {}
+    for language, code in examples(page):
+        if language == "python":
+            exec(code, names)
+        else:
+            subprocess.run(["bash", "-euo", "pipefail", "-c", code], check=True)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists(), target
+
+
+def test_the_readmes_result_is_real():
+    shown = re.search(r'\$ kernle emotion detect "([^"]*)"\n(.*?)```', PAGES[0].read_text(), re.S)
+    printed = subprocess.check_output([COMMAND, "emotion", "detect", shown[1]], text=True)
+    number = r"[+-]?\d+\.\d+|\d+(?=%)"
+    assert re.sub(number, "", printed) == re.sub(number, "", shown[2])
+    for ours, theirs in zip(
+        *(re.findall(number, text) for text in (printed, shown[2])), strict=True
+    ):
+        assert float(ours) == pytest.approx(float(theirs), abs=0.03 if "." in ours else 3)
