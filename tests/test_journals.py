@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import zipfile
 from datetime import date, datetime
 from pathlib import Path
@@ -138,6 +139,8 @@ def test_a_zip_may_hold_several_journals_and_photos():
     journal = read(path)
     assert (len(journal.entries), journal.warnings) == (2, [])
     assert journal.skipped == {"entries without text": 1}
+    shutil.unpack_archive(path, "unzipped")
+    assert read("unzipped") == journal
 
 
 def test_a_zip_past_the_limit_is_refused_before_it_is_unpacked():

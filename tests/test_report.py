@@ -77,6 +77,7 @@ def test_every_part_is_drawn_and_users_text_stays_text(opened):
     assert page.get_attribute("#plane .dots.down", "d").count("M") == 30
     assert "sailing" in page.inner_text("#associations")
     assert MARKUP in page.inner_text("#shifts")
+    assert page.text_content("#milestones").count(MARKUP) == 2
     for target in ("#timeline .narrative", "#timeline .epoch", "#calendar button >> nth=-1"):
         page.click(target)
         assert MARKUP in page.inner_text("#details")
@@ -118,6 +119,11 @@ def test_no_text_leaves_out_every_word_that_the_user_typed(opened):
     assert "The mood turned once" in page.inner_text("#findings")
     page.click("#calendar button >> nth=-1")
     assert "fear" in page.inner_text("#details")
+
+
+def test_a_report_of_some_dates_holds_nothing_from_the_others():
+    source = story("Quokka").report("mood.html", until="1666-08-20").read_text()
+    assert "Sailing" in source and "quokka" not in source.lower()
 
 
 def test_a_single_entry_gives_a_private_page(opened):

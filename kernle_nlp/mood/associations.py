@@ -41,7 +41,7 @@ class Association:
 
 
 def find_associations(days: list[Day]) -> list[Association]:
-    """The surest first."""
+    """The surest first; but words come last, since they also sway the valence that is read."""
     valences = np.array([day.valence for day in days])
     if len(days) < LEAST_DAYS or valences.std() < 1e-9:
         return []
@@ -59,7 +59,7 @@ def find_associations(days: list[Day]) -> list[Association]:
         for name, rows in candidates.items()
         if (strength := float(_strength(centred, rows))) > bars[kind] + 1e-9
     ]
-    found.sort(key=lambda pair: -pair[0])
+    found.sort(key=lambda pair: (pair[1].kind == "word", -pair[0]))
     return [each for _, each in found if abs(each.difference) >= _LEAST_DIFFERENCE]
 
 

@@ -45,6 +45,7 @@ def report_html(
         title=title,
         text=text,
         trajectory=trajectory,
+        narratives=narratives,
         findings=findings.findings(trajectory.days, trajectory.shifts, trajectory.associations),
         least_days={"shifts": shifts.LEAST_DAYS, "associations": associations.LEAST_DAYS},
         style=(_PAGE / "style.css").read_text(encoding="utf-8"),

@@ -66,7 +66,7 @@ class Trajectory:
 
     @cached_property
     def associations(self) -> list[Association]:
-        """The weekdays, tags and words that go with better or worse days, the surest first."""
+        """The weekdays, tags and words that go with better or worse days."""
         return find_associations(self.days)
 
     def to_pandas(self) -> pd.DataFrame:

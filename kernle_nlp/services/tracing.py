@@ -50,6 +50,13 @@ def write_report(
         raise KernleError(nothing_to_trace(stack.name, found, bool(since or until)))
     is_wanted = _between(since, until)
     narratives = [n for n in narrating.listed(stack, None, False) if is_wanted(n.created_at)]
+    # Someone who shares a few months has not chosen to name the epochs of other years.
+    epochs = [
+        epoch
+        for epoch in found.epochs
+        if is_wanted(epoch.started_at) or any(epoch.holds(entry.at) for entry in found.entries)
+    ]
+    found = Trajectory(found.entries, found.period, epochs)
     with replacing(path, _OWNER_ONLY if text else _ANYONE) as stream:
         stream.write(report_html(found, narratives[::-1], stack.name, period, text).encode())
     return path

@@ -5,7 +5,12 @@ from pathlib import Path
 
 from kernle_nlp.formats.entries import Journal
 from kernle_nlp.formats.journals.daily_notes import read_daily_notes
-from kernle_nlp.formats.journals.day_one import is_day_one, read_day_one, read_day_one_zip
+from kernle_nlp.formats.journals.day_one import (
+    is_day_one,
+    read_day_one,
+    read_day_one_folder,
+    read_day_one_zip,
+)
 from kernle_nlp.formats.journals.daylio import mood_valence, read_daylio
 from kernle_nlp.formats.journals.exports import json_entries
 from kernle_nlp.formats.journals.jrnl import is_jrnl, read_jrnl
@@ -17,10 +22,12 @@ __all__ = ["mood_valence", "read_journal"]
 
 def read_journal(path: Path, options: ReadOptions, moods: Mapping[str, float]) -> Journal | None:
     """None if `path` is no journal that we know. `moods` gives renamed moods their valence."""
-    if path.is_dir() or (path.is_file() and extension(path) == "md"):
-        return read_daily_notes(path, options.encoding)
+    if path.is_dir():
+        return read_daily_notes(path, options.encoding) or read_day_one_folder(path)
     if not path.is_file():  # a pipe can be read only once
         return None
+    if extension(path) == "md":
+        return read_daily_notes(path, options.encoding)
     if extension(path) == "zip":
         return read_day_one_zip(path)
     kind = FORMATS.get(options.format or extension(path))

@@ -1,4 +1,4 @@
-"""Read Day One's JSON export, alone or in its zip."""
+"""Read Day One's JSON export, alone, in its zip, or unzipped."""
 
 import json
 import re
@@ -17,6 +17,7 @@ from kernle_nlp.formats.journals.exports import (
     add,
     as_export,
     check_size,
+    json_entries,
     one_entry,
     tag_list,
     text_field,
@@ -63,9 +64,21 @@ def read_day_one_zip(path: Path) -> Journal:
             }
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise KernleError(f"{path} is a damaged zip file ({error}); export it again") from error
+    if journal := _read_exports(exports):
+        return journal
+    raise KernleError(f"{path} holds no Day One journal; unzip it and import what is inside")
+
+
+def read_day_one_folder(path: Path) -> Journal | None:
+    """Some browsers unzip a download at once."""
+    files = sorted(file for file in path.iterdir() if _is_json(file.name) and file.is_file())
+    return _read_exports({str(file): json_entries(file, "utf-8") for file in files})
+
+
+def _read_exports(exports: Mapping[str, JsonExport | None]) -> Journal | None:
     files = {name: found.items for name, found in exports.items() if found and is_day_one(found)}
     if not files:
-        raise KernleError(f"{path} holds no Day One journal; unzip it and import what is inside")
+        return None
     journal = read_day_one(files)
     journal.warnings.extend(
         f"{name} was left out: it is no Day One journal" for name in exports if name not in files

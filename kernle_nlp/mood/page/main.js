@@ -1,13 +1,20 @@
 // The controls, and the first drawing.
 
 const PIXELS_A_POINT = 6;
+const NARROWEST_CHART = 160;
 const years = points.year.map((point) => `${yearOf(point.start)}`);
 const options = (values) => values.map((value) => html("option", {}, value));
 
 function chosenRange() {
   const year = points.year[years.indexOf(byId("range").value)];
   const days = year ? within("day", year) : points.day;
-  return { start: days[0].start, end: days.at(-1).end };
+  const [first, last] = [days[0].start, days.at(-1).end];
+  // A narrative written just before or after the entries still belongs on their timeline.
+  const margin = Math.max(7, (last - first) / 10);
+  const near = data.narratives.map(({ day }) => day).filter((day) => (
+    day >= first - margin && day <= last + margin && (!year || yearOf(day) === yearOf(first))
+  ));
+  return { start: Math.min(first, ...near), end: Math.max(last, ...near) };
 }
 
 function choosePeriod() {
@@ -54,7 +61,8 @@ draw();
 // A phone also reports a resize when its address bar slides away.
 let drawnWidth = byId("timeline").clientWidth;
 addEventListener("resize", () => {
-  if (drawnWidth === byId("timeline").clientWidth) return;
-  drawnWidth = byId("timeline").clientWidth;
+  const width = byId("timeline").clientWidth;
+  if (width === drawnWidth || width < NARROWEST_CHART) return;
+  drawnWidth = width;
   draw();
 });

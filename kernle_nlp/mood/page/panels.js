@@ -62,7 +62,7 @@ function drawPlane(view) {
 function drawEmotions(view) {
   const holder = byId("emotions");
   const [left, right, rowHeight] = [112, holder.clientWidth - 4, 39];
-  const period = fittingPeriod(view, right - left, 5);
+  const period = fittingPeriod(view, right - left, 2.5);
   const found = within(period, view);
   const valenceOf = (tag) => data.places[tag] ?? 0;
   const tags = emotionCounts(found.flatMap((point) => point.entries))
