@@ -5,6 +5,7 @@ python benchmarks/store_speed.py peer/bin/python
 """
 
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -25,9 +26,9 @@ def write(n):
     )
 write(-1)
 started = time.perf_counter()
-for n in range(1000):
+for n in range(500):
     write(n)
-print(1000 / (time.perf_counter() - started))
+print(500 / (time.perf_counter() - started))
 """
 READS = {
     "a week's summary": lambda k: k.get_emotional_summary(),
@@ -36,13 +37,18 @@ READS = {
     "the anxiety report": lambda k: k.get_anxiety_report(),
 }
 
+
+def write_rate(python):
+    with tempfile.TemporaryDirectory() as folder:
+        command, fresh = [Path(python).absolute(), "-c", WRITES], {"KERNLE_DATA_DIR": folder}
+        return float(subprocess.check_output(command, cwd=folder, env=os.environ | fresh))
+
+
 print(machine())
 with tempfile.TemporaryDirectory() as scratch:
     os.environ["KERNLE_DATA_DIR"] = scratch
-    ours, peer = (
-        float(subprocess.check_output([Path(python).absolute(), "-c", WRITES], cwd=scratch))
-        for python in (sys.executable, sys.argv[1])
-    )
+    rates = [[write_rate(python) for python in (sys.executable, sys.argv[1])] for _ in range(5)]
+    ours, peer = map(statistics.median, zip(*rates, strict=True))
     print(f"single writes: {ours:.0f}/s, {ours / peer:.1f} times kernle 0.15's {peer:.0f}/s")
     stacks = filled("small", 10_000), filled("large", 100_000)
     for name, read in READS.items():

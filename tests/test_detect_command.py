@@ -157,7 +157,14 @@ def test_errors_name_the_cause():
 def start_long_job(*arguments):
     write("in.txt", "".join(f"Entry number {n} was a good one\n" for n in range(30_000)))
     command = [COMMAND, *DETECT, "-i", "in.txt", *arguments]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    return subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
 
 
 def test_ctrl_c_keeps_the_earlier_output():

@@ -166,6 +166,7 @@ def test_a_text_without_words_is_neutral_and_unsure():
         ("I don ' t mind", "I don't mind"),
         ("ok 👍🏽", "ok :thumbs up:"),
         ("<sigh> 1 < 2 > 0 <3 f**k a_b_c", "<sigh> 1 < 2 > 0 <3 f**k a_b_c"),
+        pytest.param("a&#" + "9" * 5000 + ";b", "a b", id="huge entity"),
         ("half\ud83d pair\x00", "half pair"),
     ],
 )

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from conftest import run, run_json
+from conftest import kernle, run
 from tokenizers import Tokenizer
 
 from kernle_nlp import Detector, KernleError
@@ -109,8 +109,11 @@ def test_training_from_a_server_and_from_a_folder_give_one_working_model(corpora
     manifest = read_manifest(Path("models"))
     assert manifest == read_manifest(Path("again"))
     assert "Buechel and Hahn" in Path("models/README.md").read_text()
-    assert run_json("model", "info", "--model", "models")["model"] == manifest.id
-    assert run_json("model", "evaluate", "--data", corpora, "--model", "models") == manifest.figures
+    assert kernle("model", "info", "--model", "models", "--json")["model"] == manifest.id
+    assert (
+        kernle("model", "evaluate", "--data", corpora, "--model", "models", "--json")
+        == manifest.figures
+    )
     assert manifest.figures["EmoBank valence, r"]["vader"] > 0.9
 
 

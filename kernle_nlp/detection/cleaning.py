@@ -25,6 +25,7 @@ _MARKUP = [
     (re.compile(r"^[ \t]*(?:#{1,6}|>+|[-*+])[ \t]+", re.M), ""),
     (re.compile(r"(?<![\w*])([*_]{1,3})(?=\w)([^*_\n]+)\1(?![\w*])"), r"\2"),
     (re.compile(r"`+|~~"), ""),
+    (re.compile(r"&#\d{10,};?"), " "),  # no character has such a number, and int() may refuse it
 ]
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _SPACED_CONTRACTION = re.compile(r"(?<=\w) ?' (?=(?:t|s|m|d|ve|ll|re)\b)", re.I)

@@ -1,9 +1,11 @@
 """The five steps in order, over a stream of texts."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,15 +56,12 @@ class Pipeline:
         """Read chunk after chunk on every core, preparing each while the last is classified."""
         pool = ThreadPoolExecutor(self.classifier.threads)
         try:
-            finish = None
+            started: deque[Callable[[], Reading]] = deque()
             for chunk in _chunks(texts):
-                finish, previous = (
-                    self._start(chunk, partial(pool.map, self.classifier.predict)),
-                    finish,
-                )
-                if previous:
-                    yield previous()
-            if finish:
+                started.append(self._start(chunk, partial(pool.map, self.classifier.predict)))
+                if len(started) > 1:
+                    yield started.popleft()()
+            for finish in started:
                 yield finish()
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
@@ -76,7 +75,7 @@ class Pipeline:
         ]
 
     def fuse(self, signals: fusion.Signals) -> list[Emotion]:
-        def rounded(values: NDArray[np.float64]) -> list:  # type: ignore[type-arg]
+        def rounded(values: NDArray[np.float64]) -> list[Any]:
             return list((values.round(_DECIMALS) + 0.0).tolist())  # + 0.0 turns -0.0 into 0.0
 
         rows = zip(

@@ -44,7 +44,9 @@ class TorchClassifier(OnnxClassifier):
             tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor), dtype=torch.float32)
             for tensor in model.graph.initializer
         }
-        config = transformers.BertConfig(**{p.key: int(p.value) for p in model.metadata_props})
+        config = transformers.BertConfig.from_dict(
+            {p.key: int(p.value) for p in model.metadata_props}
+        )
         self._encoder = transformers.BertModel(config, add_pooling_layer=False).eval()
         self._encoder.load_state_dict(
             {name: _restored(stored, f"encoder.{name}") for name in self._encoder.state_dict()}

@@ -49,7 +49,7 @@ class Catalogue:
     def of(cls, rows: list[tuple[Any, ...]]) -> "Catalogue":
         columns: list[Any] = list(zip(*rows, strict=True)) or [()] * 9
         columns[1] = [KINDS.index(kind) for kind in columns[1]]
-        types = np.int64, np.int8, "M8[us]", "M8[us]", bool, bool, float, float, object
+        types = "int64 int8 M8[us] M8[us] bool bool float64 float64 object".split()
         return cls(*(np.array(c, kind) for c, kind in zip(columns, types, strict=True)))
 
     def extended(self, later: "Catalogue") -> "Catalogue":

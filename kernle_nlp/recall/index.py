@@ -113,7 +113,7 @@ class Index:
             old, self._matrix = self._matrix, np.empty((rows, width), np.float32)
             self._matrix[:used] = old[:used].reshape(used, width)
         self._matrix[used : used + len(block)] = block
-        return used + np.cumsum([len(blob) // (4 * width) for blob in blobs])
+        return np.asarray(used + np.cumsum([len(blob) // (4 * width) for blob in blobs]))
 
     @cached_property
     def _width(self) -> int:

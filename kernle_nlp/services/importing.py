@@ -125,9 +125,7 @@ def _import_records(stack: Stack, format: str, contents: Contents, detect: bool)
         added["checkpoint"] += sum(
             state.add_checkpoint(db, saved) for saved in contents.checkpoints
         )
-    offered = sum(
-        map(len, (contents.memories, contents.drives, contents.epochs, contents.checkpoints))
-    )
+    offered = len([*contents.memories, *contents.drives, *contents.epochs, *contents.checkpoints])
     return ImportReport(
         format, dict(+added), 0, offered - added.total(), contents.skipped, contents.warnings
     )

@@ -44,16 +44,17 @@ def save(
 
 
 def listed(stack: Stack, narrative_type: str | None, active_only: bool) -> list[SelfNarrative]:
-    """The newest first."""
+    """The latest to be saved or deactivated first."""
     with stack.store.reading() as db:
         found = memories.newest(db, replace(of_type(narrative_type), active=active_only or None))
+    found.sort(key=lambda memory: memory.updated_at, reverse=True)
     return [as_narrative(stack, memory) for memory in found]
 
 
 def themes(stack: Stack, narrative_type: str | None) -> NarrativeThemes:
     with stack.store.reading() as db:
-        epochs = state.epochs(db)
-    return narrative_themes(listed(stack, narrative_type, False)[::-1], epochs, stack.now())
+        versions, epochs = memories.in_order(db, of_type(narrative_type)), state.epochs(db)
+    return narrative_themes([as_narrative(stack, each) for each in versions], epochs, stack.now())
 
 
 def of_type(narrative_type: str | None) -> memories.Filter:

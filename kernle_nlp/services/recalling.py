@@ -159,7 +159,7 @@ def _by_topic(
     if mood:
         fit = ranking.mood_fit(index.catalogue, places, mood, mode)
         lift[places] = weight * fit * ranking.on_topic(places, cosines, bm25)
-    places = ranking.best(total[places] / unit + lift[places], places, limit)
+    places = ranking.best(total[places] / np.float32(unit) + lift[places], places, limit)
     return [
         _hit(
             memory,
