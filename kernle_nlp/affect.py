@@ -22,7 +22,7 @@ class Emotion:
     language: str = "en"
 
     def _repr_html_(self) -> str:
-        from kernle_nlp.mood.display import emotion_html
+        from kernle_nlp.display.notebook import emotion_html
 
         return emotion_html(self)
 

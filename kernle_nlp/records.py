@@ -41,7 +41,7 @@ class StoredEmotion:
         return abs(self.valence or 0) * (self.arousal or 0)
 
     def _repr_html_(self) -> str:
-        from kernle_nlp.mood.display import emotion_html
+        from kernle_nlp.display.notebook import emotion_html
 
         return emotion_html(self)
 

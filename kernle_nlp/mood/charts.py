@@ -8,7 +8,7 @@ import matplotlib.dates as dates
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 
-from kernle_nlp.mood.palette import INK, MUTED, PLEASANT, valence_colour
+from kernle_nlp.display.palette import INK, MUTED, PLEASANT, valence_colour
 from kernle_nlp.mood.points import Point, runs
 from kernle_nlp.mood.shifts import Shift
 from kernle_nlp.records import Epoch

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from kernle_nlp import checks
+from kernle_nlp.display.notebook import trajectory_html
 from kernle_nlp.errors import InvalidInput, KernleError, needs_extra
 from kernle_nlp.mood.associations import Association, find_associations
 from kernle_nlp.mood.days import FeltEntry, days_of
-from kernle_nlp.mood.display import trajectory_html
 from kernle_nlp.mood.dynamics import Dynamics, dynamics_of
 from kernle_nlp.mood.findings import findings
 from kernle_nlp.mood.periods import PERIODS

@@ -85,7 +85,15 @@ class Catalogue:
 
     def mood_at(self, moment: datetime) -> tuple[float, float] | None:
         """The mean feeling of the episodes and notes up to then, halving in weight with age."""
-        known = self._experiences & (self.at <= _instant(moment)) & ~np.isnan(self.valence)
+        past = self.at <= _instant(moment)
+        return self._latest_mood if past.all() else self._mood_of(past)
+
+    @cached_property
+    def _latest_mood(self) -> tuple[float, float] | None:
+        return self._mood_of(np.ones(len(self.at), bool))
+
+    def _mood_of(self, chosen: Mask) -> tuple[float, float] | None:
+        known = chosen & self._experiences & ~np.isnan(self.valence)
         if not known.any():
             return None
         at = self.at[known]

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 # Part of every embedder's id. Raise it when cleaning or splitting changes the passages.
 _PASSAGES_VERSION = 1
-_BATCH_TOKENS = 1024
+_BATCH_TOKENS = 512
 _KEPT_WHOLE_TOKENS = 128
 
 Vectors = NDArray[np.float32]
@@ -32,9 +33,7 @@ class Embedder:
     def __init__(self, name: str, weights: Path, tokenizer: Path) -> None:
         self.id = f"{name}/{_PASSAGES_VERSION}"
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = usable_cores()
-        # Spinning threads would take the cores from the scan that follows a query's embedding.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
+        options.intra_op_num_threads = 1  # batches run side by side instead
         try:
             self._tokenizer = Tokenizer.from_file(str(tokenizer))
             self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
@@ -63,7 +62,9 @@ class Embedder:
         by_text = [self.passages(text) for text in texts]
         passages = [passage for found in by_text for passage in found]
         batches = equal_length_batches(passages, _BATCH_TOKENS)
-        vectors = np.concatenate([self._run([passages[i].ids for i in batch]) for batch in batches])
+        ids = [[passages[index].ids for index in batch] for batch in batches]
+        with ThreadPoolExecutor(usable_cores()) as pool:
+            vectors = np.concatenate(list((pool.map if len(ids) > 1 else map)(self._run, ids)))
         ends = np.cumsum([len(found) for found in by_text])
         return np.split(vectors[np.argsort(np.concatenate(batches))], ends[:-1])
 

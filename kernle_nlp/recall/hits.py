@@ -43,6 +43,6 @@ class Hits(list[Hit]):
         self.mood = mood
 
     def _repr_html_(self) -> str:
-        from kernle_nlp.mood.display import hits_html
+        from kernle_nlp.display.notebook import hits_html
 
         return hits_html(self)

@@ -25,7 +25,8 @@ from kernle_nlp.store import search as sql
 Mood = Sequence[float] | str | None
 
 # BM25 costs far more for each row than the vector scan does, so it scores a bounded number.
-_MOST_WORD_MATCHES = 5000
+_MOST_WORD_MATCHES = 2500
+_ALL_SCORED_UP_TO = 6000
 _MOST_QUERY_WORDS = 64
 _WORDS_IN_PASSAGE = 0.3
 _PASSAGE_WITHOUT_EMBEDDER = re.compile(r".{1,600}$|.{200,600}[.!?]\s|.{1,600}\s|.{1,600}", re.S)
@@ -173,20 +174,18 @@ def _by_topic(
 
 def word_scores(stack: Stack, words: list[str], allowed: Mask) -> Scores:
     """BM25 for every memory. If too many match, the commonest words are dropped first."""
-    catalogue, among = stack.index.catalogue, None
+    catalogue, among, most = stack.index.catalogue, None, _MOST_WORD_MATCHES
     sql.index_words(stack.store)
     with stack.store.reading() as db:
-        if allowed.sum() <= _MOST_WORD_MATCHES:
-            among = catalogue.numbers[allowed].tolist()
+        if allowed.sum() <= _ALL_SCORED_UP_TO:
+            among, most = catalogue.numbers[allowed].tolist(), _ALL_SCORED_UP_TO
         else:
             counts = {word: sql.frequency(db, word, _MOST_WORD_MATCHES + 1) for word in words}
             rarest = sorted(filter(counts.get, words), key=counts.__getitem__)
             fitting = np.cumsum([counts[word] for word in rarest]) <= _MOST_WORD_MATCHES
             words = rarest[: max(1, int(fitting.sum()))]
         bounds = catalogue.numbers[allowed][[0, -1]].tolist()
-        rows = np.array(sql.word_scores(db, words, among, bounds, _MOST_WORD_MATCHES)).reshape(
-            -1, 2
-        )
+        rows = np.array(sql.word_scores(db, words, among, bounds, most)).reshape(-1, 2)
     places, known = catalogue.places(rows[:, 0].astype(np.int64))
     scores = np.zeros(len(allowed), np.float32)
     # FTS5 scores a word that half the memories have near 0; only the proportions matter here.

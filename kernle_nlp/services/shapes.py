@@ -124,7 +124,7 @@ class Emergency(TypedDict):
 
 class _DisplayedReport(dict[str, Any]):
     def _repr_html_(self) -> str:
-        from kernle_nlp.mood.display import anxiety_html
+        from kernle_nlp.display.notebook import anxiety_html
 
         return anxiety_html(self)
 

@@ -1,17 +1,13 @@
-"""HTML for notebooks. It takes the page's own text colour, so it suits light and dark themes."""
+"""HTML for notebooks. It takes the page's own text colour, so it suits light and dark themes.
 
-from __future__ import annotations
+Records call this to show themselves, so it goes by their attributes and imports none of them.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from kernle_nlp.mood.palette import MUTED, PLEASANT, UNPLEASANT, valence_colour
-
-if TYPE_CHECKING:
-    from kernle_nlp.affect import Emotion
-    from kernle_nlp.mood.points import Point
-    from kernle_nlp.records import StoredEmotion
+from kernle_nlp.display.palette import MUTED, PLEASANT, UNPLEASANT, valence_colour
 
 _EXCERPT = 240
 _ELEVATED = 50
@@ -20,7 +16,7 @@ _CELL = "text-align:left;padding:.25em .6em;vertical-align:top"
 _TRACK = "display:inline-block;position:relative;width:5em;height:.6em;background:#8883"
 
 
-def emotion_html(emotion: Emotion | StoredEmotion) -> str:
+def emotion_html(emotion: Any) -> str:
     rows = [
         ("valence", _valence(emotion.valence)),
         ("arousal", _share(emotion.arousal)),
@@ -60,12 +56,12 @@ def anxiety_html(report: Mapping[str, Any]) -> str:
     return heading + _table(["dimension", "score", "why", "what helps"], rows)
 
 
-def trajectory_html(points: list[Point], sentences: list[str]) -> str:
+def trajectory_html(points: Sequence[Any], sentences: list[str]) -> str:
     text = "".join(f'<p style="margin:.3em 0">{escape(each)}</p>' for each in sentences)
     return _contained(text + (_bars(points) if points else ""))
 
 
-def _bars(points: list[Point]) -> str:
+def _bars(points: Sequence[Any]) -> str:
     first, last = points[0].date, points[-1].end
     step, middle = _WIDTH / ((last - first).days + 1), _HEIGHT / 2
     paths = {PLEASANT: "", UNPLEASANT: ""}
