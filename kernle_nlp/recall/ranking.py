@@ -6,13 +6,13 @@ from numpy.typing import NDArray
 from kernle_nlp.recall.catalogue import Catalogue, Mask, Places
 
 MODES = ("congruent", "repair", "neutral")
-MOOD_WEIGHT = 3.0
+MOOD_WEIGHT = 7.0
 
 _NEIGHBOUR_SHARE = 0.3
 # Mood reorders this many of the most relevant memories, and never brings in another.
 _ON_TOPIC = 50
 _NEAR_IN_MEANING = 0.35, 0.6
-_MOOD_REACH = 0.6
+_MOOD_REACH = 0.45
 _AROUSAL_SHARE = 0.5
 _ENDED_WELL = 0.2
 
