@@ -160,7 +160,8 @@ def _by_topic(
     if mood:
         fit = ranking.mood_fit(index.catalogue, places, mood, mode)
         lift[places] = weight * fit * ranking.on_topic(places, cosines, bm25)
-    places = ranking.best(total[places] / np.float32(unit) + lift[places], places, limit)
+    scores = (total[places] / unit + lift[places]).astype(np.float32)
+    places = ranking.best(scores, places, limit)
     return [
         _hit(
             memory,
