@@ -3,7 +3,7 @@ import re
 from conftest import ROOT
 
 LAYERS = [
-    "errors resources progress display",
+    "errors resources progress display words",
     "affect taxonomy",
     "checks records",
     "detection psyche",

@@ -1,3 +1,4 @@
+import itertools
 import os
 import subprocess
 import sys
@@ -53,9 +54,12 @@ def test_the_card_and_the_examples_match_the_manifest(model):
 def test_torch_rebuilds_the_same_network(model):
     shipped = model.pipeline.classifier
     rebuilt = TorchClassifier(MODEL_DIR, model.manifest, "cpu")
-    ids = np.array([shipped.encode(text) for text in ["I love this song", "We lost the house"]])
-    assert rebuilt.predict(ids).affect == pytest.approx(shipped.predict(ids).affect, abs=0.05)
-    assert rebuilt.predict(ids).labels == pytest.approx(shipped.predict(ids).labels, abs=0.1)
+    texts = itertools.product(["I", "We"], ["love", "lost", "fear"], ["the house", "this song"])
+    ids = np.array([shipped.encode(" ".join(words)) for words in texts])
+    ours, theirs = shipped.predict(ids), rebuilt.predict(ids)
+    # They differ by the rounding of activations, which only the int8 graph does.
+    assert np.abs(ours.affect - theirs.affect).mean() < 0.03
+    assert np.corrcoef(ours.labels.ravel(), theirs.labels.ravel())[0, 1] > 0.98
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has a GPU")

@@ -105,7 +105,10 @@ def test_training_from_a_server_and_from_a_folder_give_one_working_model(corpora
     train = "model", "train", "--encoder", encoder, "--epochs", 1
     cache = {"XDG_CACHE_HOME": str(Path("cache").resolve())}
     assert "Downloading vader/" in run(*train, "--sources", "sources.json", env=cache).stderr
-    assert "Resuming" in run(*train, "--data", corpora, "-o", "again", env=cache).stderr
+    [checkpoint] = Path("cache/kernle-nlp/checkpoints").iterdir()
+    saved_at = checkpoint.stat().st_mtime_ns
+    kernle(*train, "--data", corpora, "-o", "again", "--checkpoints", checkpoint.parent)
+    assert checkpoint.stat().st_mtime_ns == saved_at  # it resumed, and had nothing left to train
     manifest = read_manifest(Path("models"))
     assert manifest == read_manifest(Path("again"))
     assert "Buechel and Hahn" in Path("models/README.md").read_text()

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from sys import intern
 
-from kernle_nlp.recall.words import content_words
 from kernle_nlp.taxonomy import place_of
+from kernle_nlp.words import content_words
 
 # Mood is read from the text, so that "awful" goes with worse days is no finding.
 _VERDICTS = """awful bad best better felt feel feeling feels glad good great horrible lovely meh

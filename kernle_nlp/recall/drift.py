@@ -9,8 +9,8 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
-from kernle_nlp.recall.words import content_words
 from kernle_nlp.records import Memory, StoredEmotion
+from kernle_nlp.words import content_words
 
 # Cosines: from these up, a memory bears on a topic, and two memories are about the same thing.
 BEARS_ON = 0.3

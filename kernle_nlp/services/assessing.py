@@ -10,11 +10,11 @@ from kernle_nlp import checks
 from kernle_nlp.psyche import anxiety
 from kernle_nlp.psyche.anxiety import Dimension
 from kernle_nlp.psyche.coherence import drift, identity_coherence
-from kernle_nlp.recall.words import content_words
 from kernle_nlp.records import Checkpoint, Memory
 from kernle_nlp.services import narrating, working_state
 from kernle_nlp.services.stack import Stack
 from kernle_nlp.store import backlog, memories, search, state
+from kernle_nlp.words import content_words
 
 EMERGENCY_TASK = "EMERGENCY_SAVE"
 RECENT = timedelta(days=30)

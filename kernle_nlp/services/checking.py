@@ -11,11 +11,11 @@ from kernle_nlp.psyche.coherence import drift
 from kernle_nlp.recall import drift as topics
 from kernle_nlp.recall.catalogue import Scope
 from kernle_nlp.recall.drift import NarrativeCheck, Topic
-from kernle_nlp.recall.words import content_words
 from kernle_nlp.records import EXPERIENCES, Memory, SelfNarrative
 from kernle_nlp.services import narrating, recalling
 from kernle_nlp.services.stack import Stack, days_before
 from kernle_nlp.store import memories
+from kernle_nlp.words import content_words
 
 # Grouping compares every pair, so it looks at this many of the latest uncovered memories.
 _MOST_GROUPED = 2000

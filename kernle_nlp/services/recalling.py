@@ -14,13 +14,13 @@ from kernle_nlp.recall.catalogue import KINDS, Mask, Scope
 from kernle_nlp.recall.hits import Hit, Hits, ScoreParts
 from kernle_nlp.recall.index import Index, searched_text
 from kernle_nlp.recall.ranking import Scores
-from kernle_nlp.recall.words import all_words, content_words, shared_words
 from kernle_nlp.records import EXPERIENCES, Memory
 from kernle_nlp.services import working_state
 from kernle_nlp.services.finding import Range, checked_range
 from kernle_nlp.services.stack import Stack
 from kernle_nlp.store import memories
 from kernle_nlp.store import search as sql
+from kernle_nlp.words import all_words, content_words, shared_words
 
 Mood = Sequence[float] | str | None
 
