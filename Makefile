@@ -19,5 +19,5 @@ $(VENV)/.base: pyproject.toml
 	touch $@
 
 $(VENV)/.dev: $(VENV)/.base
-	$(BIN)/pip install --quiet --no-compile torch==2.13.0 --editable ".[torch,analysis,mcp,dev]"
+	$(BIN)/pip install --quiet --no-compile torch==2.13.0 --editable ".[torch,analysis,dask,mcp,dev]"
 	touch $@

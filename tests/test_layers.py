@@ -9,10 +9,12 @@ LAYERS = [
     "detection psyche",
     "store formats",
     "recall mood",
-    "batch training",
+    "training",
+    "batch tuning",
     "services",
     "api",
     "mcp pandas sklearn",
+    "dask",
     "cli",
     "__init__ __main__",
 ]
