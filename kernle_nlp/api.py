@@ -26,20 +26,21 @@ from kernle_nlp.services import (
     narrating,
     remembering,
     shapes,
+    working_memory,
     working_state,
 )
 from kernle_nlp.services.stack import Stack
+from kernle_nlp.services.working_memory import WorkingMemory
 
 if TYPE_CHECKING:
     from kernle_nlp.mood.trajectory import Trajectory
     from kernle_nlp.recall.drift import NarrativeCheck
     from kernle_nlp.recall.hits import Hits
     from kernle_nlp.services.importing import ImportReport
-    from kernle_nlp.services.loading import WorkingMemory
+    from kernle_nlp.services.recalling import Mood
 
 Words = list[str] | None
 Location = str | os.PathLike[str]
-Mood = Sequence[float] | str | None
 
 
 def _lacking(**given: object) -> None:
@@ -75,6 +76,7 @@ class Kernle:
         self.path = self._stack.store.path
 
     def close(self) -> None:
+        """Release the file. Leaving a `with` block does this too."""
         self._stack.store.close()
 
     def __enter__(self) -> Self:
@@ -135,6 +137,7 @@ class Kernle:
         return remembering.remember(self._stack, note, auto_detect)
 
     def get(self, memory_id: str) -> Memory | None:
+        """Any memory, by its id."""
         return finding.by_id(self._stack, memory_id)
 
     def reflect(self, episode_id: str, lessons: list[str]) -> str:
@@ -152,9 +155,11 @@ class Kernle:
     def list_raw(
         self, processed: bool | None = None, limit: int = 100, offset: int = 0
     ) -> list[shapes.Raw]:
+        """Captures, the newest first."""
         return list(map(shapes.raw, finding.captures(self._stack, processed, limit, offset)))
 
     def get_raw(self, raw_id: str) -> shapes.Raw | None:
+        """A capture, by its id."""
         capture = finding.by_id(self._stack, raw_id, ["raw"])
         return shapes.raw(capture) if capture else None
 
@@ -171,21 +176,25 @@ class Kernle:
         foundational: bool = False, context: str | None = None, context_tags: Words = None,
         source: str | None = None, derived_from: Words = None, source_type: str | None = None,
     ) -> str:  # fmt: skip
+        """Add a belief."""
         fields = {"statement": statement, "type": type, "confidence": confidence}
         origin = {"source": source, "derived_from": derived_from, "source_type": source_type}
         scope = {"context": context, "context_tags": context_tags}
         return self.beliefs_batch([{**fields, **origin, **scope}])[0]
 
     def beliefs_batch(self, beliefs: list[dict[str, Any]]) -> list[str]:
+        """Add several, each a dict of `belief`'s arguments: all of them, or none."""
         _lacking(derived_from=any(belief.get("derived_from") for belief in beliefs))
         return believing.add(self._stack, beliefs)
 
     def supersede_belief(
         self, old_id: str, new_statement: str, confidence: float = 0.8, reason: str | None = None
     ) -> str:
+        """Replace a belief, and keep the old one as history."""
         return believing.supersede(self._stack, old_id, new_statement, confidence, reason)
 
     def load_beliefs(self, limit: int = 20) -> list[shapes.BeliefDict]:
+        """Active beliefs, the most confident first."""
         return list(map(shapes.belief, believing.most_confident(self._stack, limit)))
 
     def list_beliefs(self, active_only: bool = True) -> list[dict[str, Any]]:
@@ -195,6 +204,7 @@ class Kernle:
     # Emotion and mood
 
     def detect_emotion(self, text: str) -> shapes.Detection:
+        """`detect`, as a dict. Nothing is stored."""
         return shapes.detection(self._stack.detector.detect(text))
 
     def add_emotional_association(
@@ -211,6 +221,7 @@ class Kernle:
         return feeling.redetect(self._stack)
 
     def get_emotional_summary(self, days: int = 7) -> Summary:
+        """The mean mood of the past days, its leading tags, and each day's mean."""
         return finding.summary(self._stack, days)
 
     def search_by_emotion(
@@ -285,9 +296,7 @@ class Kernle:
 
     def format_memory(self, memory: WorkingMemory | None = None) -> str:
         """What `load` returned, as text ready for a prompt."""
-        from kernle_nlp.services import loading
-
-        return loading.as_text(memory or self.load())
+        return working_memory.as_text(memory or self.load())
 
     # Narratives
 
@@ -301,11 +310,13 @@ class Kernle:
         )
 
     def narrative_get_active(self, narrative_type: str = "identity") -> SelfNarrative | None:
+        """The current narrative of a type."""
         return next(iter(self.narrative_list(narrative_type)), None)
 
     def narrative_list(
         self, narrative_type: str | None = None, active_only: bool = True
     ) -> list[SelfNarrative]:
+        """Narratives, the latest to be saved or deactivated first."""
         return narrating.listed(self._stack, narrative_type, active_only)
 
     def narrative_themes(self, narrative_type: str | None = None) -> NarrativeThemes:
@@ -325,13 +336,16 @@ class Kernle:
         context: str | None = None, context_tags: Words = None, source: str | None = None,
         derived_from: Words = None, source_type: str | None = None,
     ) -> str:  # fmt: skip
+        """Set a drive's intensity and focus."""
         _lacking(provenance=context or context_tags or source or derived_from or source_type)
         return working_state.set_drive(self._stack, drive_type, intensity, focus_areas)
 
     def satisfy_drive(self, drive_type: str, amount: float = 0.2) -> bool:
+        """Lower a drive, to 0.1 at the least. False if it is not set."""
         return working_state.satisfy_drive(self._stack, drive_type, amount)
 
     def load_drives(self) -> list[shapes.DriveDict]:
+        """The drives, the strongest first."""
         return list(map(shapes.drive, working_state.drives(self._stack)))
 
     def epoch_create(
@@ -341,29 +355,36 @@ class Kernle:
         return working_state.begin_epoch(self._stack, name, trigger_type, trigger_description)
 
     def epoch_close(self, epoch_id: str | None = None, summary: str | None = None) -> bool:
+        """Close an epoch, by default the open one. False if no such epoch is open."""
         return working_state.close_epoch(self._stack, epoch_id, summary)
 
     def get_current_epoch(self) -> Epoch | None:
+        """The open epoch."""
         return working_state.epoch(self._stack, None)
 
     def get_epoch(self, epoch_id: str) -> Epoch | None:
+        """An epoch, by its id."""
         return working_state.epoch(self._stack, epoch_id)
 
     def get_epochs(self, limit: int = 100) -> list[Epoch]:
+        """Epochs, the latest first."""
         return working_state.epochs(self._stack)[: checks.count("limit", limit)]
 
     def checkpoint(
         self, task: str, pending: Words = None, context: str | None = None, sync: bool | None = None
     ) -> shapes.CheckpointDict:
+        """Save what is being worked on."""
         _lacking(sync=sync)
         saved = working_state.save_checkpoint(self._stack, task, pending, context)
         return shapes.checkpoint(self._stack, saved)
 
     def load_checkpoint(self) -> shapes.CheckpointDict | None:
+        """The newest checkpoint."""
         last = working_state.last_checkpoint(self._stack)
         return shapes.checkpoint(self._stack, last) if last else None
 
     def clear_checkpoint(self) -> bool:
+        """Remove every checkpoint. False if there was none."""
         return working_state.clear_checkpoints(self._stack)
 
     # Anxiety
@@ -386,13 +407,16 @@ class Kernle:
         return shapes.report(self._stack, assessment, detailed)
 
     def get_recommended_actions(self, anxiety_level: int) -> list[shapes.Action]:
+        """What to do at that score, and about each dimension that is raised."""
         level = checks.number("the anxiety level", anxiety_level, 0, 100)
         return shapes.actions(self._stack, assessing.assess(self._stack), level)
 
     def get_identity_confidence(self) -> float:
+        """From 0 to 1, how well the active narrative still holds."""
         return assessing.identity_confidence(self._stack)
 
     def emergency_save(self, summary: str | None = None) -> shapes.Emergency:
+        """Save a checkpoint that carries the last one forward, and flush it to the disk."""
         saved = assessing.emergency_save(self._stack, summary)
         return shapes.emergency(self._stack, saved, self.get_identity_confidence())
 

@@ -1,9 +1,9 @@
-import re
+import ast
 
 from conftest import ROOT
 
 LAYERS = [
-    "errors resources progress display words",
+    "averages errors resources progress display words",
     "affect taxonomy",
     "checks records",
     "detection psyche",
@@ -22,17 +22,25 @@ HEIGHT = {name: height for height, names in enumerate(LAYERS) for name in names.
 PACKAGE = ROOT / "kernle_nlp"
 
 
-def test_imports_point_one_way():
+def imports():
+    """Each file, with the parts of each name that it imports, also inside functions."""
     for path in PACKAGE.rglob("*.py"):
-        own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        for other in re.findall(r"from kernle_nlp(?:\.| import )(\w+)", path.read_text()):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                assert not getattr(node, "level", 0), f"{path} has a relative import"
+                start = node.module.split(".") if isinstance(node, ast.ImportFrom) else []
+                for alias in node.names:
+                    yield path.relative_to(PACKAGE), start + alias.name.split(".")
+
+
+def test_imports_point_one_way():
+    for path, (package, *inner) in imports():
+        if package == "kernle_nlp":
+            own, other = path.parts[0].removesuffix(".py"), [*inner, "__init__"][0]
             assert other == own or HEIGHT[other] < HEIGHT[own], f"{path} imports {other}"
 
 
 def test_only_training_and_the_torch_back_end_import_torch():
-    users = {
-        path for path in PACKAGE.rglob("*.py") if re.search(r"import torch\b", path.read_text())
-    }
-    assert {path.name for path in users if path.parent.name != "training"} == {
-        "torch_classifiers.py"
-    }
+    users = {path for path, name in imports() if name[0] in ("torch", "transformers")}
+    back_end = {"pooled_encoder.py", "torch_classifiers.py"}
+    assert {path.name for path in users if path.parts[0] != "training"} == back_end

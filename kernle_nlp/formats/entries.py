@@ -15,7 +15,6 @@ class Entry:
     at: datetime | date | None
     tags: list[str] = field(default_factory=list)
     valence: float | None = None  # a mood that the writer chose
-    arousal: float | None = None
 
 
 @dataclass(frozen=True)

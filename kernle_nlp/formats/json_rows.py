@@ -29,7 +29,7 @@ def read_json_lines(name: str, lines: Iterator[str], options: ReadOptions) -> Ta
     return _table(name, rows())
 
 
-def load_json(name: str, stream: IO[bytes], encoding: str) -> Any:
+def _load_json(name: str, stream: IO[bytes], encoding: str) -> Any:
     try:
         text = text_stream(stream, encoding).read(MAX_JSON_CHARACTERS + 1)
         if len(text) > MAX_JSON_CHARACTERS:
@@ -48,7 +48,7 @@ def load_json(name: str, stream: IO[bytes], encoding: str) -> Any:
 
 
 def read_json(name: str, stream: IO[bytes], options: ReadOptions) -> Table:
-    document = load_json(name, stream, options.encoding)
+    document = _load_json(name, stream, options.encoding)
     if isinstance(document, dict):  # {"data": [...]}, as web services wrap their rows
         lists = [v for v in document.values() if v and isinstance(v, list) and type(v[0]) is dict]
         document = lists[0] if len(lists) == 1 else document

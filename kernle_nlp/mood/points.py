@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import fmean
 
+from kernle_nlp.averages import known_mean
 from kernle_nlp.mood.days import FeltEntry
 from kernle_nlp.mood.periods import label_of, span
 from kernle_nlp.records import Epoch
@@ -89,14 +90,13 @@ def _point(
     squares = sum((entry.valence - valence) ** 2 for entry in entries)
     variance = (squares + _BORROWED * usual_variance) / (count - 1 + _BORROWED)
     margin = Z_95 * math.sqrt(variance / count)
-    arousals = [entry.arousal for entry in entries if entry.arousal is not None]
     tags = Counter(tag for entry in entries for tag in entry.emotions)
     return Point(
         first,
         last,
         label,
         round(valence, 3),
-        round(fmean(arousals), 3) if arousals else None,
+        known_mean(entry.arousal for entry in entries),
         count,
         round(max(-1.0, valence - margin), 3),
         round(min(1.0, valence + margin), 3),

@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from statistics import fmean
 from typing import TypedDict
 
+from kernle_nlp.averages import known_mean
 from kernle_nlp.records import Memory
 
 _DOMINANT_TAGS = 5
@@ -47,4 +47,4 @@ def summarise(memories: list[Memory]) -> Summary:
 
 def _mean(values: Iterable[float | None]) -> float:
     """0 for no values, since programs written for kernle 0.15 expect a number."""
-    return round(fmean([value for value in values if value is not None] or [0]), 3)
+    return known_mean(values) or 0.0

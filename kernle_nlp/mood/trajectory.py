@@ -62,6 +62,7 @@ class Trajectory:
 
     @cached_property
     def dynamics(self) -> Dynamics:
+        """Variability, instability, inertia, emodiversity and recovery."""
         return dynamics_of(self.days)
 
     @cached_property

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
-from statistics import fmean
 
+from kernle_nlp.averages import known_mean
 from kernle_nlp.records import Epoch, SelfNarrative
 
 
@@ -77,8 +77,8 @@ def narrative_themes(
             EpochTone(
                 name,
                 len(own),
-                _mean([narrative.emotion.valence for narrative in own]),
-                _mean([narrative.emotion.arousal for narrative in own]),
+                known_mean(narrative.emotion.valence for narrative in own),
+                known_mean(narrative.emotion.arousal for narrative in own),
                 list({same_name(t): t for narrative in own for t in narrative.key_themes}.values()),
             )
         )
@@ -145,8 +145,3 @@ def _epoch_name(narrative: SelfNarrative, epochs: list[Epoch]) -> str | None:
         if epoch.id == scoped if scoped else epoch.holds(narrative.created_at):
             return f"{epoch.epoch_number}. {epoch.name}"
     return narrative.epoch_id
-
-
-def _mean(values: list[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return round(fmean(known), 3) if known else None

@@ -4,11 +4,11 @@ import zlib
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
-from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kernle_nlp.averages import known_mean
 from kernle_nlp.records import Memory, StoredEmotion
 from kernle_nlp.words import content_words
 
@@ -52,15 +52,11 @@ class NarrativeCheck:
 
 
 def topic(name: str, memories: list[Memory]) -> Topic:
-    def mean(values: list[float | None]) -> float | None:
-        known = [value for value in values if value is not None]
-        return round(fmean(known), 3) if known else None
-
     return Topic(
         name,
         len(memories),
-        mean([memory.emotion.valence for memory in memories]),
-        mean([memory.emotion.arousal for memory in memories]),
+        known_mean(memory.emotion.valence for memory in memories),
+        known_mean(memory.emotion.arousal for memory in memories),
         [Evidence(m.id, m.at, m.account, m.emotion) for m in memories[:_MEMORIES_SHOWN]],
     )
 

@@ -17,7 +17,7 @@ from kernle_nlp.store import backlog, memories, search, state
 from kernle_nlp.words import content_words
 
 EMERGENCY_TASK = "EMERGENCY_SAVE"
-RECENT = timedelta(days=30)
+_RECENT = timedelta(days=30)
 _EXPRESSED_WINDOW = timedelta(days=7)
 _CAPTURE_GOES_OLD = timedelta(days=1)
 # Drift counts in full once this many episodes and notes have followed the narrative.
@@ -111,7 +111,7 @@ def _coherence(stack: Stack, now: datetime) -> Dimension:
 
 def _drift(db: Database, narrative: Memory, now: datetime) -> float:
     """Needs no model: it goes by words, and by what the last `narrative check` found by meaning."""
-    themes, since = narrative.details.get("themes", []), now - RECENT
+    themes, since = narrative.details.get("themes", []), now - _RECENT
     check = narrative.details.get("check")
     if not check or datetime.fromisoformat(check["at"]) < since:
         check = {"lived": [], "unmentioned": 0}

@@ -58,7 +58,7 @@ def _import_entries(stack: Stack, journal: Journal) -> ImportReport:
     notes = []
     for entry in journal.entries:
         try:
-            emotion = given_emotion(entry.valence, entry.arousal)
+            emotion = given_emotion(entry.valence)
             notes.append(
                 draft_note(
                     stack, entry.text, at=entry.at, key=entry.key, tags=entry.tags, emotion=emotion

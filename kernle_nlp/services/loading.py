@@ -1,8 +1,6 @@
 """`load`: the records that most deserve a place in a prompt, within a budget of tokens."""
 
-import math
 from dataclasses import dataclass, replace
-from typing import Any, NotRequired, TypedDict
 
 from kernle_nlp import checks
 from kernle_nlp.errors import InvalidInput
@@ -12,56 +10,30 @@ from kernle_nlp.recall.catalogue import Scope
 from kernle_nlp.records import EXPERIENCES, Memory
 from kernle_nlp.services import assessing, recalling, shapes
 from kernle_nlp.services.stack import Stack
+from kernle_nlp.services.working_memory import (
+    SECTIONS,
+    TITLE,
+    Item,
+    WorkingMemory,
+    heading,
+    line,
+    tokens,
+)
 from kernle_nlp.store import memories, state
 
 _BUDGETS = 100, 50_000
-_TOKENS_A_CHARACTER = 1.3 / 4
 _CHEAPEST_LINE = 6
 _RECENT_WORK, _LESSONS_EACH = 5, 2
 # What the best hit for a topic or mood gains: enough to put a note above a belief.
 _STEERING = 0.3
 _STEERED = 50
-_TITLE = "# Working memory"
-_SECTIONS = {
-    "checkpoint": "Checkpoint",
-    "narrative": "Self-narratives",
-    "drive": "Drives",
-    "belief": "Beliefs",
-    "episode": "Episodes",
-    "note": "Notes",
-}
-
-_Item = dict[str, Any]
-
-
-class WorkingMemory(TypedDict):
-    checkpoint: _Item | None
-    self_narratives: NotRequired[list[_Item]]
-    drives: list[_Item]
-    beliefs: list[_Item]
-    episodes: list[_Item]
-    recent_work: list[_Item]
-    lessons: list[str]
-    recent_notes: list[_Item]
-    anxiety: dict[str, Any]
-    values: list[_Item]  # this and the five below are always empty, for kernle 0.15's readers
-    goals: list[_Item]
-    relationships: list[_Item]
-    playbooks: list[_Item]
-    trust: list[_Item]
-    trust_summary: dict[str, Any]
-    _meta: dict[str, Any]
 
 
 @dataclass(frozen=True)
 class _Candidate:
     kind: str
     priority: float
-    item: _Item
-
-
-def tokens(text: str) -> int:
-    return math.ceil(len(text) * _TOKENS_A_CHARACTER)
+    item: Item
 
 
 def load(
@@ -77,12 +49,12 @@ def load(
     longest = longest and checks.count("max_item_chars", longest, 4)
     within = recalling.scope(stack, epoch=epoch)
     candidates, total = _candidates(stack, budget // _CHEAPEST_LINE, within, topic, mood)
-    chosen: dict[str, list[_Item]] = {kind: [] for kind in _SECTIONS}
-    used = tokens(_TITLE)
+    chosen: dict[str, list[Item]] = {kind: [] for kind in SECTIONS}
+    used = tokens(TITLE)
     for candidate in sorted(candidates, key=lambda each: -each.priority):
         kind = candidate.kind
         item = _shortened(candidate.item, longest) | {"priority": round(candidate.priority, 4)}
-        cost = tokens(_line(kind, item) + ("" if chosen[kind] else _heading(kind)))
+        cost = tokens(line(kind, item) + ("" if chosen[kind] else heading(kind)))
         if used + cost <= budget:
             chosen[kind].append(item)
             used += cost
@@ -114,22 +86,6 @@ def load(
     if chosen["narrative"]:
         memory["self_narratives"] = chosen["narrative"]
     return memory
-
-
-def as_text(memory: WorkingMemory) -> str:
-    sections = {
-        "checkpoint": [memory["checkpoint"]] if memory["checkpoint"] else [],
-        "narrative": memory.get("self_narratives", []),
-        "drive": memory["drives"],
-        "belief": memory["beliefs"],
-        "episode": memory["episodes"],
-        "note": memory["recent_notes"],
-    }
-    return _TITLE + "".join(
-        _heading(kind) + "".join(_line(kind, item) for item in items)
-        for kind, items in sections.items()
-        if items
-    )
 
 
 def _candidates(
@@ -167,11 +123,11 @@ def _candidates(
     return others, total + sum(each.kind in ("drive", "checkpoint") for each in others)
 
 
-def _item(memory: Memory) -> _Item:
+def _item(memory: Memory) -> Item:
     if memory.kind == "belief":
         return dict(shapes.belief(memory))
     details, emotion = memory.details, memory.emotion
-    own: dict[str, _Item] = {
+    own: dict[str, Item] = {
         "narrative": {
             "narrative_type": memory.subtype,
             "content": memory.text,
@@ -200,7 +156,7 @@ def _item(memory: Memory) -> _Item:
     }
 
 
-def _shortened(item: _Item, longest: int | None) -> _Item:
+def _shortened(item: Item, longest: int | None) -> Item:
     def cut(text: str) -> str:
         return text if longest is None or len(text) <= longest else text[: longest - 3] + "..."
 
@@ -210,34 +166,3 @@ def _shortened(item: _Item, longest: int | None) -> _Item:
         | {name: cut(item[name]) for name in texts if item.get(name)}
         | {name: list(map(cut, item[name])) for name in ("lessons", "pending") if name in item}
     )
-
-
-def _heading(kind: str) -> str:
-    return f"\n\n## {_SECTIONS[kind]}"
-
-
-def _line(kind: str, item: _Item) -> str:
-    """One line whatever the text holds, so that a memory can't pose as a heading."""
-    if kind == "checkpoint":
-        words = item["current_task"] + _aside("pending", item["pending"])
-        words += _aside("context", [item["context"]] if item["context"] else [])
-    elif kind == "narrative":
-        words = f"[{item['narrative_type']}] {item['content']}" + _aside(
-            "themes", item["key_themes"]
-        )
-        words += _aside("tensions", item["unresolved_tensions"])
-    elif kind == "drive":
-        words = f"{item['drive_type']}: {item['intensity']:.0%}" + _aside(
-            "focus", item["focus_areas"]
-        )
-    elif kind == "belief":
-        words = f"{item['statement']} ({item['confidence']:.0%} sure)"
-    else:
-        told = item.get("content") or f"{item['objective']} → {item['outcome']}"
-        words = f"{item['created_at'][:10]}: {told}" + _aside("felt", item["emotion"]["tags"])
-        words += _aside("lessons", item.get("lessons", []))
-    return "\n- " + " ".join(words.split())
-
-
-def _aside(label: str, items: list[str]) -> str:
-    return f" ({label}: {'; '.join(items)})" if items else ""

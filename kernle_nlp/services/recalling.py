@@ -20,6 +20,7 @@ from kernle_nlp.services.finding import Range, checked_range
 from kernle_nlp.services.stack import Stack
 from kernle_nlp.store import memories
 from kernle_nlp.store import search as sql
+from kernle_nlp.taxonomy import NEUTRAL
 from kernle_nlp.words import all_words, content_words, shared_words
 
 Mood = Sequence[float] | str | None
@@ -89,7 +90,7 @@ def recall(
         elif place is None:
             place = index.catalogue.mood_at(within.as_of or stack.now())
         if place is None and mode == "repair":
-            place = (0.0, 0.25)
+            place = NEUTRAL.valence, NEUTRAL.arousal
         if not (limit and allowed.any()):
             return Hits([], place)
         if query is None:
