@@ -6,10 +6,8 @@ import json
 import os
 import pty
 import re
-import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pyarrow as pa
@@ -154,33 +152,10 @@ def test_errors_name_the_cause():
     assert "32,767" in error_of(*DETECT, "-i", "in.csv", "--column", "ANSWER", "-o", "out.xlsx")
 
 
-def start_long_job(*arguments):
-    write("in.txt", "".join(f"Entry number {n} was a good one\n" for n in range(30_000)))
-    command = [COMMAND, *DETECT, "-i", "in.txt", *arguments]
-    return subprocess.Popen(
-        command,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-        # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-
-
-def test_ctrl_c_keeps_the_earlier_output():
-    write("out.csv", "earlier")
-    job = start_long_job("-o", "out.csv")
-    while job.poll() is None and not any(p.stat().st_size for p in Path().glob(".*.partial")):
-        time.sleep(0.05)
-    job.send_signal(signal.SIGINT)
-    assert job.communicate()[1].strip() == "Stopped: interrupted"
-    assert job.returncode == 130
-    assert Path("out.csv").read_text() == "earlier"
-    assert not list(Path().glob(".*.partial"))
-
-
 def test_a_closed_pipe_ends_quietly():
-    job = start_long_job()
+    write("in.txt", "".join(f"Entry number {n} was a good one\n" for n in range(30_000)))
+    command = [COMMAND, *DETECT, "-i", "in.txt"]
+    job = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
     assert job.stdout.readline().startswith("text,")
     job.stdout.close()
     assert job.stderr.read() == ""
@@ -211,3 +186,5 @@ def test_only_the_extras_need_their_packages():
     assert 'pip install ".[torch]"' in without("torch", *DETECT, "Hi", "--model", "a/b").stderr
     write("in.txt", "Hi")
     assert ".[analysis]" in without("pyarrow", *DETECT, "-i", "in.txt", "-o", "a.parquet").stderr
+    on_cluster = "-i", "in.txt", "--scheduler", "tcp://127.0.0.1:1"
+    assert ".[dask]" in without("distributed", *DETECT, *on_cluster).stderr

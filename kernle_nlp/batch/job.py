@@ -9,14 +9,17 @@ from typing import Any
 
 from kernle_nlp.affect import Emotion
 from kernle_nlp.batch.layout import RESULTS, Layout
-from kernle_nlp.detection.detector import Detector
+from kernle_nlp.batch.outputs import FINISHED, OneFile, Output
+from kernle_nlp.batch.results import Scorer
 from kernle_nlp.detection.language import ENGLISH, UNDETERMINED
 from kernle_nlp.errors import KernleError
 from kernle_nlp.formats.cells import as_text
-from kernle_nlp.formats.reading import extension, find_inputs, open_table
+from kernle_nlp.formats.reading import STANDARD_INPUT, find_inputs, open_table
 from kernle_nlp.formats.table import ReadOptions, Table
 from kernle_nlp.formats.texts import TextRow, read_texts
-from kernle_nlp.formats.writing import EXCEL_CELL_LENGTH
+from kernle_nlp.formats.writing import EXCEL_CELL_LENGTH, check_excel_rows
+
+Results = Iterator[tuple[TextRow, dict[str, Any]]]
 
 # A pipe can be read only once, so its first rows must speak for its columns.
 _PIPE_SURVEY_ROWS = 200
@@ -54,22 +57,24 @@ class Job:
         self,
         source: str,
         options: ReadOptions,
-        output: Path | None,
+        output: Output | None,
         fixed_columns: bool,
         on_skip: Callable[[str], None] | None = None,
     ) -> None:
         found = find_inputs(source)
         many = found != [Path(source).expanduser()]
-        files = _without_output(found, output, many)
+        self.files = files = _without_output(found, output, many)
         self._fixed_columns, self._on_skip = fixed_columns, on_skip
-        self._to_excel = output is not None and extension(output) == "xlsx"
+        self._to_excel = output is not None and output.kind == "xlsx"
         self.tally = Tally()
         tables: list[Table] = []
         rows = read_texts(files, options, tables)
         self.total: int | None = None
         self.layout = Layout(with_source=many)
-        if all(file.is_file() for file in files):
+        if not is_pipe(source):
             self.total = self._survey(rows)
+            if self._to_excel and isinstance(output, OneFile):
+                check_excel_rows(self.total)
             self._rows = read_texts(files, options, [])
         else:
             first = list(islice(rows, _PIPE_SURVEY_ROWS))
@@ -78,7 +83,7 @@ class Job:
         for table in tables:
             self.layout.add_table(table)
 
-    def run(self, detector: Detector) -> Iterator[tuple[TextRow, dict[str, Any]]]:
+    def run(self, score: Scorer) -> Results:
         """Each input row, with its cells and results under their output names."""
         waiting: deque[TextRow] = deque()
 
@@ -90,7 +95,7 @@ class Job:
                     waiting.append(row)
                     yield row.text
 
-        for emotion in detector.detect_many(texts()):
+        for emotion in score(texts()):
             row = waiting.popleft()
             self.tally.add(row.text, emotion)
             yield row, self.layout.output_row(row, emotion)
@@ -124,16 +129,31 @@ class Job:
         self._on_skip(row.complaint(problem))
 
 
-def _without_output(files: list[Path], output: Path | None, many: bool) -> list[Path]:
+def is_pipe(source: str) -> bool:
+    path = Path(source).expanduser()
+    return path == STANDARD_INPUT or (path.exists() and not (path.is_file() or path.is_dir()))
+
+
+def _without_output(files: list[Path], output: Output | None, many: bool) -> list[Path]:
     """An earlier run's output may lie among the inputs; any other input is never written over."""
-    if output is None or not output.exists():
-        return files
-    others = [file for file in files if not (file.exists() and file.samefile(output))]
-    if len(others) < len(files) and not (many and others and _is_scored(output)):
-        raise KernleError(f"{output} is also an input; give --output another name")
+    replaced = set(map(_identity, output.replaced() if output else []))
+    others: list[Path] = []
+    clashes: list[Path] = []
+    for file in files:
+        (clashes if file.exists() and _identity(file) in replaced else others).append(file)
+    for file in clashes:
+        if not (many and others and _is_ours(file)):
+            raise KernleError(f"{file} is also an input; give --output another name")
     return others
 
 
-def _is_scored(path: Path) -> bool:
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino
+
+
+def _is_ours(path: Path) -> bool:
+    if path.name == FINISHED:
+        return True
     with open_table(path, ReadOptions()) as table:
         return tuple(table.columns[-len(RESULTS) :]) == RESULTS

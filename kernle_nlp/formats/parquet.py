@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO, Any
 
-from kernle_nlp.errors import KernleError, needs_extra
+from kernle_nlp.errors import InvalidInput, KernleError, needs_extra
 from kernle_nlp.formats.cells import Column, as_text
 from kernle_nlp.formats.table import Row, Table
 
@@ -71,6 +71,6 @@ def _array(values: list[Any], field: Any) -> Any:
             return pyarrow.array(values).cast(field.type)
         return pyarrow.array(values, field.type)
     except (pyarrow.ArrowException, OverflowError, UnicodeError) as error:
-        raise KernleError(
+        raise InvalidInput(
             f"the column {field.name!r} fits no Parquet type ({error}); write .jsonl instead"
         ) from error

@@ -5,14 +5,14 @@ import csv
 import datetime
 import gzip
 import math
+import shutil
 import tempfile
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, cast
 
-from kernle_nlp.errors import InvalidInput, KernleError
-from kernle_nlp.formats.atomic import replacing
+from kernle_nlp.errors import InvalidInput
 from kernle_nlp.formats.cells import Column, as_json, as_text
 from kernle_nlp.formats.reading import extension
 
@@ -22,6 +22,7 @@ Writer = Callable[[IO[bytes], list[Column], Rows], None]
 EXCEL_CELL_LENGTH = 32_767
 _EXCEL_ROWS = 1_048_575
 _EXCEL_EXACT_INTEGERS = 10**15
+_EXCEL_CREATED = datetime.datetime(1980, 1, 1)  # not the clock's time, which would differ by run
 
 
 def writer_for(path: Path) -> Writer:
@@ -37,19 +38,29 @@ def writer_for(path: Path) -> Writer:
     return _WRITERS[kind]
 
 
-def write_file(path: Path, columns: list[Column], rows: Rows) -> None:
-    write = writer_for(path)
-    with replacing(path) as stream:
-        if path.suffix.lower() != ".gz":
-            write(stream, columns, rows)
-        elif write is _write_excel:  # a zip archive is written out of order, which gzip can't take
-            with tempfile.TemporaryFile() as plain, gzip.GzipFile("", "wb", 6, stream) as packed:
+def write_rows(
+    stream: IO[bytes], name: Path, columns: list[Column], rows: Rows, scratch: Path
+) -> None:
+    """The same rows always give the same bytes. Temporary files go in `scratch`."""
+    write = writer_for(name)
+    if is_excel := write is _write_excel:
+        write = partial(_write_excel, scratch=scratch)
+    if name.suffix.lower() != ".gz":
+        write(stream, columns, rows)
+        return
+    with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
+        if is_excel:  # a zip archive is written out of order, which gzip can't take
+            with tempfile.TemporaryFile(dir=scratch) as plain:
                 write(plain, columns, rows)
                 plain.seek(0)
-                packed.writelines(plain)
+                shutil.copyfileobj(plain, packed)
         else:
-            with gzip.GzipFile("", "wb", 6, stream) as packed:
-                write(cast(IO[bytes], packed), columns, rows)
+            write(cast(IO[bytes], packed), columns, rows)
+
+
+def check_excel_rows(count: int) -> None:
+    if count > _EXCEL_ROWS:
+        raise InvalidInput(f"Excel holds {_EXCEL_ROWS:,} rows at most; write .csv instead")
 
 
 def _text(stream: IO[bytes]) -> codecs.StreamWriter:
@@ -77,11 +88,14 @@ def _write_json(stream: IO[bytes], columns: list[Column], rows: Rows) -> None:
     text.write("\n]\n")
 
 
-def _write_excel(stream: IO[bytes], columns: list[Column], rows: Rows) -> None:
+def _write_excel(
+    stream: IO[bytes], columns: list[Column], rows: Rows, scratch: Path | None = None
+) -> None:
     import xlsxwriter
 
-    with tempfile.TemporaryDirectory() as scratch:
-        workbook = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": scratch})
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        workbook = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": folder})
+        workbook.set_properties({"created": _EXCEL_CREATED})
         sheet = workbook.add_worksheet()
         sheet.freeze_panes(1, 0)
         bold = workbook.add_format({"bold": True})
@@ -93,8 +107,7 @@ def _write_excel(stream: IO[bytes], columns: list[Column], rows: Rows) -> None:
             sheet.set_column(index, index, 20 if column.kinds - {int, float} else 12)
             sheet.write_string(0, index, column.name, bold)
         for number, row in enumerate(rows, 1):
-            if number > _EXCEL_ROWS:
-                raise KernleError(f"Excel holds {_EXCEL_ROWS:,} rows at most; write .csv instead")
+            check_excel_rows(number)
             for index, column in enumerate(columns):
                 _write_cell(sheet, (number, index), row.get(column.name), date_formats)
         try:
@@ -129,3 +142,4 @@ _WRITERS: dict[str, Writer] = {
     "ndjson": write_json_lines,
     "xlsx": _write_excel,
 }
+OUTPUT_FORMATS = (*_WRITERS, "parquet")
