@@ -67,6 +67,21 @@ def test_one_bad_row_imports_nothing(k, bad):
     assert not k.path.exists()
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "mend"),
+    [
+        ("a.csv", "date,text\n45741,Hello\n", "format its column as dates"),
+        ("a.csv", "date\n2025-03-25\n", "add a column of text"),
+        ("a.jsonl", '[\n{"text": "Hello"}\n]\n', "--format json"),
+        ("a.md", "Hello\n", "name it like 2025-03-09.md"),
+    ],
+)
+def test_a_file_saved_amiss_is_told_its_mend(k, name, content, mend):
+    Path(name).write_text(content)
+    with pytest.raises(KernleError, match=mend):
+        k.import_file(name)
+
+
 def test_an_export_is_restored_exactly(k, clock):
     k.epoch_create("One")
     k.episode("Try\u2028this", "done", ["learn"], at="2020-05-01T08:00+05:30", key="a", valence=0.1)

@@ -268,6 +268,12 @@ def test_every_unreadable_entry_is_named_and_the_rest_are_kept():
     assert "entry 2" in run("import", "jrnl.json").stderr
 
 
+def test_one_jrnl_date_settles_day_and_month_for_the_rest():
+    journal = read(jrnl(("03/04/2025", "Frost.", ""), ("25/03/2025", "Beans.", "")))
+    assert [entry.at.date() for entry in journal.entries] == [date(2025, 4, 3), date(2025, 3, 25)]
+    assert "no clear date" in read(jrnl(("03/04/2025", "Frost.", ""))).warnings[0]
+
+
 def test_other_input_is_left_to_the_table_reader():
     write("tables/README.md", "About these files.")
     os.mkfifo("pipe.csv")

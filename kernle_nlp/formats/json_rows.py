@@ -23,7 +23,7 @@ def read_json_lines(name: str, lines: Iterator[str], options: ReadOptions) -> Ta
                     yield _row(number, json.loads(line), options)
                 except (ValueError, RecursionError) as error:
                     cause = getattr(error, "msg", error)
-                    mend = "put one whole object on each line"
+                    mend = "put one whole object on each line, or add --format json for an array"
                     yield Row(f"row {number}", {}, f"it is not valid JSON ({cause}); {mend}")
 
     return _table(name, rows())

@@ -1,5 +1,6 @@
 """Any table with a text column and, if it has one, a date column, as entries."""
 
+import re
 from datetime import date, datetime
 from typing import Any
 
@@ -13,6 +14,7 @@ from kernle_nlp.formats.texts import TextRow, read_texts
 
 _DATE_NAMES = ("datetime", "date time", "timestamp", "date", "created at", "created", "at", "when")
 _DATE_WORDS = {"date", "day", "time", "timestamp", "datetime", "at"}
+_DAY_NUMBER = re.compile(r"\d{5}\b")
 
 
 def read_table_entries(
@@ -39,6 +41,8 @@ def read_table_entries(
             # Without a date, the rest of the row is all that tells two entries apart.
             journal.entries.extend(Entry(keys.next(*r.cells.values()), r.text, None) for r in rows)
             continue
+        if table.columns == [column]:
+            raise KernleError(f"{table.name} has only dates; add a column of text")
         values = [_with_time(row, column) for row in rows]
         order = day_comes_first(values, table.name) if day_first is None else day_first
         for row, value in zip(rows, values, strict=True):
@@ -76,7 +80,7 @@ def _date(row: TextRow, value: Any, day_first: bool) -> datetime | date:
     try:
         return read_date(value, day_first)
     except ValueError as error:
-        problem = (
-            f"{as_text(value)[:40]!r} is no date; write it like 2025-03-09, or use --date-column"
-        )
-        raise KernleError(row.complaint(problem)) from error
+        written, mend = as_text(value), "write it like 2025-03-09, or use --date-column"
+        if _DAY_NUMBER.match(written):
+            mend = "if it is a spreadsheet's day number, format its column as dates and save again"
+        raise KernleError(row.complaint(f"{written[:40]!r} is no date; {mend}")) from error

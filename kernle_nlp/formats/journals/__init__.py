@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from kernle_nlp.errors import KernleError
 from kernle_nlp.formats.entries import Journal
 from kernle_nlp.formats.journals.daily_notes import read_daily_notes
 from kernle_nlp.formats.journals.day_one import (
@@ -27,7 +28,11 @@ def read_journal(path: Path, options: ReadOptions, moods: Mapping[str, float]) -
     if not path.is_file():  # a pipe can be read only once
         return None
     if extension(path) == "md":
-        return read_daily_notes(path, options.encoding)
+        if (journal := read_daily_notes(path, options.encoding)) or options.format:
+            return journal
+        raise KernleError(
+            f"{path} has no date in its name or front matter; name it like 2025-03-09.md"
+        )
     if extension(path) == "zip":
         return read_day_one_zip(path)
     kind = FORMATS.get(options.format or extension(path))

@@ -16,9 +16,14 @@ def is_jrnl(export: JsonExport) -> bool:
 
 def read_jrnl(name: str, items: list[Any]) -> Journal:
     journal, keys = Journal("jrnl"), Keys("jrnl")
+    days = [item.get("date") for item in items if isinstance(item, dict)]
+    try:
+        day_first = day_comes_first(days, name)
+    except ValueError:
+        day_first = None  # each date must then be clear by itself
     for number, item in enumerate(items, 1):
         with one_entry(journal, f"{name}, entry {number}"):
-            at = _moment(text_field(item, "date"), text_field(item, "time"))
+            at = _moment(text_field(item, "date"), text_field(item, "time"), day_first)
             key = keys.next(at)  # jrnl has no ids, and an edit leaves the time alone
             title, body = (text_field(item, part).strip() for part in ("title", "body"))
             between = " " if title.endswith((".", "!", "?")) else "\n"
@@ -29,9 +34,10 @@ def read_jrnl(name: str, items: list[Any]) -> Journal:
     return journal
 
 
-def _moment(day: str, clock: str) -> datetime | date:
+def _moment(day: str, clock: str, day_first: bool | None) -> datetime | date:
     try:
-        return read_date(f"{day} {clock}", day_comes_first([day], ""))
+        order = day_comes_first([day], "") if day_first is None else day_first
+        return read_date(f"{day} {clock}", order)
     except ValueError as error:
         written = f"{day} {clock}".strip()
         raise ValueError(f"{written!r} is no clear date; write it like 2023-08-14 08:00") from error
