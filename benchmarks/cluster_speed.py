@@ -18,11 +18,11 @@ from distributed import Client
 from timing import KERNLE, machine, median_seconds, run
 
 from kernle_nlp import Detector
-from kernle_nlp.batch.cluster import connected
-from kernle_nlp.batch.worker import WantedModel
+from kernle_nlp.batch.worker import WantedModel, detector_for
 from kernle_nlp.cli.detect import detect
 
 ONE_WORKER_SECONDS, SAMPLE, CEILING_ROWS = 36, 600, 100_000
+FOREIGN = "Das ist nicht schön, sagte er"  # makes a detector load its language model too
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 
 
@@ -50,8 +50,7 @@ def cluster_seconds(client, wanted, cores, source, output):
             flags = "--no-nanny", "--nthreads", 1, "--local-directory", source.parent
             stack.enter_context(dask("worker", address, *flags, core=core))
         client.wait_for_workers(len(cores), timeout=60)
-        with connected(address, wanted):
-            pass
+        client.run(lambda: detector_for(wanted).detect(FOREIGN))
         job = "-i", source, "-o", output, "--scheduler", address
         seconds, _ = run(KERNLE, "emotion", "detect", *job)
     while client.nthreads():
@@ -80,7 +79,7 @@ def main(corpora, folder):
     # A sample on one core tells how many texts fill the time on this CPU.
     os.sched_setaffinity(0, cores[:1])
     detector = Detector(workers=1)
-    detector.detect("Das ist nicht schön, sagte er")  # loads all that is loaded on demand
+    detector.detect(FOREIGN)
     started = time.perf_counter()
     emotions = list(detector.detect_many(texts[:SAMPLE]))
     texts = texts[: int(ONE_WORKER_SECONDS * SAMPLE / (time.perf_counter() - started))]

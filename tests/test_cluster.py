@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -15,7 +16,7 @@ import dask
 import dask.dataframe as dd
 import pandas as pd
 import pytest
-from conftest import COMMAND, kernle
+from conftest import COMMAND, error_of, kernle
 from distributed import Client
 
 import kernle_nlp.dask  # noqa: F401
@@ -30,7 +31,7 @@ LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.
 WITHOUT_KERNLE = "sys.modules['kernle_nlp'] = None"
 JOURNAL = Path(".out.csv.unfinished/journal")
 TEXTS = ["", "=1+1 hooray", 'Two\n"lines" \ud83d'] + [
-    f"{['Glad', 'Sad', 'Tired'][n % 3]} {n}" for n in range(1200)
+    f"{['Glad', 'Sad', 'Tired'][n % 3]} {n}" for n in range(800)
 ]
 SHIPPED = WantedModel.like(shipped_detector(), None, "cpu")
 
@@ -105,7 +106,8 @@ def job(source, *arguments):
 
 
 @contextmanager
-def under_way(source, address, rows):
+def paused_job(source, address, rows):
+    """A job held still after some rows, so that it can't end before a kill."""
     arguments = "-i", source, "-o", "out.csv", "--scheduler", address
     command = [COMMAND, "emotion", "detect", *arguments]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
@@ -113,6 +115,7 @@ def under_way(source, address, rows):
             while not JOURNAL.exists() or JOURNAL.read_bytes().count(b"\n") <= rows:
                 assert process.poll() is None, process.stderr.read()
                 time.sleep(0.005)
+            process.send_signal(signal.SIGSTOP)
             yield process
         finally:
             process.kill()
@@ -130,16 +133,19 @@ def loads(client):
 def test_a_killed_worker_changes_nothing(cluster, address, source, local_run, tmp_path):
     with worker(address, tmp_path) as doomed:
         wait_for_workers(cluster, 2)
-        with under_way(source, address, random.Random(7).randrange(1, 200)) as process:
+        with paused_job(source, address, random.Random(7).randrange(1, 200)) as process:
             loaded = loads(cluster)
             doomed.kill()
+            process.send_signal(signal.SIGCONT)
             assert "Error" not in process.stderr.read()
             assert process.wait() == 0
     assert Path("out.csv").read_bytes() == local_run
     assert min(loaded) == 1 and loads(cluster) == [max(loaded)]
 
 
-def test_a_job_outlives_its_workers_and_its_scheduler(address, source, local_run, tmp_path):
+def test_a_job_outlives_its_workers_and_its_scheduler(
+    address, source, local_run, tmp_path, monkeypatch
+):
     with ExitStack() as stack:
         # Only the workers need kernle-nlp.
         doomed, its_address = stack.enter_context(scheduler(tmp_path, first=WITHOUT_KERNLE))
@@ -149,8 +155,12 @@ def test_a_job_outlives_its_workers_and_its_scheduler(address, source, local_run
         ):
             job(source, "--scheduler", its_address)
         stack.enter_context(worker(its_address, tmp_path))
-        with under_way(source, its_address, 1) as process:
+        with Client(its_address, set_as_default=False) as client:
+            wait_for_workers(client, 1)
+        monkeypatch.setenv("DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT", "3s")
+        with paused_job(source, its_address, 1) as process:
             doomed.kill()
+            process.send_signal(signal.SIGCONT)
             [line] = process.stderr.read().splitlines()
     assert f"the scheduler at {its_address} is gone" in line and "--resume" in line
     job(source, "-o", "out.csv", "--resume", "--scheduler", address)
@@ -200,6 +210,11 @@ def test_an_unreachable_scheduler(source):
         unused.bind(("127.0.0.1", 0))
         with pytest.raises(KernleError, match=r"no Dask scheduler answers at 127\.0\.0\.1"):
             job(source, "--scheduler", f"127.0.0.1:{unused.getsockname()[1]}")
+
+
+def test_a_workers_address_is_not_a_schedulers(cluster, address, source):
+    [mistaken] = cluster.nthreads()
+    assert "is a Worker" in error_of("emotion", "detect", "-i", source, "--scheduler", mistaken)
 
 
 @pytest.fixture

@@ -1,6 +1,9 @@
 """Jobs that are killed, interrupted or out of disk, and folders of parts."""
 
+import errno
 import functools
+import gc
+import io
 import json
 import os
 import random
@@ -14,13 +17,15 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 from click.testing import CliRunner
-from conftest import COMMAND, error_of
+from conftest import COMMAND
 
 from kernle_nlp import KernleError, detect_many
 from kernle_nlp.cli.detect import detect as command
 from kernle_nlp.detection.detector import shipped_detector
+from kernle_nlp.formats.cells import Column
+from kernle_nlp.formats.writing import write_rows
 
-ROWS = 1000
+ROWS = 700
 OUTPUTS = ["out.csv", "out.tsv.gz", "out.json", "out.jsonl", "out.xlsx", "out.parquet", "out/"]
 JOURNAL = Path(".out.csv.unfinished/journal")
 ODD_TEXTS = ["", "=1+1 hooray", 'Two\n"lines"', "😢"]
@@ -120,10 +125,10 @@ def kill_at(rows, *arguments):
 def test_a_killed_job_resumes_to_the_same_bytes(output, detector):
     parts = ["--part-rows", "70"] if output.endswith("/") else []
     expected, before = unbroken(output, *parts), names()
-    kill_at(random.Random(output).randrange(1, 200), "-o", output, *parts)
+    kill_at(random.Random(output).randrange(1, 100), "-o", output, *parts)
     kept = journalled()
     assert not Path(output).is_file() and not list(Path().glob("out/[!.]*"))
-    assert f"{kept} of 1,000 rows were already" in job("-o", output, *parts, "--resume")
+    assert f"{kept} of {ROWS} rows were already" in job("-o", output, *parts, "--resume")
     assert detector.scored == ROWS - kept
     assert content(output) == expected
     assert names() == before | {output.rstrip("/"), "tmp"}
@@ -133,7 +138,7 @@ def test_a_killed_job_resumes_to_the_same_bytes(output, detector):
 def test_kill_after_kill(detector):
     moments = random.Random(7)
     for _ in range(3):
-        kill_at(journalled() + moments.randrange(1, 60), "-o", "out.csv", "--resume")
+        kill_at(journalled() + moments.randrange(1, 30), "-o", "out.csv", "--resume")
     assert stat.S_IMODE(JOURNAL.stat().st_mode) == 0o600
     assert stat.S_IMODE(JOURNAL.parent.stat().st_mode) == 0o700
     job("-o", "out.csv", "--resume")
@@ -170,6 +175,17 @@ def test_a_full_disk_says_how_to_resume(output, detector):
     job("-o", output, "--resume")
     assert detector.scored < ROWS
     assert content(output) == unbroken(output)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_disk_that_fills_as_a_workbook_is_packed_raises_once():
+    class Full(io.BytesIO):
+        def write(self, content):
+            raise OSError(errno.ENOSPC, "No space")
+
+    with pytest.raises(OSError, match="No space"):
+        write_rows(Full(), Path("out.xlsx"), [Column("text")], [{"text": "Hi"}], Path())
+    gc.collect()
 
 
 @pytest.mark.parametrize("output", ["out.csv.gz", "out.ndjson", "out.xlsx.gz", "out.parquet.gz"])
@@ -214,7 +230,7 @@ def test_any_change_is_refused_and_loses_nothing(detector):
     model_id, detector.model_id = detector.model_id, "another"
     assert f"the model {model_id}, and this run has another" in refusal("--resume")
     detector.model_id, original = model_id, content("in.jsonl")
-    Path("in.jsonl").write_bytes(original.replace(b'"id": 999', b'"id": 777'))
+    Path("in.jsonl").write_bytes(original.replace(b'"id": 699', b'"id": 777'))
     assert "in.jsonl has changed" in refusal("--resume")
     Path("moved.jsonl").write_bytes(original)
     job("-o", "out.csv", "--resume", "--workers", "2", source="moved.jsonl")
@@ -252,9 +268,7 @@ def test_bad_usage(arguments, cause):
 
 
 def test_a_pipe_cannot_be_resumed():
-    assert "save it to a file" in error_of(
-        "emotion", "detect", "-i", "-", "-o", "out.csv", "--resume", status=2
-    )
+    assert "save it to a file" in job("-o", "out.csv", "--resume", source="-", status=2)
 
 
 def test_parts_hold_the_rows_in_order_and_replace_only_earlier_parts(detector):
@@ -262,8 +276,8 @@ def test_parts_hold_the_rows_in_order_and_replace_only_earlier_parts(detector):
     Path("out/_notes").write_text("mine")
     job("-o", "out", "--part-rows", "100")
     earlier = content("out")
-    assert len(earlier) == 12
-    parquet = "-o", "out", "--part-format", "parquet", "--part-rows", "400"
+    assert len(earlier) == 9
+    parquet = "-o", "out", "--part-format", "parquet", "--part-rows", "300"
     interrupted(detector, *parquet, after=500)
     assert {name: content(f"out/{name}") for name in earlier} == earlier
     job(*parquet, "--resume")

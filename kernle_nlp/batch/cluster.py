@@ -1,5 +1,6 @@
 """Score texts on a Dask cluster, in order, with a bounded number of them in flight."""
 
+import asyncio
 import logging
 import pickle
 import time
@@ -120,6 +121,7 @@ def connected(address: str, wanted: WantedModel) -> Iterator[Cluster]:
     for name in ("distributed", "distributed.client"):  # they log what is then raised
         logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
+        asyncio.run(_knock(address))
         client = distributed.Client(address, set_as_default=False)
     except Exception as error:  # a bad address, a closed port and bad TLS have no common class
         raise KernleError(
@@ -132,6 +134,14 @@ def connected(address: str, wanted: WantedModel) -> Iterator[Cluster]:
         yield cluster
     finally:
         client.close()
+
+
+async def _knock(address: str) -> None:
+    """A `Client` that is given a wrong address hangs as it is collected, so this goes first."""
+    security = distributed.Security().get_connection_args("client")
+    async with distributed.rpc(address, connection_args=security) as peer:
+        if (kind := (await peer.identity())["type"]) != "Scheduler":
+            raise ConnectionError(f"that is a {kind}")
 
 
 def _patience() -> float:

@@ -7,6 +7,8 @@ import gzip
 import math
 import shutil
 import tempfile
+import traceback
+import zipfile
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -113,7 +115,18 @@ def _write_excel(
         try:
             workbook.close()
         except xlsxwriter.exceptions.FileCreateError as error:
-            raise error.args[0] from None
+            raise _without_archive(error.args[0]) from None
+        except KeyboardInterrupt as error:
+            raise _without_archive(error) from None
+
+
+def _without_archive(error: BaseException) -> BaseException:
+    """XlsxWriter leaves its zip file open, which would print a traceback as it is collected."""
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        for value in frame.f_locals.values():
+            if isinstance(value, zipfile.ZipFile):
+                value.fp = None
+    return error
 
 
 def _write_cell(sheet: Any, cell: tuple[int, int], value: Any, dates: dict[Any, Any]) -> None:
