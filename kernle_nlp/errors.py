@@ -19,8 +19,8 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise KernleError(
-            f"{purpose} needs {error.name}; in the kernle-nlp checkout, "
-            f'run: pip install ".[{extra}]"'
+            f'{purpose} needs {error.name}; run pip install "kernle-nlp[{extra}]" in this '
+            f'environment, or pip install ".[{extra}]" in the checkout'
         ) from error
 
 

@@ -23,8 +23,7 @@ def main() -> None:
         error.show()
         status = error.exit_code
     except click.UsageError as error:
-        command = error.ctx.command_path if error.ctx else "kernle"
-        warn(f"{error.format_message().rstrip('.')}; see `{command} --help`", "Error")
+        warn(_usage_line(error), "Error")
         status = error.exit_code
     except (click.Abort, KeyboardInterrupt):
         warn("interrupted", "Stopped")
@@ -37,3 +36,11 @@ def main() -> None:
         warn(str(error), "Error")
         status = 1
     sys.exit(status or 0)
+
+
+def _usage_line(error: click.UsageError) -> str:
+    command = error.ctx.command_path if error.ctx else "kernle"
+    if isinstance(error, click.NoSuchOption) and error.option_name in ("-s", "--stack"):
+        placed = command.replace("kernle", f"kernle {error.option_name} NAME", 1)
+        return f"{error.option_name} goes before the command: `{placed}`"
+    return f"{' '.join(error.format_message().split()).rstrip('.')}; see `{command} --help`"

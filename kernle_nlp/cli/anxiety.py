@@ -8,11 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from kernle_nlp.cli.options import pass_kernle
-from kernle_nlp.cli.terminal import (
-    inform,
-    json_option,
-    show,
-)
+from kernle_nlp.cli.terminal import inform, json_option, show
 from kernle_nlp.psyche.anxiety import LEVELS
 
 if TYPE_CHECKING:
@@ -39,7 +35,11 @@ _TITLES = {"raw_aging": "Raw Entry Aging"}
 @json_option
 @pass_kernle
 def anxiety(k: Kernle, tokens: int | None, limit: int, summary: str | None, **flags: bool) -> None:
-    """How much of the stack's memory is at risk or untended, from 0 to 100."""
+    """Score how much memory is at risk or untended, from 0 to 100.
+
+    \b
+    kernle anxiety --detailed --context 120000
+    """
     if flags["emergency"]:
         show(flags["as_json"], k.emergency_save(summary), ["Emergency save made."])
         return

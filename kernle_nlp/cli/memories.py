@@ -1,28 +1,15 @@
-"""Commands that write and erase memories: episodes, notes, captures and beliefs."""
+"""Commands that write episodes and notes, and erase any memory."""
 
 from __future__ import annotations
 
-import sys
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
-from click_default_group import DefaultGroup
 
-from kernle_nlp.affect import MAX_TEXT_LENGTH
-from kernle_nlp.cli.options import limit_option, pass_kernle, together
-from kernle_nlp.cli.terminal import (
-    feeling,
-    json_option,
-    one_line,
-    say,
-    short,
-    show,
-)
-from kernle_nlp.records import (
-    BELIEF_TYPES,
-    EXPERIENCES,
-    NOTE_TYPES,
-)
+from kernle_nlp.cli.options import pass_kernle, together
+from kernle_nlp.cli.terminal import feeling, json_option, say, short, show
+from kernle_nlp.records import NOTE_TYPES, Memory
 
 if TYPE_CHECKING:
     from kernle_nlp.api import Kernle
@@ -41,29 +28,38 @@ _memory_options = together(
     click.option("--key", help="A retry with the same key adds nothing."),
     click.option("--source", help="Where it came from."),
     click.option("--context", help="The project or setting."),
-    click.option("--context-tag", "context_tags", multiple=True, help="Repeatable."),
+    click.option("--context-tag", "context_tags", multiple=True, help="A tag for it. Repeatable."),
 )
 _DERIVED_HELP = "Stored, but not checked."
 
 
-def _saved(k: Kernle, id: str) -> None:
+def _saved_lines(memory: Memory) -> Iterator[str]:
+    yield f"{memory.kind.capitalize()} saved: {short(memory.id)}"
+    if (emotion := memory.emotion).given or emotion.model:
+        yield f"  {feeling(emotion.valence, emotion.arousal, emotion.tags)}"
+
+
+def show_saved(k: Kernle, id: str, as_json: bool = False) -> None:
     if memory := k.get(id):
-        say(f"{memory.kind.capitalize()} saved: {short(id)}")
-        if (emotion := memory.emotion).given or emotion.model:
-            say(f"  {feeling(emotion.valence, emotion.arousal, emotion.tags)}")
+        show(as_json, memory, _saved_lines(memory))
 
 
 @click.command()
 @click.argument("objective")
 @click.argument("outcome")
 @click.option("--lesson", "-l", "lessons", multiple=True, help="What was learnt. Repeatable.")
-@click.option("--tag", "-t", "tags", multiple=True, help="Repeatable.")
+@click.option("--tag", "-t", "tags", multiple=True, help="A topic tag. Repeatable.")
 @click.option("--derived-from", "-r", multiple=True, help=_DERIVED_HELP)
 @_memory_options
+@json_option
 @pass_kernle
-def episode(k: Kernle, emotions: tuple[str, ...], **fields: Any) -> None:
-    """Record what was tried and how it went."""
-    _saved(k, k.episode(emotional_tags=list(emotions) or None, **fields))
+def episode(k: Kernle, emotions: tuple[str, ...], as_json: bool, **fields: Any) -> None:
+    """Record what was tried and how it went.
+
+    \b
+    kernle episode "Move the database" "Failed halfway" --lesson "Rehearse on a copy"
+    """
+    show_saved(k, k.episode(emotional_tags=list(emotions) or None, **fields), as_json)
 
 
 @click.command()
@@ -77,22 +73,34 @@ def episode(k: Kernle, emotions: tuple[str, ...], **fields: Any) -> None:
 )
 @click.option("--speaker", "-s", help="Who said a quote.")
 @click.option("--reason", "-r", help="Why a decision was made.")
-@click.option("--tag", "tags", multiple=True, help="Repeatable.")
+@click.option("--tag", "tags", multiple=True, help="A topic tag. Repeatable.")
 @click.option("--derived-from", multiple=True, help=_DERIVED_HELP)
 @click.option("--protect", "-p", is_flag=True, hidden=True)
 @_memory_options
+@json_option
 @pass_kernle
-def note(k: Kernle, emotions: tuple[str, ...], **fields: Any) -> None:
-    """Record a note."""
-    _saved(k, k.note(emotional_tags=list(emotions) or None, **fields))
+def note(k: Kernle, emotions: tuple[str, ...], as_json: bool, **fields: Any) -> None:
+    """Record a note.
+
+    \b
+    kernle -s diary note "A quiet walk by the canal." --at 2025-03-09T18:30
+    kernle note "Signed the lease" --valence 0.7 --json
+    """
+    show_saved(k, k.note(emotional_tags=list(emotions) or None, **fields), as_json)
 
 
 @click.command()
 @click.argument("id")
-@click.option("--lesson", "-l", "lessons", multiple=True, required=True, help="Repeatable.")
+@click.option(
+    "--lesson", "-l", "lessons", multiple=True, required=True, help="What was learnt. Repeatable."
+)
 @pass_kernle
 def reflect(k: Kernle, id: str, lessons: list[str]) -> None:
-    """Add lessons to an episode."""
+    """Add lessons to an episode.
+
+    \b
+    kernle reflect 3f2a91c0 --lesson "Rehearse on a copy"
+    """
     say(f"Lessons added to {short(k.reflect(id, lessons))}")
 
 
@@ -100,121 +108,12 @@ def reflect(k: Kernle, id: str, lessons: list[str]) -> None:
 @click.argument("id")
 @pass_kernle
 def forget(k: Kernle, id: str) -> None:
-    """Erase a memory from the file, with any raw capture that it came from."""
+    """Erase a memory from the file. Any raw capture that it came from goes too.
+
+    \b
+    kernle forget 3f2a91c0
+    """
     say(f"Forgotten: {', '.join(map(short, k.forget(id)))}")
 
 
-raw: click.Group = DefaultGroup(
-    "raw", default="capture", help="Capture a text now, and process it later."
-)
-
-
-@raw.command()
-@click.argument("content", required=False)
-@click.option("--tags", "-t", default="", help="Separated by commas.")
-@click.option("--source", "-s", default="cli")
-@click.option("--quiet", "-q", is_flag=True, help="Print only the short id.")
-@click.option("--stdin", is_flag=True, help="Read the text from standard input.")
-@pass_kernle
-def capture(
-    k: Kernle, content: str | None, tags: str, source: str, quiet: bool, stdin: bool
-) -> None:
-    """Capture CONTENT. The word `capture` may be left out."""
-    if stdin == (content is not None):
-        raise click.UsageError("give either CONTENT or --stdin")
-    text = sys.stdin.read(MAX_TEXT_LENGTH + 2).strip() if content is None else content
-    id = k.raw(text, source, tags=[tag.strip() for tag in tags.split(",") if tag.strip()])
-    say(id[:8] if quiet else f"Captured: {short(id)}")
-
-
-@raw.command("list")
-@click.option("--processed/--unprocessed", "-p/-u", default=None, help="Default: both.")
-@limit_option(50)
-@json_option
-@pass_kernle
-def list_raw(k: Kernle, processed: bool | None, limit: int, as_json: bool) -> None:
-    """List captures, the newest first."""
-    found = k.list_raw(processed, limit)
-    lines = [
-        f"{entry['id'][:8]}  {entry['captured_at'][:10]}  "
-        f"{'processed' if entry['processed'] else 'waiting  '}  {one_line(entry['blob'], 60)}"
-        for entry in found
-    ]
-    show(as_json, found, lines or ["No captures."])
-
-
-@raw.command()
-@click.argument("ids", metavar="ID[,ID...]")
-@click.option("--type", "-t", "as_type", type=click.Choice(EXPERIENCES), required=True)
-@click.option("--objective", help="Default: the capture's first 100 characters.")
-@click.option("--outcome", help="Default: completed.")
-@pass_kernle
-def process(k: Kernle, ids: str, as_type: str, **fields: Any) -> None:
-    """Turn captures into episodes or notes."""
-    for id in k.process_raws(ids.strip(", ").split(","), as_type, **fields):
-        _saved(k, id)
-
-
-raw.add_command(process, "promote")
-
-
-@click.group()
-def belief() -> None:
-    """Beliefs, each held with a confidence."""
-
-
-_confidence_option = click.option("--confidence", "-c", default=0.8, show_default=True)
-
-
-@belief.command()
-@click.argument("statement")
-@click.option(
-    "--type",
-    "-t",
-    type=click.Choice(BELIEF_TYPES),
-    default="fact",
-    metavar="TYPE",
-    help=", ".join(BELIEF_TYPES),
-)
-@_confidence_option
-@pass_kernle
-def add(k: Kernle, **fields: Any) -> None:
-    """Add a belief."""
-    _saved(k, k.belief(**fields))
-
-
-@belief.command()
-@click.argument("old_id")
-@click.argument("new_statement", metavar="STATEMENT")
-@_confidence_option
-@click.option("--reason", "-r", help="Why it changed.")
-@pass_kernle
-def supersede(k: Kernle, **fields: Any) -> None:
-    """Replace a belief."""
-    _saved(k, k.supersede_belief(**fields))
-
-
-@belief.command("list")
-@click.option("--all", "-a", "replaced_too", is_flag=True, help="Also those that were replaced.")
-@limit_option(20)
-@click.option("--scope", "belief_scope", type=click.Choice(["self", "world", "relational"]))
-@click.option("--domain", "source_domain")
-@click.option("--abstraction-level", type=click.Choice(["specific", "domain", "universal"]))
-@json_option
-@pass_kernle
-def list_beliefs(k: Kernle, replaced_too: bool, limit: int, as_json: bool, **wanted: Any) -> None:
-    """List beliefs, the newest first."""
-    found = [
-        held
-        for held in k.list_beliefs(active_only=not replaced_too)
-        if all(value in (None, held[name]) for name, value in wanted.items())
-    ][:limit]
-    lines = [
-        f"{held['id'][:8]}  {held['confidence']:4.0%}  {one_line(held['statement'], 80)}"
-        + ("" if held["is_active"] else " (replaced)")
-        for held in found
-    ]
-    show(as_json, found, lines or ["No beliefs."])
-
-
-COMMANDS = [episode, note, reflect, forget, raw, belief]
+COMMANDS = [episode, note, reflect, forget]

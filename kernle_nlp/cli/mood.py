@@ -8,14 +8,7 @@ import click
 
 from kernle_nlp.affect import arousal_word, valence_word
 from kernle_nlp.cli.options import limit_option, pass_kernle, together
-from kernle_nlp.cli.terminal import (
-    feeling,
-    json_option,
-    one_line,
-    say,
-    short,
-    show,
-)
+from kernle_nlp.cli.terminal import feeling, json_option, one_line, say, short, show
 from kernle_nlp.errors import NotFound
 
 if TYPE_CHECKING:
@@ -26,10 +19,10 @@ _BAR_WIDTH = 20
 _DAYS_SHOWN = 7
 
 range_options = together(
-    click.option("--valence-min", type=float),
-    click.option("--valence-max", type=float),
-    click.option("--arousal-min", type=float),
-    click.option("--arousal-max", type=float),
+    click.option("--valence-min", type=float, help="The least valence, from -1."),
+    click.option("--valence-max", type=float, help="The greatest valence, up to 1."),
+    click.option("--arousal-min", type=float, help="The least arousal, from 0."),
+    click.option("--arousal-max", type=float, help="The greatest arousal, up to 1."),
 )
 
 
@@ -55,11 +48,15 @@ def _show_hits(hits: list[EmotionHit], as_json: bool) -> None:
 
 
 @click.command()
-@click.option("--days", "-d", default=7, show_default=True)
+@click.option("--days", "-d", default=7, show_default=True, help="How far back to look.")
 @json_option
 @pass_kernle
 def summary(k: Kernle, days: int, as_json: bool) -> None:
-    """The mood of the past days."""
+    """The mood of the past days.
+
+    \b
+    kernle emotion summary --days 30
+    """
     mood = k.get_emotional_summary(days)
     valence, arousal = mood["average_valence"], mood["average_arousal"]
     lines = [
@@ -91,7 +88,12 @@ def summary(k: Kernle, days: int, as_json: bool) -> None:
 @json_option
 @pass_kernle
 def search(k: Kernle, tags: list[str], limit: int, as_json: bool, **bounds: Any) -> None:
-    """Find episodes and notes by how they felt, the newest first."""
+    """Find episodes and notes by how they felt, the newest first.
+
+    \b
+    kernle emotion search --negative --intense
+    kernle emotion search --valence-min 0.5 --tag relief
+    """
 
     def chosen(name: str, **presets: tuple[float, float]) -> tuple[float, float] | None:
         given = [span for preset, span in presets.items() if bounds[preset]]
@@ -105,24 +107,32 @@ def search(k: Kernle, tags: list[str], limit: int, as_json: bool, **bounds: Any)
 
 
 @click.command()
-@click.option("--valence", "-v", type=float, required=True)
-@click.option("--arousal", "-a", type=float, required=True)
+@click.option("--valence", "-v", type=float, required=True, help="From -1 to 1.")
+@click.option("--arousal", "-a", type=float, required=True, help="From 0 to 1.")
 @limit_option(10)
 @json_option
 @pass_kernle
 def mood(k: Kernle, valence: float, arousal: float, limit: int, as_json: bool) -> None:
-    """Episodes and notes that felt most like this mood."""
+    """Episodes and notes that felt most like this mood.
+
+    \b
+    kernle emotion mood --valence 0.5 --arousal 0.2
+    """
     _show_hits(k.get_mood_relevant_memories(valence, arousal, limit), as_json)
 
 
 @click.command()
 @click.argument("id")
-@click.option("--valence", "-v", type=float)
-@click.option("--arousal", "-a", type=float)
+@click.option("--valence", "-v", type=float, help="From -1 to 1.")
+@click.option("--arousal", "-a", type=float, help="From 0 to 1.")
 @click.option("--tag", "-t", "tags", multiple=True, help="Replaces the tags. Repeatable.")
 @pass_kernle
 def tag(k: Kernle, id: str, valence: float | None, arousal: float | None, tags: list[str]) -> None:
-    """Say how a memory felt. What you don't give stays as it is."""
+    """Say how a memory felt. What you don't give stays as it is.
+
+    \b
+    kernle emotion tag 3f2a91c0 --valence -0.4 --tag fatigue
+    """
     if valence is None and arousal is None and not tags:
         raise click.UsageError("give --valence, --arousal or --tag")
     if not k.add_emotional_association(id, valence, arousal, tags or None):
@@ -134,7 +144,11 @@ def tag(k: Kernle, id: str, valence: float | None, arousal: float | None, tags: 
 @click.option("--model", metavar="NAME_OR_DIR", help="Default: the shipped model.")
 @pass_kernle
 def redetect(k: Kernle) -> None:
-    """Rescore what another model detected. What you gave is kept."""
+    """Rescore what another model detected. What you gave is kept.
+
+    \b
+    kernle emotion redetect --model my-model
+    """
     say(f"Memories rescored: {k.redetect():,}")
 
 

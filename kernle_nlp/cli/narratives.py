@@ -9,17 +9,8 @@ from typing import TYPE_CHECKING
 import click
 
 from kernle_nlp.cli.options import pass_kernle
-from kernle_nlp.cli.terminal import (
-    feeling,
-    json_option,
-    one_line,
-    short,
-    show,
-)
-from kernle_nlp.records import (
-    NARRATIVE_TYPES,
-    SelfNarrative,
-)
+from kernle_nlp.cli.terminal import feeling, json_option, one_line, short, show
+from kernle_nlp.records import NARRATIVE_TYPES, SelfNarrative
 
 if TYPE_CHECKING:
     from kernle_nlp.api import Kernle
@@ -29,7 +20,9 @@ if TYPE_CHECKING:
 _RULE = "=" * 60
 _JSON_CONTENT_LENGTH = 200
 _TYPES = click.Choice(NARRATIVE_TYPES)
-_one_type = click.option("--type", "-t", "kind", type=_TYPES, default="identity", show_default=True)
+_one_type = click.option(
+    "--type", "-t", "kind", type=_TYPES, default="identity", help="Default: identity."
+)
 _any_type = click.option("--type", "-t", "kind", type=_TYPES, help="Default: all.")
 
 
@@ -51,7 +44,11 @@ def _lists(themes: list[str], tensions: list[str]) -> list[str]:
 @json_option
 @pass_kernle
 def show_active(k: Kernle, kind: str, as_json: bool) -> None:
-    """Show the active narrative."""
+    """Show the active narrative.
+
+    \b
+    kernle narrative show --type aspirational
+    """
     lines = [f"No active {kind} narrative; write one with `kernle narrative update`."]
     if found := k.narrative_get_active(kind):
         lines = [
@@ -68,11 +65,11 @@ def show_active(k: Kernle, kind: str, as_json: bool) -> None:
 
 
 @narrative.command()
-@click.option("--content", "-c", required=True)
+@click.option("--content", "-c", required=True, help="The story itself.")
 @_one_type
-@click.option("--theme", "themes", multiple=True, help="Repeatable.")
+@click.option("--theme", "themes", multiple=True, help="A key theme. Repeatable.")
 @click.option("--tension", "tensions", multiple=True, help="An open question. Repeatable.")
-@click.option("--epoch-id")
+@click.option("--epoch-id", help="The epoch that it belongs to.")
 @json_option
 @pass_kernle
 def update(
@@ -84,7 +81,11 @@ def update(
     epoch_id: str | None,
     as_json: bool,
 ) -> None:
-    """Save a narrative, which supersedes the last one of its type."""
+    """Save a narrative, which supersedes the last one of its type.
+
+    \b
+    kernle narrative update -c "I keep the servers running." --theme upkeep
+    """
     id = k.narrative_save(content, kind, themes, tensions, epoch_id)
     lines = [f"Narrative updated ({kind})", f"  ID: {short(id)}", *_lists(themes, tensions)]
     show(as_json, {"narrative_id": id, "narrative_type": kind}, lines)
@@ -95,7 +96,11 @@ def update(
 @json_option
 @pass_kernle
 def history(k: Kernle, kind: str | None, as_json: bool) -> None:
-    """List every version."""
+    """List every version.
+
+    \b
+    kernle narrative history --type identity
+    """
     found = k.narrative_list(kind, active_only=False)
     lines = ["Self-Narrative History", _RULE]
     for version in sorted(found, key=lambda each: NARRATIVE_TYPES.index(each.narrative_type)):
@@ -121,7 +126,11 @@ def _shortened(version: SelfNarrative) -> SelfNarrative:
 @json_option
 @pass_kernle
 def themes(k: Kernle, kind: str | None, as_json: bool) -> None:
-    """Which themes last, how long tensions stay open, and how the tone has moved."""
+    """Follow themes, tensions and tone from version to version.
+
+    \b
+    kernle narrative themes --type identity
+    """
     found = k.narrative_themes(kind)
     show(as_json, found, _theme_lines(found) if found.versions else ["No narratives."])
 
@@ -154,7 +163,11 @@ def _theme_lines(found: NarrativeThemes) -> Iterator[str]:
 @json_option
 @pass_kernle
 def check(k: Kernle, kind: str, days: int, as_json: bool) -> None:
-    """Hold the active narrative against recent memories."""
+    """Hold the active narrative against recent memories.
+
+    \b
+    kernle narrative check --days 90
+    """
     found = k.narrative_check(kind, days)
     show(as_json, found, _check_lines(found, f"Narrative Check [{kind}], past {days} days"))
 

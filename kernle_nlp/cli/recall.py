@@ -1,4 +1,4 @@
-"""Commands that bring memories back: recall, search, load, and the MCP server."""
+"""Commands that bring memories back: recall, search and load."""
 
 from __future__ import annotations
 
@@ -9,13 +9,7 @@ import click
 from kernle_nlp.cli.mood import range_of, range_options
 from kernle_nlp.cli.options import limit_option, pass_kernle, together
 from kernle_nlp.cli.state import sync_option
-from kernle_nlp.cli.terminal import (
-    feeling,
-    json_option,
-    one_line,
-    show,
-)
-from kernle_nlp.errors import needs_extra
+from kernle_nlp.cli.terminal import feeling, json_option, one_line, show
 
 if TYPE_CHECKING:
     from kernle_nlp.api import Kernle
@@ -51,14 +45,14 @@ def _mood(
 @click.option(
     "--kind", "kinds", multiple=True, help="episode, note, belief or narrative. Repeatable."
 )
-@click.option("--since", metavar="WHEN")
-@click.option("--until", metavar="WHEN")
+@click.option("--since", metavar="WHEN", help="The first day or time, like 2025-03-09.")
+@click.option("--until", metavar="WHEN", help="The last day or time.")
 @click.option(
     "--as-of", metavar="WHEN", help="See only what had happened, in the mood of that time."
 )
 @click.option("--tag", "-t", "tags", multiple=True, help="Any of these emotion tags. Repeatable.")
 @range_options
-@click.option("--epoch", metavar="ID")
+@click.option("--epoch", metavar="ID", help="Only what happened in this epoch.")
 @limit_option(10)
 @json_option
 @pass_kernle
@@ -97,7 +91,11 @@ def recall(
 @json_option
 @pass_kernle
 def search(k: Kernle, query: str, limit: int, min_score: float | None, as_json: bool) -> None:
-    """Find episodes, notes and beliefs by topic alone."""
+    """Find episodes, notes and beliefs by topic alone.
+
+    \b
+    kernle search "bike repair" --limit 3
+    """
     found = k.search(query, limit, min_score)
     lines = []
     for each in found:
@@ -131,18 +129,13 @@ def load(
     as_json: bool,
     **mood: Any,
 ) -> None:
-    """Print working memory, as text ready for a prompt."""
+    """Print working memory, as text ready for a prompt.
+
+    \b
+    kernle load --budget 500 --topic "the launch"
+    """
     memory = k.load(budget, not no_truncate, sync=sync, topic=topic, mood=_mood(**mood))
     show(as_json, memory, [k.format_memory(memory)])
 
 
-@click.command()
-@pass_kernle
-def mcp(k: Kernle) -> None:
-    """Serve the stack to an MCP host, over standard input and output."""
-    with needs_extra("mcp", "The MCP server"):
-        from kernle_nlp.mcp import build_server
-    build_server(k).run()
-
-
-COMMANDS = [recall, search, load, mcp]
+COMMANDS = [recall, search, load]

@@ -2,17 +2,44 @@
 
 import click
 
-from kernle_nlp.cli import anxiety, memories, mood, narratives, recall, state, trajectory, transfer
+from kernle_nlp.cli import (
+    anxiety,
+    beliefs,
+    captures,
+    memories,
+    mood,
+    narratives,
+    recall,
+    state,
+    trajectory,
+    transfer,
+)
+from kernle_nlp.cli.completion import complete_stack, completion
 from kernle_nlp.cli.detect import detect
+from kernle_nlp.cli.mcp import mcp
 from kernle_nlp.cli.model import model
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
-@click.option("--stack", "-s", help="The memory stack. Default: KERNLE_STACK_ID, else 'default'.")
-@click.version_option(package_name="kernle-nlp")
+@click.option(
+    "--stack",
+    "-s",
+    metavar="NAME",
+    shell_complete=complete_stack,
+    help="The memory stack. Default: KERNLE_STACK_ID, else 'default'.",
+)
+@click.version_option(package_name="kernle-nlp", message="%(package)s %(version)s")
 @click.pass_context
 def kernle(context: click.Context, stack: str | None) -> None:
-    """Read emotion from text, and remember it. Everything runs on this machine."""
+    """Read emotion from text, and remember it. Everything runs on this machine.
+
+    \b
+    kernle emotion detect "I'm excited but nervous"
+    kernle emotion detect --input reviews.csv --output scored.xlsx
+    kernle -s diary import Journal.zip
+    kernle -s diary emotion report
+    kernle -s diary recall "the move" --feeling homesick
+    """
     context.obj = stack
 
 
@@ -21,8 +48,8 @@ emotion = click.Group(
     [detect, *mood.COMMANDS, trajectory.trajectory, trajectory.report],
     help="Detect emotion, and see the mood of a stack.",
 )
-for module in (anxiety, memories, narratives, recall, state, transfer):
+for module in (anxiety, beliefs, captures, memories, narratives, recall, state, transfer):
     for command in module.COMMANDS:
         kernle.add_command(command)
-kernle.add_command(emotion)
-kernle.add_command(model)
+for command in (completion, emotion, mcp, model):
+    kernle.add_command(command)

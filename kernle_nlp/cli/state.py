@@ -7,25 +7,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kernle_nlp.cli.options import limit_option, pass_kernle
-from kernle_nlp.cli.terminal import (
-    json_option,
-    one_line,
-    say,
-    short,
-    show,
-)
+from kernle_nlp.cli.terminal import json_option, one_line, say, short, show
 from kernle_nlp.errors import NotFound
-from kernle_nlp.records import (
-    DRIVE_TYPES,
-    EPOCH_TRIGGERS,
-    Epoch,
-)
+from kernle_nlp.records import DRIVE_TYPES, EPOCH_TRIGGERS, Epoch
 
 if TYPE_CHECKING:
     from kernle_nlp.api import Kernle
 
 sync_option = click.option("--sync/--no-sync", "-s", default=False, hidden=True)
-_drive_argument = click.argument("drive_type", type=click.Choice(DRIVE_TYPES))
+_drive_argument = click.argument("drive_type", metavar="DRIVE", type=click.Choice(DRIVE_TYPES))
 
 
 @click.group()
@@ -37,7 +27,11 @@ def drive() -> None:
 @json_option
 @pass_kernle
 def list_drives(k: Kernle, as_json: bool) -> None:
-    """List the drives, the strongest first."""
+    """List the drives, the strongest first.
+
+    \b
+    kernle drive list --json
+    """
     drives = k.load_drives()
     lines = [
         f"  {each['drive_type']}: {each['intensity']:.0%}"
@@ -53,17 +47,27 @@ def list_drives(k: Kernle, as_json: bool) -> None:
 @click.option("--focus", "-f", multiple=True, help="What it is aimed at. Repeatable.")
 @pass_kernle
 def set_drive(k: Kernle, drive_type: str, intensity: float, focus: list[str]) -> None:
-    """Set a drive's intensity and focus."""
+    """Set a drive's intensity and focus.
+
+    DRIVE is existence, growth, curiosity, connection or reproduction.
+
+    \b
+    kernle drive set curiosity 0.8 --focus "bird song"
+    """
     k.drive(drive_type, intensity, focus)
     say(f"Drive {drive_type} set to {intensity:.0%}")
 
 
 @drive.command()
 @_drive_argument
-@click.option("--amount", "-a", default=0.2, show_default=True)
+@click.option("--amount", "-a", default=0.2, show_default=True, help="By how much.")
 @pass_kernle
 def satisfy(k: Kernle, drive_type: str, amount: float) -> None:
-    """Lower a drive, to 10% at the least."""
+    """Lower a drive, to 10% at the least.
+
+    \b
+    kernle drive satisfy curiosity --amount 0.3
+    """
     if not k.satisfy_drive(drive_type, amount):
         raise NotFound(f"the drive {drive_type} is not set; use `kernle drive set` first")
     say(f"Drive {drive_type} satisfied")
@@ -82,25 +86,41 @@ def _epoch_line(found: Epoch) -> str:
 
 @epoch.command()
 @click.argument("name")
-@click.option("--trigger", "-t", type=click.Choice(EPOCH_TRIGGERS), default="declared")
-@click.option("--trigger-description", "-d")
+@click.option(
+    "--trigger",
+    "-t",
+    type=click.Choice(EPOCH_TRIGGERS),
+    default="declared",
+    help="What began it. Default: declared.",
+)
+@click.option("--trigger-description", "-d", help="The same, in words.")
 @json_option
 @pass_kernle
 def create(
     k: Kernle, name: str, trigger: str, trigger_description: str | None, as_json: bool
 ) -> None:
-    """Begin an epoch, which closes the open one."""
+    """Begin an epoch, which closes the open one.
+
+    \b
+    kernle epoch create "The new flat"
+    """
     id = k.epoch_create(name, trigger, trigger_description)
     show(as_json, {"epoch_id": id, "name": name}, [f"Epoch created: {name}", f"  ID: {short(id)}"])
 
 
 @epoch.command()
 @click.option("--id", help="Default: the open one.")
-@click.option("--summary", "-s")
+@click.option("--summary", "-s", help="What it came to.")
 @json_option
 @pass_kernle
 def close(k: Kernle, id: str | None, summary: str | None, as_json: bool) -> None:
-    """Close an epoch."""
+    """Close an epoch.
+
+    \b
+    kernle epoch close --summary "Settled in at last"
+    """
+    if id and not k.get_epoch(id):
+        raise NotFound(f"no epoch has the id {id!r}; see `kernle epoch list`")
     closed = k.epoch_close(id, summary)
     line = "Epoch closed" if closed else "No such epoch is open."
     show(as_json, {"closed": closed, "consolidation": None}, [line])
@@ -111,7 +131,11 @@ def close(k: Kernle, id: str | None, summary: str | None, as_json: bool) -> None
 @json_option
 @pass_kernle
 def list_epochs(k: Kernle, limit: int, as_json: bool) -> None:
-    """List epochs, the latest first."""
+    """List epochs, the latest first.
+
+    \b
+    kernle epoch list --limit 5
+    """
     epochs = k.get_epochs(limit)
     show(as_json, epochs, list(map(_epoch_line, epochs)) or ["No epochs."])
 
@@ -120,7 +144,11 @@ def list_epochs(k: Kernle, limit: int, as_json: bool) -> None:
 @json_option
 @pass_kernle
 def current(k: Kernle, as_json: bool) -> None:
-    """Show the open epoch."""
+    """Show the open epoch.
+
+    \b
+    kernle epoch current --json
+    """
     found = k.get_current_epoch()
     show(as_json, found, [_epoch_line(found) if found else "No epoch is open."])
 
@@ -133,16 +161,20 @@ def checkpoint() -> None:
 @checkpoint.command()
 @click.argument("task")
 @click.option("--pending", "-p", multiple=True, help="What is left to do. Repeatable.")
-@click.option("--context", "-c")
-@click.option("--progress")
-@click.option("--next", "-n")
-@click.option("--blocker", "-b")
+@click.option("--context", "-c", help="What you need to know to carry on.")
+@click.option("--progress", help="How far it has got.")
+@click.option("--next", "-n", help="The next step.")
+@click.option("--blocker", "-b", help="What is in the way.")
 @sync_option
 @pass_kernle
 def save(
     k: Kernle, task: str, pending: list[str], context: str | None, sync: bool, **notes: Any
 ) -> None:
-    """Save a checkpoint."""
+    """Save a checkpoint.
+
+    \b
+    kernle checkpoint save "Unpacking" --pending Books --next "The kitchen"
+    """
     labelled = [
         f"{n.capitalize()}: {notes[n]}" for n in ("progress", "next", "blocker") if notes[n]
     ]
@@ -154,7 +186,11 @@ def save(
 @json_option
 @pass_kernle
 def load(k: Kernle, as_json: bool) -> None:
-    """Show the newest checkpoint."""
+    """Show the newest checkpoint.
+
+    \b
+    kernle checkpoint load --json
+    """
     lines = ["No checkpoint."]
     if last := k.load_checkpoint():
         lines = [f"Task: {last['current_task']}", f"  Saved: {last['timestamp']}"]
@@ -166,7 +202,11 @@ def load(k: Kernle, as_json: bool) -> None:
 @checkpoint.command()
 @pass_kernle
 def clear(k: Kernle) -> None:
-    """Remove every checkpoint."""
+    """Remove every checkpoint.
+
+    \b
+    kernle -s scratch checkpoint clear
+    """
     say("Checkpoints cleared" if k.clear_checkpoint() else "No checkpoint.")
 
 

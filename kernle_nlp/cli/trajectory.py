@@ -35,7 +35,11 @@ _date_options = together(
 @json_option
 @pass_kernle
 def trajectory(k: Kernle, period: str, since: str | None, until: str | None, as_json: bool) -> None:
-    """Show how the mood moved, when it turned, and what went with it."""
+    """Show how the mood moved. Also when it turned, and what went with it.
+
+    \b
+    kernle -s diary emotion trajectory --period week --since 2024-02-01
+    """
     from kernle_nlp.mood.findings import findings
     from kernle_nlp.services.tracing import nothing_to_trace
 
@@ -81,7 +85,11 @@ def report(
     no_text: bool,
     as_json: bool,
 ) -> None:
-    """Write the mood's story as one web page, which works offline."""
+    """Write the mood's story as one web page, which works offline.
+
+    \b
+    kernle -s diary emotion report --output to-share.html --no-text
+    """
     path = k.report(output, period, since, until, text=not no_text)
     if as_json:
         say_json({"output": str(path), "text": not no_text})

@@ -9,19 +9,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kernle_nlp.cli.options import pass_kernle, table_options
-from kernle_nlp.cli.terminal import (
-    inform,
-    json_option,
-    show,
-    warn,
-)
+from kernle_nlp.cli.terminal import inform, json_option, show, warn
 
 if TYPE_CHECKING:
     from kernle_nlp.api import Kernle
 
 
 @click.command("import")
-@click.argument("path")
+@click.argument("path", type=click.Path(readable=False))
 @table_options
 @click.option("--date-column", metavar="NAME", help="The column that holds the date.")
 @click.option("--day-first/--month-first", default=None, help="How to read 03/04/2025.")
@@ -39,6 +34,11 @@ def import_file(k: Kernle, path: str, moods: list[str], as_json: bool, **options
     """Import a journal, a table, an export or a kernle 0.15 store.
 
     It is all or nothing, and doing it twice adds nothing.
+
+    \b
+    kernle -s diary import Journal.zip
+    kernle import garden.csv --column Entry --day-first
+    kernle -s my-project import ~/.kernle/memories.db
     """
     if not all("=" in mood for mood in moods):
         raise click.UsageError("--mood takes NAME=VALUE, such as sleepy=meh")
@@ -61,7 +61,11 @@ def import_file(k: Kernle, path: str, moods: list[str], as_json: bool, **options
 @click.option("--json", "-j", is_flag=True, hidden=True, expose_value=False)
 @pass_kernle
 def export(k: Kernle, output: Path | None) -> None:
-    """Write everything as JSON Lines, which `kernle import` restores exactly."""
+    """Write everything as JSON Lines. `kernle import` restores it exactly.
+
+    \b
+    kernle export --output backup.jsonl.gz
+    """
     if output is None or output == Path("-"):
         k.export(sys.stdout.buffer)
     else:

@@ -29,5 +29,13 @@ def stack_path(name: str) -> Path:
     stem = re.sub(r"[^a-z0-9._-]", "_", name.lower())
     if stem != name:
         stem += "~" + hashlib.sha256(name.encode()).hexdigest()[:16]
-    folder = Path(os.environ.get("KERNLE_DATA_DIR") or "~/.kernle").expanduser()
-    return folder.absolute() / "nlp" / f"{stem}.db"
+    return _folder() / f"{stem}.db"
+
+
+def plain_stack_names() -> list[str]:
+    """The stacks on disk, but for those with a checksum, whose file doesn't give their name."""
+    return sorted(path.stem for path in _folder().glob("*.db") if "~" not in path.stem)
+
+
+def _folder() -> Path:
+    return Path(os.environ.get("KERNLE_DATA_DIR") or "~/.kernle").expanduser().absolute() / "nlp"
