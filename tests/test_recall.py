@@ -1,8 +1,10 @@
 import asyncio
 import json
 import os
+import threading
 import warnings
 from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -11,7 +13,7 @@ from mcp import Client, StdioServerParameters
 
 from kernle_nlp import Kernle
 from kernle_nlp.recall import embedder, index
-from kernle_nlp.services.loading import tokens
+from kernle_nlp.services.working_memory import tokens
 
 OTHER_THINGS = [
     "Baked sourdough bread", "The dentist filled a tooth", "Painted the hallway blue",
@@ -143,9 +145,25 @@ def test_embedding_resumes_and_embedders_never_mix(k, ids, monkeypatch):
     assert totals == [12, 7, 12]
 
 
-def test_without_the_embedder_words_and_mood_still_rank(k, ids):
-    offline = {"HF_HOME": str(Path("empty").resolve()), "HF_HUB_OFFLINE": "1"}
-    done = run("recall", "launches", "-v", -0.7, "-a", 0.7, "--json", env=offline)
+class FailingHub(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.server.asked += 1
+        self.send_error(503)
+
+
+@pytest.mark.parametrize(("offline", "requests"), [("1", 0), ("0", 1)])
+def test_without_the_embedder_words_and_mood_still_rank(k, ids, offline, requests):
+    with HTTPServer(("127.0.0.1", 0), FailingHub) as hub:
+        hub.asked = 0
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        env = {
+            "HF_HOME": str(Path("empty").resolve()),
+            "HF_HUB_OFFLINE": offline,
+            "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",
+        }
+        done = run("recall", "launches", "-v", -0.7, "-a", 0.7, "--json", env=env)
+        hub.shutdown()
+    assert hub.asked == requests  # retries would keep the user waiting
     assert done.stderr.count("\n") == 1
     assert "words and mood" in done.stderr
     assert [hit["id"] for hit in json.loads(done.stdout)] == [ids["bad"], ids["flat"], ids["good"]]

@@ -13,16 +13,17 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from kernle_nlp.detection.cleaning import clean
-from kernle_nlp.detection.onnx_classifier import usable_cores
+from kernle_nlp.detection.cores import usable_cores
 from kernle_nlp.detection.passages import Passage, equal_length_batches, split_passages
 from kernle_nlp.errors import KernleError, KernleWarning
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 # Part of every embedder's id. Raise it when cleaning or splitting changes the passages.
-_PASSAGES_VERSION = 1
+_PASSAGES_VERSION = 2
 _BATCH_TOKENS = 512
 _KEPT_WHOLE_TOKENS = 128
+_HUB_ANSWERS_WITHIN = 10  # seconds
 
 Vectors = NDArray[np.float32]
 
@@ -60,9 +61,9 @@ class Embedder:
     def embed(self, texts: list[str]) -> list[Vectors]:
         """For each text, a unit vector for each of its passages."""
         by_text = [self.passages(text) for text in texts]
-        passages = [passage for found in by_text for passage in found]
+        passages = [passage.ids for found in by_text for passage in found]
         batches = equal_length_batches(passages, _BATCH_TOKENS)
-        ids = [[passages[index].ids for index in batch] for batch in batches]
+        ids = [[passages[index] for index in batch] for batch in batches]
         with ThreadPoolExecutor(usable_cores()) as pool:
             vectors = np.concatenate(list((pool.map if len(ids) > 1 else map)(self._run, ids)))
         ends = np.cumsum([len(found) for found in by_text])
@@ -107,6 +108,9 @@ def _downloaded(name: str) -> Path:
     cached = huggingface_hub.try_to_load_from_cache(REPOSITORY, name, revision=REVISION)
     if isinstance(cached, str):
         return Path(cached)
+    # A download retries for half a minute or more before it gives up; this asks once.
+    url = huggingface_hub.hf_hub_url(REPOSITORY, name, revision=REVISION)
+    huggingface_hub.get_hf_file_metadata(url, timeout=_HUB_ANSWERS_WITHIN)
     log = logging.getLogger("huggingface_hub")
     level = log.level
     log.setLevel(logging.ERROR)  # it reports every retry
