@@ -79,8 +79,8 @@ def _report_lines(report: Report, detailed: bool) -> Iterator[str]:
                 yield f"      {_advice(dimension['advice'], dimension['command'])}"
     if (expressed := report["expressed_anxiety"])["memories"]:
         yield (
-            f"\n  Beside the score: anxiety or fear in {expressed['anxious']:,} "
-            f"of the past week's {expressed['memories']:,} memories"
+            f"\n  Beside the score, the past week's memories with anxiety or fear: "
+            f"{expressed['anxious']:,} of {expressed['memories']:,}"
         )
     if "recommendations" in report:
         yield "\n  Recommended actions:" + ("" if report["recommendations"] else " none")

@@ -173,7 +173,7 @@ def check(k: Kernle, kind: str, days: int, as_json: bool) -> None:
 
 
 def _check_lines(found: NarrativeCheck, title: str) -> Iterator[str]:
-    yield from [title, _RULE, f"  Drift: {found.drift:.0%}, over {found.memories:,} memories"]
+    yield from [title, _RULE, f"  Drift: {found.drift:.0%} (memories: {found.memories:,})"]
     for label, topics in [
         ("Theme", found.themes),
         ("Tension", found.tensions),
