@@ -4,36 +4,54 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from kernle_nlp.affect import Emotion
-from kernle_nlp.errors import InferenceRequiredError, KernleError, KernleWarning, ProvenanceError
+from kernle_nlp.errors import (
+    InferenceRequiredError,
+    InvalidInput,
+    KernleError,
+    KernleWarning,
+    NotFound,
+    ProvenanceError,
+)
 from kernle_nlp.psyche.anxiety import FIVE_DIM_WEIGHTS
 from kernle_nlp.psyche.priority import priority
-from kernle_nlp.records import Epoch, Memory, SelfNarrative
+from kernle_nlp.records import Epoch, Memory, SelfNarrative, StoredEmotion
 
 if TYPE_CHECKING:
     from kernle_nlp.api import Kernle
     from kernle_nlp.detection.detector import Detector, detect, detect_many
+    from kernle_nlp.mood.trajectory import Trajectory
+    from kernle_nlp.recall.hits import Hit, Hits
 
 __all__ = [
     "FIVE_DIM_WEIGHTS",
     "Detector",
     "Emotion",
     "Epoch",
+    "Hit",
+    "Hits",
     "InferenceRequiredError",
+    "InvalidInput",
     "Kernle",
     "KernleError",
     "KernleWarning",
     "Memory",
+    "NotFound",
     "ProvenanceError",
     "SelfNarrative",
+    "StoredEmotion",
+    "Trajectory",
     "detect",
     "detect_many",
     "priority",
 ]
 
 # Loaded on first use, so that detection never imports the store, nor the store onnxruntime.
-_LAZY = {"Kernle": "api"} | dict.fromkeys(
-    ["Detector", "detect", "detect_many"], "detection.detector"
-)
+_LAZY = {
+    "Kernle": "api",
+    "Trajectory": "mood.trajectory",
+    **dict.fromkeys(["Detector", "detect", "detect_many"], "detection.detector"),
+    **dict.fromkeys(["Hit", "Hits"], "recall.hits"),
+}
 
 
 def __getattr__(name: str) -> Any:
