@@ -1,16 +1,17 @@
 """`kernle model`: inspect, evaluate and train the detector."""
 
 import os
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
+from kernle_nlp.cli.finetune import finetune
 from kernle_nlp.cli.options import device_option, model_options, together
 from kernle_nlp.cli.terminal import inform, json_option, say, say_json
 from kernle_nlp.errors import needs_extra
-from kernle_nlp.resources import DATA_DIR
-from kernle_nlp.training.recipe import Recipe
+from kernle_nlp.resources import DATA_DIR, MODEL_DIR
 
 _corpora_options = together(
     click.option(
@@ -29,9 +30,9 @@ _corpora_options = together(
 )
 
 
-@click.group()
+@click.group(commands=[finetune])
 def model() -> None:
-    """Inspect, evaluate and train the detector."""
+    """Inspect, evaluate, train and fine-tune the detector."""
 
 
 @model.command()
@@ -50,12 +51,14 @@ def info(model: str | None, device: str, as_json: bool) -> None:
         "threads": classifier.threads,
         "passage_tokens": classifier.max_tokens,
         **(
-            {"encoder": manifest.recipe.get("encoder"), "licence": manifest.licence}
+            {"encoder": manifest.recipe["student"]["encoder"], "licence": manifest.licence}
             if manifest
             else {}
         ),
     }
     tags = list(dict.fromkeys(place.name for place in classifier.places if place.is_tag))
+    if loaded.pipeline.user_heads:
+        tags = list(loaded.pipeline.tags)
     figures = manifest.figures if manifest else {}
     if as_json:
         calibration = asdict(loaded.pipeline.calibration)
@@ -74,17 +77,19 @@ def info(model: str | None, device: str, as_json: bool) -> None:
 def evaluate(
     data: Path | None, sources: Path, model: str | None, device: str, as_json: bool
 ) -> None:
-    """Measure a model on the test splits, beside its classifier alone and VADER alone."""
+    """Measure a model on the test splits, beside its parts and VADER alone."""
     from kernle_nlp.detection.loading import load_model
     from kernle_nlp.training.corpora import read_corpora
 
     with needs_extra("torch", "Evaluation"):
         from kernle_nlp.training import evaluation
-    figures = evaluation.evaluate(load_model(model, device), read_corpora(_corpora(data, sources)))
+    found = evaluation.evaluate(load_model(model, device), read_corpora(_corpora(data, sources)))
     if as_json:
-        say_json(figures)
-    else:
-        say(*_figure_lines(figures))
+        say_json(found)
+        return
+    say(*_figure_lines(found.figures), "", *_tag_lines(found.tag_figures), "")
+    for kind, moves in found.swaps.items():
+        say(f"Swapping a {kind} moves valence by {moves['mean']:.3f}, at most {moves['worst']:.3f}")
 
 
 @model.command()
@@ -103,29 +108,41 @@ def evaluate(
     metavar="DIR",
     help="Default: ~/.cache/kernle-nlp/checkpoints.",
 )
-@click.option("--encoder", default=Recipe.encoder, show_default=True, help="A BERT model.")
-@click.option("--epochs", type=click.IntRange(1), default=Recipe.epochs, show_default=True)
-@click.option("--seed", type=click.IntRange(0), default=Recipe.seed, show_default=True)
+@click.option(
+    "--recipe",
+    type=click.Path(path_type=Path),
+    default=MODEL_DIR,
+    metavar="DIR",
+    help="The model whose manifest gives the recipe. Default: the shipped one.",
+)
+@click.option("--encoder", metavar="NAME_OR_DIR", help="A BERT model, in place of the recipe's.")
+@click.option(
+    "--teacher", metavar="NAME_OR_DIR|none", help="A BERT or RoBERTa model; none is twice as quick."
+)
+@click.option("--epochs", type=click.IntRange(1), help="Default: the recipe's.")
+@click.option("--seed", type=click.IntRange(0), help="Default: the recipe's.")
 @device_option
 def train(
     data: Path | None,
     sources: Path,
     output: Path,
     checkpoints: Path | None,
-    encoder: str,
-    epochs: int,
-    seed: int,
+    recipe: Path,
+    teacher: str | None,
     device: str,
+    **changes: Any,
 ) -> None:
     """Train, quantise, calibrate and evaluate a detector. Run it again to resume."""
     from kernle_nlp.training.download import read_sources
+    from kernle_nlp.training.recipe import read_recipe
 
     with needs_extra("torch", "Training"):
         from kernle_nlp.training import train as training
+    chosen = read_recipe(recipe).changed(teacher, changes)
     manifest = training.train(
         _corpora(data, sources),
         read_sources(sources),
-        replace(Recipe(), encoder=encoder, epochs=epochs, seed=seed),
+        chosen,
         output,
         checkpoints or _cache_dir() / "checkpoints",
         inform,
@@ -144,9 +161,17 @@ def _corpora(data: Path | None, sources: Path) -> Path:
     return data or download(read_sources(sources), _cache_dir() / "corpora", inform)
 
 
+def _tag_lines(tags: dict[str, dict[str, Any]]) -> list[str]:
+    row = "{:16}{precision:10.2f}{recall:8.2f}{rows:7,}  {corpus}"
+    return [
+        f"{'Tag':16}{'Precision':>10}{'Recall':>8}{'Rows':>7}  Judged on",
+        *(row.format(tag, **figures) for tag, figures in tags.items()),
+    ]
+
+
 def _figure_lines(figures: dict[str, dict[str, float | None]]) -> list[str]:
     return [
-        f"{'':34}{'Pipeline':>12}{'Classifier':>12}{'VADER':>12}",
+        f"{'':34}{'Pipeline':>12}{'With tags':>12}{'Classifier':>12}{'VADER':>12}",
         *(
             f"{measure:34}"
             + "".join(f"{'-' if v is None else f'{v:.3f}':>12}" for v in row.values())

@@ -18,7 +18,7 @@ class Prediction:
 
     labels: Floats  # the probability of each of the classifier's `places`
     affect: Floats  # valence and arousal; zeros from a classifier that has no such heads
-    benchmark: Floats  # probabilities of the corpora's own labels, for evaluation; may be empty
+    vectors: Floats  # what the heads read; no columns from a classifier that is not ours
 
 
 class Classifier(Tokenizing, Protocol):
@@ -28,3 +28,12 @@ class Classifier(Tokenizing, Protocol):
 
     def predict(self, ids: NDArray[np.int64]) -> Prediction:
         """Classify passages of one length. Nothing is padded, so no row can move another."""
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-logits)))
+
+
+def logit(probabilities: Floats) -> Floats:
+    bounded = probabilities.clip(1e-4, 1 - 1e-4)
+    return np.log(bounded / (1 - bounded))

@@ -29,6 +29,7 @@ _MARKUP = [
 ]
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _SPACED_CONTRACTION = re.compile(r"(?<=\w) ?' (?=(?:t|s|m|d|ve|ll|re)\b)", re.I)
+_SPACED_PUNCTUATION = re.compile(r" (?=[.,!?](?:[ .!?]|$))")
 _MAYBE_EMOJI = re.compile(r"[\u203c-\u3299\U0001f000-\U0001faff]")
 _SKIN_TONE = re.compile(r"[\U0001f3fb-\U0001f3ff]")
 _REPEATED_EMOJI = re.compile(r"(\x01[^\x02]*\x02)(?:\s*\1){2,}")
@@ -43,7 +44,7 @@ def clean(text: str) -> str:
     text = _UNPRINTABLE.sub(" ", html.unescape(text).translate(_PLAIN))
     if _MAYBE_EMOJI.search(text):
         text = _name_emoji(text)
-    return _SPACED_CONTRACTION.sub("'", " ".join(text.split()))
+    return _SPACED_PUNCTUATION.sub("", _SPACED_CONTRACTION.sub("'", " ".join(text.split())))
 
 
 def _name_emoji(text: str) -> str:

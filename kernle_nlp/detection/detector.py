@@ -3,7 +3,8 @@
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 
 from kernle_nlp.affect import MAX_TEXT_LENGTH, Emotion
 from kernle_nlp.detection.explanation import Explanation, explain
@@ -12,6 +13,16 @@ from kernle_nlp.errors import InvalidInput
 
 # How None, NaN and pandas' missing values print; asking pandas would mean importing it.
 _MISSING = {"None", "nan", "<NA>", "NaT"}
+# Repeats are mostly short (stock phrases, reposts); remembering long texts would only cost memory.
+_REMEMBERED_TEXTS, _REMEMBERED_LENGTH = 8192, 1000
+
+
+@dataclass
+class _Result:
+    """Shared by a text's repeats. The first of them comes out first, and fills it in."""
+
+    asked: bool = False
+    emotion: Emotion | None = None
 
 
 class Detector:
@@ -19,10 +30,16 @@ class Detector:
 
     `model` is the folder of a kernle model, or the hub name or folder of a transformers text
     classifier; the default is the shipped model. `device` is "cpu", "cuda" or "cuda:N".
+    `workers` is the number of threads that run the model; the default is one for each usable core.
     """
 
-    def __init__(self, model: str | os.PathLike[str] | None = None, device: str = "cpu") -> None:
-        loaded = load_model(model, device)
+    def __init__(
+        self,
+        model: str | os.PathLike[str] | None = None,
+        device: str = "cpu",
+        workers: int | None = None,
+    ) -> None:
+        loaded = load_model(model, device, workers)
         self._pipeline = loaded.pipeline
         self.model_id = loaded.id
 
@@ -41,17 +58,23 @@ class Detector:
         return explain(_required(text), self._pipeline)
 
     def _stream(self, values: Iterator[object]) -> Iterator[Emotion | None]:
-        present: deque[bool] = deque()
+        waiting: deque[_Result | None] = deque()
+        result_of = lru_cache(_REMEMBERED_TEXTS)(lambda text: _Result())
 
         def texts() -> Iterator[str]:
-            for value in values:
-                text = _text_or_empty(value)
-                present.append(bool(text))
-                yield text
+            for text in map(_text_or_empty, values):
+                result = result_of(text) if len(text) <= _REMEMBERED_LENGTH else _Result()
+                waiting.append(result if text else None)
+                is_repeat, result.asked = result.asked, True
+                yield "" if is_repeat else text
 
         for reading in self._pipeline.read_many(texts()):
             for emotion in self._pipeline.emotions(reading):
-                yield emotion if present.popleft() else None
+                if result := waiting.popleft():
+                    first = result.emotion = result.emotion or emotion
+                    yield replace(first, tags=first.tags.copy(), scores=first.scores.copy())
+                else:
+                    yield None
 
 
 def _text_or_empty(value: object) -> str:

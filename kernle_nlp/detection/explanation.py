@@ -63,13 +63,14 @@ def explain(text: str, pipeline: Pipeline) -> Explanation:
     ]
     effects.sort(key=lambda pair: -pair[0])
     weights = pipeline.calibration
-    return Explanation(
-        scores,
-        _named(fusion.VALENCE_SOURCES, pooled.valence[0] * weights.valence_weights),
-        _named(fusion.AROUSAL_SOURCES, pooled.arousal[0] * weights.arousal_weights)
-        | {"base": round(weights.arousal_bias, 3)},
-        [effect for _, effect in effects[:_MOST_WORDS]],
-    )
+    valence = _named(fusion.VALENCE_SOURCES, pooled.valence[0] * weights.valence_weights)
+    arousal = _named(fusion.AROUSAL_SOURCES, pooled.arousal[0] * weights.arousal_weights)
+    arousal["base"] = round(weights.arousal_bias, 3)
+    if pipeline.user_heads:
+        [tuned], untuned = pipeline.fuse(pooled), fusion.fuse(pooled, weights)
+        valence["tuning"] = round(tuned.valence - float(untuned.valence[0]), 3) + 0.0
+        arousal["tuning"] = round(tuned.arousal - float(untuned.arousal[0]), 3) + 0.0
+    return Explanation(scores, valence, arousal, [effect for _, effect in effects[:_MOST_WORDS]])
 
 
 def _named(sources: tuple[str, ...], values: Floats) -> dict[str, float]:

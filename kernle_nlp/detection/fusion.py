@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernle_nlp.detection.classifier import Floats, Prediction
+from kernle_nlp.detection.classifier import Floats, Prediction, logit, sigmoid
 from kernle_nlp.detection.manifest import Calibration
 from kernle_nlp.taxonomy import NEUTRAL, TAGS, Place
 
@@ -29,7 +29,18 @@ class Signals:
     arousal: Floats  # a column for each of AROUSAL_SOURCES
     scores: Floats  # a column for each of TAGS
     top_label: Floats  # one column: the highest probability of any label, tag or not
-    benchmark: Floats
+    vectors: Floats
+
+
+@dataclass(frozen=True)
+class Fused:
+    """A row for each row of the signals."""
+
+    valence: Floats
+    arousal: Floats
+    tags: tuple[str, ...]
+    scores: Floats  # a column for each of `tags`
+    confidence: Floats
 
 
 def passage_signals(prediction: Prediction, places: tuple[Place, ...], surface: Floats) -> Signals:
@@ -51,7 +62,7 @@ def passage_signals(prediction: Prediction, places: tuple[Place, ...], surface: 
         arousal=np.column_stack([prediction.affect[:, 1], arousal, surface[:, 1]]),
         scores=scores,
         top_label=labels.max(axis=1, keepdims=True),
-        benchmark=prediction.benchmark,
+        vectors=prediction.vectors,
     )
 
 
@@ -72,7 +83,7 @@ def pool(signals: Signals, counts: list[int]) -> Signals:
         arousal=np.add.reduceat(signals.arousal * shares, starts),
         scores=np.maximum.reduceat(signals.scores * prominence, starts),
         top_label=np.add.reduceat(signals.top_label * shares, starts),
-        benchmark=np.add.reduceat(signals.benchmark * shares, starts),
+        vectors=np.add.reduceat(signals.vectors * shares, starts),
     )
 
 
@@ -80,36 +91,34 @@ def _starts(counts: list[int]) -> list[int]:
     return [0, *np.cumsum(counts[:-1], dtype=int).tolist()]
 
 
-def fused_valence(signals: Signals, calibration: Calibration) -> Floats:
-    return np.asarray((signals.valence * calibration.valence_weights).sum(axis=1).clip(-1, 1))
+def fuse(signals: Signals, calibration: Calibration) -> Fused:
+    valence = (signals.valence * calibration.valence_weights).sum(axis=1)
+    arousal = (signals.arousal * calibration.arousal_weights).sum(axis=1) + calibration.arousal_bias
+    confidence = _confidence(signals, calibration)
+    return Fused(valence.clip(-1, 1), arousal.clip(0, 1), TAGS, signals.scores, confidence)
 
 
-def fused_arousal(signals: Signals, calibration: Calibration) -> Floats:
-    weighted = (signals.arousal * calibration.arousal_weights).sum(axis=1)
-    return np.asarray((weighted + calibration.arousal_bias).clip(0, 1))
-
-
-def chosen_tags(scores: Floats, threshold: float) -> list[list[str]]:
+def chosen_tags(scores: Floats, threshold: float, names: tuple[str, ...] = TAGS) -> list[list[str]]:
     strongest = np.argsort(-scores, axis=1, kind="stable")[:, :MOST_TAGS]
     return [
-        [TAGS[tag] for tag in tags if row[tag] >= threshold]
+        [names[tag] for tag in tags if row[tag] >= threshold]
         for row, tags in zip(scores.tolist(), strongest.tolist(), strict=True)
     ]
 
 
 def confidence_features(scores: Floats, threshold: float) -> Floats:
     """The same evidence in two sets of columns: strong scores support a tag but belie "no tag"."""
-    ranked = np.sort(scores, axis=1).clip(1e-4, 1 - 1e-4)
+    ranked = np.sort(scores, axis=1)
     first = ranked[:, -1]
     evidence = np.column_stack(
-        [np.ones(len(scores)), np.log(first / (1 - first)), ranked[:, -2], scores.sum(axis=1)]
+        [np.ones(len(scores)), logit(first), ranked[:, -2], scores.sum(axis=1)]
     )
     tagged = (first >= threshold)[:, None]
     return np.hstack([evidence * tagged, evidence * ~tagged])
 
 
-def confidence(signals: Signals, calibration: Calibration) -> Floats:
+def _confidence(signals: Signals, calibration: Calibration) -> Floats:
     if not calibration.confidence_weights:
         return signals.top_label[:, 0]
     features = confidence_features(signals.scores, calibration.tag_threshold)
-    return np.asarray(1 / (1 + np.exp(-(features * calibration.confidence_weights).sum(axis=1))))
+    return sigmoid((features * calibration.confidence_weights).sum(axis=1))

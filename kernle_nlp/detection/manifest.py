@@ -1,6 +1,7 @@
 """The record that travels with a model: how to run it, how it was made, and how well it does."""
 
 import json
+import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -32,9 +33,13 @@ class Manifest:
     max_tokens: int
     calibration: Calibration
     goemotions_thresholds: list[float] = field(default_factory=list)
+    brighter_thresholds: list[float] = field(default_factory=list)
     recipe: dict[str, Any] = field(default_factory=dict)
     data: list[dict[str, Any]] = field(default_factory=list)
     figures: dict[str, dict[str, float | None]] = field(default_factory=dict)
+    tag_figures: dict[str, dict[str, Any]] = field(default_factory=dict)
+    swaps: dict[str, dict[str, Any]] = field(default_factory=dict)
+    tuning: dict[str, Any] = field(default_factory=dict)  # what `kernle model finetune` added
     licence: str = "CC BY-SA 4.0"
     format: int = FORMAT
 
@@ -53,5 +58,17 @@ def read_manifest(folder: Path) -> Manifest:
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise KernleError(
             f"{path} is not a kernle model's manifest ({error}); "
-            "name a folder that `kernle model train` wrote"
+            "name a folder that `kernle model train` or `finetune` wrote"
         ) from error
+
+
+def check_model_output(folder: Path) -> None:
+    """Before long work starts: the folder can be made, and holds nothing but an earlier model."""
+    if folder.exists() and not (folder / MANIFEST_FILE).exists():
+        if folder.is_file() or any(folder.iterdir()):
+            raise KernleError(f"{folder} holds something other than a model; name a new folder")
+    elif folder.exists():
+        read_manifest(folder)
+    nearest = next(path for path in (folder, *folder.resolve().parents) if path.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise KernleError(f"{folder} can't be written; name another place")

@@ -73,11 +73,11 @@ def _fitting_pieces(sentence: str, model: Tokenizing) -> Iterator[Passage]:
             yield from _fitting_pieces(piece.strip(), model)
 
 
-def equal_length_batches(passages: list[Passage], batch_tokens: int) -> list[list[int]]:
+def equal_length_batches(ids: list[list[int]], batch_tokens: int) -> list[list[int]]:
     """Numbers of passages that can run together without padding."""
     by_length = defaultdict(list)
-    for index, passage in enumerate(passages):
-        by_length[len(passage.ids)].append(index)
+    for index, passage in enumerate(ids):
+        by_length[len(passage)].append(index)
     batches = []
     for length, indexes in by_length.items():
         size = max(1, batch_tokens // length)

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from kernle_nlp.detection.classifier import Prediction
 from kernle_nlp.detection.manifest import WEIGHTS_FILE, Manifest
-from kernle_nlp.detection.onnx_classifier import HEADS, OnnxClassifier
+from kernle_nlp.detection.onnx_classifier import OnnxClassifier
+from kernle_nlp.detection.pooled_encoder import pooled_vectors
 from kernle_nlp.errors import KernleError
 from kernle_nlp.taxonomy import place_of
 
@@ -35,7 +36,9 @@ def quieten_transformers() -> None:
 class TorchClassifier(OnnxClassifier):
     """Our model, rebuilt in torch from the named tensors of its ONNX file."""
 
-    def __init__(self, folder: Path, manifest: Manifest, device: str) -> None:
+    def __init__(
+        self, folder: Path, manifest: Manifest, device: str, precision: torch.dtype = torch.float16
+    ) -> None:
         self._device = checked_device(device)
         super().__init__(folder, manifest)
         self.batch_tokens, self.threads = _BATCH_TOKENS, 1
@@ -44,22 +47,28 @@ class TorchClassifier(OnnxClassifier):
             tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor), dtype=torch.float32)
             for tensor in model.graph.initializer
         }
-        config = transformers.BertConfig.from_dict(
-            {p.key: int(p.value) for p in model.metadata_props}
-        )
+        shape = {entry.key: int(entry.value) for entry in model.metadata_props}
+        self._pools_early = bool(shape.pop("pools_early", 0))
+        config = transformers.BertConfig.from_dict(shape)
         self._encoder = transformers.BertModel(config, add_pooling_layer=False).eval()
         self._encoder.load_state_dict(
             {name: _restored(stored, f"encoder.{name}") for name in self._encoder.state_dict()}
         )
-        precision = torch.float16 if self._device.type == "cuda" else torch.float32
         torch.nn.Module.to(self._encoder, self._device, precision)
-        self._linears = [(stored[f"heads.{n}.weight"], stored[f"heads.{n}.bias"]) for n in HEADS]
+        self._linears = [
+            (stored[f"heads.{name}.weight"], stored[f"heads.{name}.bias"])
+            for name in ("tags", "affect")
+        ]
 
-    def _heads(self, ids: NDArray[np.int64]) -> list[NDArray[np.float32]]:
+    def _outputs(self, ids: NDArray[np.int64]) -> list[NDArray[np.float32]]:
         with torch.inference_mode():
-            states = self._encoder(torch.from_numpy(ids).to(self._device)).last_hidden_state
-            pooled = states.float().mean(1).cpu()
-            return [(pooled @ weight.T + bias).numpy() for weight, bias in self._linears]
+            tokens = torch.from_numpy(ids).to(self._device)
+            pooled = pooled_vectors(
+                self._encoder, tokens, torch.ones_like(tokens), self._pools_early
+            )
+            pooled = pooled.float().cpu()
+            heads = [pooled @ weight.T + bias for weight, bias in self._linears]
+            return [output.numpy() for output in (*heads, pooled)]
 
 
 def _restored(stored: dict[str, torch.Tensor], name: str) -> torch.Tensor:
@@ -74,8 +83,10 @@ def _restored(stored: dict[str, torch.Tensor], name: str) -> torch.Tensor:
 class TransformersClassifier:
     """A text classifier from a hub or a folder. Its labels are placed on the plane by name."""
 
-    def __init__(self, name: str, device: str) -> None:
+    def __init__(self, name: str, device: str, threads: int | None = None) -> None:
         self._device = checked_device(device)
+        if threads:
+            torch.set_num_threads(threads)
         quieten_transformers()
         try:
             config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)

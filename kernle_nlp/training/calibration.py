@@ -1,6 +1,8 @@
 """Fit the numbers of step 5 on development data, with the quantised model."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -8,10 +10,10 @@ from sklearn.metrics import f1_score
 
 from kernle_nlp.detection import fusion
 from kernle_nlp.detection.classifier import Floats
+from kernle_nlp.detection.loading import load_model
 from kernle_nlp.detection.manifest import Calibration, Manifest
-from kernle_nlp.detection.pipeline import Pipeline
 from kernle_nlp.taxonomy import TAGS, tags_of
-from kernle_nlp.training.corpora import Corpora
+from kernle_nlp.training.corpora import BRIGHTER_LABELS, Corpora
 from kernle_nlp.training.scoring import Scored, agreement, score
 
 # The least weights of heads, mapped tags and VADER or emphasis. The development sets resemble the
@@ -22,22 +24,26 @@ _LEAST_AROUSAL_WEIGHTS = (0.0, 0.1, 0.08)
 _THRESHOLDS = np.arange(0.1, 0.8, 0.02).round(2)
 
 
-def calibrate(manifest: Manifest, pipeline: Pipeline, corpora: Corpora) -> Manifest:
-    goemotions, emobank, examples = (
-        score(pipeline, corpora, corpus, "dev") for corpus in ("goemotions", "emobank", "examples")
+def calibrate(manifest: Manifest, folder: Path, corpora: Corpora) -> Manifest:
+    pipeline = load_model(folder).pipeline
+    goemotions, brighter, emobank, *own = (
+        score(pipeline, corpora, corpus, "dev")
+        for corpus in ("goemotions", "brighter", "emobank", "examples", "everyday")
     )
-    valence, _ = _fuse([emobank, examples], "valence", _LEAST_VALENCE_WEIGHTS, intercept=False)
-    arousal, bias = _fuse([emobank, examples], "arousal", _LEAST_AROUSAL_WEIGHTS, intercept=True)
-    threshold = _tag_threshold([goemotions, examples])
-    confidence = _confidence_weights([goemotions, examples], threshold)
-    truth = goemotions.has_label(manifest.goemotions_labels)
+    valence, _ = _fuse([emobank, *own], "valence", _LEAST_VALENCE_WEIGHTS, intercept=False)
+    arousal, bias = _fuse([emobank, *own], "arousal", _LEAST_AROUSAL_WEIGHTS, intercept=True)
+    threshold = _tag_threshold([goemotions, *own])
+    confidence = _confidence_weights([goemotions, *own], threshold)
+
+    def thresholds(scored: Scored, labels: Sequence[str]) -> list[float]:
+        columns = zip(scored.own_labels(folder).T, scored.has_label(labels).T, strict=True)
+        return [_label_threshold(*pair) for pair in columns]
+
     return replace(
         manifest,
         calibration=Calibration(valence, arousal, bias, threshold, confidence),
-        goemotions_thresholds=[
-            _label_threshold(goemotions.signals.benchmark[:, column], truth[:, column])
-            for column in range(truth.shape[1])
-        ],
+        goemotions_thresholds=thresholds(goemotions, manifest.goemotions_labels),
+        brighter_thresholds=thresholds(brighter, BRIGHTER_LABELS),
     )
 
 

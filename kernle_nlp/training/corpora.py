@@ -12,13 +12,16 @@ from kernle_nlp.resources import DATA_DIR
 
 Split = Literal["train", "dev", "test"]
 
-EXAMPLES_DIR = DATA_DIR / "examples"
+EXAMPLE_FOLDERS = (DATA_DIR / "examples", DATA_DIR / "examples/everyday")  # a corpus each
 EMPATHETIC_LABELS = tuple(
     """sad trusting terrified caring disappointed faithful joyful jealous disgusted surprised
     ashamed afraid impressed sentimental devastated excited anticipating annoyed anxious furious
     content lonely angry confident apprehensive guilty embarrassed grateful hopeful proud prepared
     nostalgic""".split()
 )
+BRIGHTER_LABELS = ("anger", "fear", "joy", "sadness", "surprise")
+_XED_LABELS = tuple("anger anticipation disgust fear joy sadness surprise trust neutral".split())
+_EXAMPLE_SPLITS: dict[int, Split] = {0: "dev", 7: "test"}  # by checksum, out of 14
 # The film snippets stay out, so that they can show what fine-tuning gains on an unseen domain.
 _VADER_FILES = ("tweets", "amazonReviewSnippets", "nytEditorialSnippets")
 
@@ -34,6 +37,7 @@ class Row:
     valence: float | None = None
     arousal: float | None = None
     writer: str | None = None
+    taught: tuple[float, ...] = ()  # the teacher's valence, arousal and empathetic logits
 
 
 @dataclass(frozen=True)
@@ -45,11 +49,11 @@ class Corpora:
         return [row for row in self.rows if row.corpus == corpus and row.split == split]
 
 
-def read_corpora(folder: Path, examples: Path = EXAMPLES_DIR) -> Corpora:
+def read_corpora(folder: Path) -> Corpora:
     """Every corpus under `folder`, and our own examples."""
     rows: list[Row] = []
     sources = [(reader, folder / name) for name, reader in _READERS.items()]
-    for reader, path in (*sources, (_examples, examples)):
+    for reader, path in (*sources, *((_examples, own) for own in EXAMPLE_FOLDERS)):
         try:
             rows.extend(reader(path))
         except FileNotFoundError as error:
@@ -133,6 +137,22 @@ def _glasgow(folder: Path) -> Iterator[Row]:
         )
 
 
+def _brighter(folder: Path) -> Iterator[Row]:
+    splits: tuple[Split, ...] = ("train", "dev", "test")
+    for split in splits:
+        for record in _records(folder / f"eng-{split}.csv"):
+            labels = tuple(label for label in BRIGHTER_LABELS if int(record[label]))
+            yield Row("brighter", split, record["text"], labels)
+
+
+def _xed(folder: Path) -> Iterator[Row]:
+    """A third of its lines: they are noisy, and the teacher must read every one."""
+    lines = [(line[0], line[-1]) for line in _tab_separated(folder / "en-annotated.tsv")]
+    lines += [(" ".join(line[1:]), line[0]) for line in _tab_separated(folder / "neu_en.txt")]
+    for text, numbers in lines[::3]:
+        yield Row("xed", "train", text, tuple(_XED_LABELS[int(n) - 1] for n in numbers.split(",")))
+
+
 def _diaries(folder: Path) -> Iterator[Row]:
     """All of it is a test split: its terms allow evaluation only."""
     for record in _records(folder / "train_subtask1.csv"):
@@ -150,7 +170,8 @@ def _examples(folder: Path) -> Iterator[Row]:
     for path in sorted(folder.glob("*.tsv")):
         for valence, arousal, tags, text in list(_tab_separated(path))[1:]:
             labels = tuple(tags.split())
-            yield Row("examples", _hold_out(text, 7), text, labels, float(valence), float(arousal))
+            split: Split = _EXAMPLE_SPLITS.get(zlib.crc32(text.encode()) % 14, "train")
+            yield Row(folder.name, split, text, labels, float(valence), float(arousal))
 
 
 _READERS: dict[str, Callable[[Path], Iterator[Row]]] = {
@@ -159,5 +180,7 @@ _READERS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "emobank": _emobank,
     "vader": _vader,
     "glasgow": _glasgow,
+    "brighter": _brighter,
+    "xed": _xed,
     "diaries": _diaries,
 }

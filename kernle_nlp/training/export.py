@@ -14,7 +14,6 @@ import torch
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-from kernle_nlp.errors import KernleError
 from kernle_nlp.training.network import Network
 
 _FUSED = "com.microsoft"
@@ -31,12 +30,13 @@ _Array = NDArray[Any]
 def export(network: Network, samples: list[list[int]], path: Path) -> None:
     """`samples` are token ids of typical passages, from which the activation scales are set."""
     config = network.encoder.config
-    if config.model_type != "bert" or config.hidden_act != "gelu":
-        raise KernleError(f"only BERT encoders can be exported, and this is {config.model_type}")
     graph = _Graph(network, _input_ranges(network, samples))
     states = graph.embeddings()
     for layer in range(config.num_hidden_layers):
-        states = graph.layer(states, f"encoder.encoder.layer.{layer}")
+        pools = network.pools_early and layer == config.num_hidden_layers - 1
+        states = graph.layer(states, f"encoder.encoder.layer.{layer}", pools)
+    if not network.pools_early:
+        states = graph.mean(states)
     outputs = graph.heads(states, list(network.heads))
     model = helper.make_model(
         helper.make_graph(
@@ -49,7 +49,8 @@ def export(network: Network, samples: list[list[int]], path: Path) -> None:
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],
         ir_version=8,
     )
-    helper.set_model_props(model, {name: str(getattr(config, name)) for name in _SHAPE_FIELDS})
+    shape = {name: str(getattr(config, name)) for name in _SHAPE_FIELDS}
+    helper.set_model_props(model, shape | {"pools_early": str(int(network.pools_early))})
     onnx.save(model, path)
 
 
@@ -66,7 +67,8 @@ def _input_ranges(network: Network, samples: list[list[int]]) -> dict[str, tuple
     hooks = [module.register_forward_pre_hook(widen) for module in names]
     with torch.inference_mode():
         for length in {len(ids) for ids in samples}:
-            network.encoder(torch.tensor([ids for ids in samples if len(ids) == length]))
+            batch = torch.tensor([ids for ids in samples if len(ids) == length])
+            network(batch, torch.ones(batch.shape))
     for hook in hooks:
         hook.remove()
     return ranges
@@ -86,9 +88,12 @@ class _Graph:
         table, scales = self._store_int8(name, self._weights[name], axis=1, limit=127)
         words = self._node("Cast", self._node("Gather", table, "input_ids"), to=TensorProto.FLOAT)
         words = self._node("Mul", words, self._node("Gather", scales, "input_ids"))
+        name = f"{prefix}.position_embeddings.weight"
+        # RoBERTa counts positions from just after its padding token's number.
+        unused = self._config.pad_token_id + 1 if self._config.model_type == "roberta" else 0
         positions = self._node(
             "Slice",
-            self._store(f"{prefix}.position_embeddings.weight"),
+            self._store(name, self._weights[name][unused:]),
             self._store("first_position", np.array([0])),
             self._node("Shape", "input_ids", start=1),
         )
@@ -97,7 +102,7 @@ class _Graph:
         states = self._node("Add", words, self._node("Add", positions, kind))
         return self._normalised(states, prefix)
 
-    def layer(self, states: str, prefix: str) -> str:
+    def layer(self, states: str, prefix: str, pools: bool) -> str:
         parts = [f"{prefix}.attention.self.{part}" for part in ("query", "key", "value")]
         attended = self._node(
             "MultiHeadAttention",
@@ -105,15 +110,19 @@ class _Graph:
             domain=_FUSED,
             num_heads=self._config.num_attention_heads,
         )
+        if pools:
+            attended, states = self.mean(attended), self.mean(states)
         states = self._residual(attended, states, f"{prefix}.attention.output")
         widened = self._linears(states, f"{prefix}.intermediate.dense")
         activated = self._node("Gelu", *widened, domain=_FUSED)
         return self._residual(activated, states, f"{prefix}.output")
 
-    def heads(self, states: str, names: list[str]) -> list[str]:
-        """No ReduceMean or MatMul here: their last bits vary with the size of the batch."""
+    def mean(self, states: str) -> str:
+        """No ReduceMean, nor MatMul in the heads: their last bits vary with the batch's size."""
         pooled = self._node("GlobalAveragePool", self._node("Transpose", states, perm=[0, 2, 1]))
-        pooled = self._node("Transpose", pooled, perm=[0, 2, 1])
+        return self._node("Transpose", pooled, perm=[0, 2, 1])
+
+    def heads(self, pooled: str, names: list[str]) -> list[str]:
         token_axis = self._store("token_axis", np.array([1]))
         channel_axis = self._store("channel_axis", np.array([2]))
         self._node("Squeeze", pooled, token_axis, output="pooled")

@@ -11,17 +11,19 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
-from transformers import get_linear_schedule_with_warmup
+from transformers import AutoTokenizer, get_linear_schedule_with_warmup
 
 from kernle_nlp.detection.cleaning import clean
+from kernle_nlp.errors import KernleError
 from kernle_nlp.training.corpora import Corpora
 from kernle_nlp.training.network import Network, loss
-from kernle_nlp.training.recipe import Recipe
+from kernle_nlp.training.recipe import Stage
 from kernle_nlp.training.schedule import batches_by_length, epoch_rows
 from kernle_nlp.training.targets import targets_for
 
 _STEPS_BETWEEN_CHECKPOINTS = 100
 _WARM_UP_SHARE = 0.06
+_SCALE_SAMPLES = 600
 
 
 @dataclass(frozen=True)
@@ -32,20 +34,20 @@ class _Batch:
 
 def fit(
     corpora: Corpora,
-    recipe: Recipe,
+    stage: Stage,
     tokenizer: Tokenizer,
     checkpoints: Path,
     report: Callable[[str], None],
     device: str = "cpu",
 ) -> Network:
-    """Train the network, or carry on from the checkpoint of the same recipe and rows."""
-    torch.manual_seed(recipe.seed)
-    batches = _plan(corpora, recipe, tokenizer)
-    network = Network(recipe.encoder, len(corpora.goemotions_labels)).to(device)
+    """Train the network, or carry on from the checkpoint of the same stage and rows."""
+    torch.manual_seed(stage.seed)
+    batches = _plan(corpora, stage, tokenizer)
+    network = Network(stage, len(corpora.goemotions_labels)).to(device)
     optimizer = torch.optim.AdamW(
         [
-            {"params": network.encoder.parameters(), "lr": recipe.encoder_rate},
-            {"params": network.heads.parameters(), "lr": recipe.head_rate},
+            {"params": network.encoder.parameters(), "lr": stage.encoder_rate},
+            {"params": [*network.heads.parameters(), network.rescaling], "lr": stage.head_rate},
         ],
         fused=True,
     )
@@ -53,7 +55,7 @@ def fit(
         optimizer, int(_WARM_UP_SHARE * len(batches)), len(batches)
     )
     parts = {"network": network, "optimizer": optimizer, "rates": rates}
-    checkpoint = checkpoints / f"{_fingerprint(recipe, batches)}.pt"
+    checkpoint = checkpoints / f"{_fingerprint(stage, batches)}.pt"
     done = 0
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location=device)
@@ -68,13 +70,13 @@ def fit(
     network.train()
     started, losses = time.monotonic(), []
     for step, batch in enumerate(batches[done:], done + 1):
-        torch.manual_seed(recipe.seed + step)  # a resumed run draws the same dropout
+        torch.manual_seed(stage.seed + step)  # a resumed run draws the same dropout
         ids = pad_sequence([torch.tensor(row) for row in batch.ids], batch_first=True).to(device)
         mask = pad_sequence([torch.ones(len(row)) for row in batch.ids], batch_first=True)
         with torch.autocast(ids.device.type, torch.bfloat16, enabled=fast_bf16):
             outputs = network(ids, mask.to(device))
         targets = {name: values.to(device) for name, values in batch.targets.items()}
-        mean_loss = loss(outputs, targets, boost) / recipe.batch_size
+        mean_loss = loss(network, outputs, targets, boost) / stage.batch_size
         torch.autograd.backward(mean_loss)
         torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)
         optimizer.step()
@@ -95,22 +97,46 @@ def fit(
     return network.cpu().eval()
 
 
-def _plan(corpora: Corpora, recipe: Recipe, tokenizer: Tokenizer) -> list[_Batch]:
-    rng = random.Random(recipe.seed)
+def token_ids(tokenizer: Tokenizer, texts: list[str], limit: int) -> list[list[int]]:
+    """A text that is too long is cut, but keeps its closing token."""
+    encodings = tokenizer.encode_batch([clean(text) for text in texts])
+    return [[*row.ids[:-1][: limit - 1], row.ids[-1]] for row in encodings]
+
+
+def typical_ids(corpora: Corpora, stage: Stage, tokenizer: Tokenizer) -> list[list[int]]:
+    """A sample of what the network was trained on, from which the export sets its scales."""
+    texts = [row.text for corpus in stage.passes for row in corpora.select(corpus, "train")]
+    chosen = random.Random(stage.seed).sample(texts, min(len(texts), _SCALE_SAMPLES))
+    return token_ids(tokenizer, chosen, stage.max_tokens)
+
+
+def load_tokenizer(encoder: str) -> Tokenizer:
+    try:
+        tokenizer: Tokenizer = AutoTokenizer.from_pretrained(encoder).backend_tokenizer
+    except (OSError, ValueError) as error:
+        raise KernleError(
+            f"the encoder {encoder!r} can't be loaded; give the hub name or folder of a BERT model"
+        ) from error
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
+
+
+def _plan(corpora: Corpora, stage: Stage, tokenizer: Tokenizer) -> list[_Batch]:
+    rng = random.Random(stage.seed)
     batches = []
-    for _ in range(recipe.epochs):
-        rows = epoch_rows(corpora, recipe, rng)
-        encodings = tokenizer.encode_batch([clean(row.text) for row in rows])
-        ids = [[*row.ids[:-1][: recipe.max_tokens - 1], row.ids[-1]] for row in encodings]
+    for _ in range(stage.epochs):
+        rows = epoch_rows(corpora, stage, rng)
+        ids = token_ids(tokenizer, [row.text for row in rows], stage.max_tokens)
         targets = vars(targets_for(rows, corpora.goemotions_labels))
-        for chosen in batches_by_length([len(row) for row in ids], recipe.batch_size, rng):
+        for chosen in batches_by_length([len(row) for row in ids], stage.batch_size, rng):
             chosen_targets = {name: torch.from_numpy(a[chosen]) for name, a in targets.items()}
             batches.append(_Batch([ids[index] for index in chosen], chosen_targets))
     return batches
 
 
-def _fingerprint(recipe: Recipe, batches: list[_Batch]) -> str:
-    digest = hashlib.sha256(repr(recipe).encode())
+def _fingerprint(stage: Stage, batches: list[_Batch]) -> str:
+    digest = hashlib.sha256(repr(stage).encode())
     for batch in batches:
         digest.update(repr(batch.ids).encode())
         for values in batch.targets.values():

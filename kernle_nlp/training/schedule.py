@@ -5,22 +5,22 @@ import random
 from dataclasses import replace
 
 from kernle_nlp.training.corpora import Corpora, Row
-from kernle_nlp.training.recipe import Recipe
+from kernle_nlp.training.recipe import Stage
 
 _BATCHES_SORTED_TOGETHER = 60
 _MOST_PADDED_WORDS = 44
 
 
-def epoch_rows(corpora: Corpora, recipe: Recipe, rng: random.Random) -> list[Row]:
+def epoch_rows(corpora: Corpora, stage: Stage, rng: random.Random) -> list[Row]:
     rows: list[Row] = []
-    for corpus, passes in recipe.passes.items():
+    for corpus, passes in stage.passes.items():
         available = corpora.select(corpus, "train")
         fraction, whole = math.modf(passes)
         rows += available * int(whole) + rng.sample(available, int(fraction * len(available)))
     examples = corpora.select("examples", "train")
     filler = [row.text for row in examples if not row.labels and row.valence == 0]
     if filler:
-        chosen = rng.sample(examples, int(recipe.padded_share * len(examples)))
+        chosen = rng.sample(examples, int(stage.padded_share * len(examples)))
         rows += [_padded(row, filler, rng) for row in chosen]
     rng.shuffle(rows)
     return rows

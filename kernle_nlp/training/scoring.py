@@ -1,12 +1,17 @@
 """Run labelled rows through a pipeline, and line the results up with the labels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
+from pathlib import Path
 
 import numpy as np
+import onnx
 
 from kernle_nlp.affect import Emotion
-from kernle_nlp.detection.classifier import Floats
+from kernle_nlp.detection.classifier import Floats, sigmoid
 from kernle_nlp.detection.fusion import Signals
+from kernle_nlp.detection.manifest import WEIGHTS_FILE
 from kernle_nlp.detection.pipeline import Pipeline
 from kernle_nlp.errors import KernleError
 from kernle_nlp.taxonomy import tags_of
@@ -22,27 +27,28 @@ class Scored:
     def rated(self, dimension: str) -> Floats:
         return np.array([getattr(row, dimension) for row in self.rows], float)
 
-    def has_label(self, labels: list[str]) -> Floats:
+    def has_label(self, labels: Sequence[str]) -> Floats:
         return np.array([[label in row.labels for label in labels] for row in self.rows], float)
+
+    def own_labels(self, folder: Path) -> Floats:
+        """The scores of the head that the model in `folder` keeps for this corpus's labels."""
+        stored = {
+            tensor.name: tensor for tensor in onnx.load(folder / WEIGHTS_FILE).graph.initializer
+        }
+        weight, bias = (
+            onnx.numpy_helper.to_array(stored[f"heads.{self.rows[0].corpus}.{part}"])
+            for part in ("weight", "bias")
+        )
+        return sigmoid(self.signals.vectors @ weight.T + bias)
 
 
 def score(pipeline: Pipeline, corpora: Corpora, corpus: str, split: Split) -> Scored:
     """Rows with nothing left after cleaning, such as a bare URL, are left out."""
     rows = corpora.select(corpus, split)
-    readings = list(pipeline.read_many(row.text for row in rows))
-    pooled = [vars(signals).values() for reading in readings if (signals := reading.pooled())]
-    if not pooled:
+    worded, signals = pipeline.text_signals(row.text for row in rows)
+    if signals is None:
         raise KernleError(f"{corpus} has no {split} rows; give the whole corpus")
-    results = [
-        result
-        for reading in readings
-        for result in zip(reading.passages, pipeline.emotions(reading), strict=True)
-    ]
-    return Scored(
-        [row for row, (passages, _) in zip(rows, results, strict=True) if passages],
-        Signals(*(np.concatenate(part) for part in zip(*pooled, strict=True))),
-        [emotion for passages, emotion in results if passages],
-    )
+    return Scored(list(compress(rows, worded)), signals, pipeline.fuse(signals))
 
 
 def agreement(rows: list[Row], tags: list[list[str]]) -> Floats:

@@ -1,0 +1,19 @@
+"""How many cores this process may really use."""
+
+import math
+import os
+from pathlib import Path
+
+_CGROUP = Path("/sys/fs/cgroup")
+# A container's quota and its period: one file in cgroup v2, two in v1.
+_QUOTA_FILES = (("cpu.max",), ("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"))
+
+
+def usable_cores(cgroup: Path = _CGROUP) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    for names in _QUOTA_FILES:
+        if os.access(cgroup / names[0], os.R_OK):
+            quota, period = " ".join((cgroup / name).read_text() for name in names).split()
+            if quota.isdigit():  # else it is "max" or -1
+                return min(cores or 1, math.ceil(int(quota) / int(period)))
+    return cores or 1
