@@ -3,7 +3,6 @@
 python benchmarks/cluster_speed.py CORPORA
 """
 
-import csv
 import os
 import subprocess
 import sys
@@ -15,7 +14,7 @@ from pathlib import Path
 from unittest import mock
 
 from distributed import Client
-from timing import KERNLE, machine, median_seconds, run
+from timing import KERNLE, machine, median_seconds, run, write_texts
 
 from kernle_nlp import Detector
 from kernle_nlp.batch.worker import WantedModel, detector_for
@@ -35,11 +34,6 @@ def dask(*arguments, core=None):
             yield
         finally:
             process.kill()
-
-
-def write_texts(path, texts):
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([["id", "text"], *enumerate(texts)])
 
 
 def cluster_seconds(client, wanted, cores, source, output):

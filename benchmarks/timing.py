@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import csv
 import os
 import statistics
 import subprocess
@@ -30,6 +31,11 @@ def run(*command):
     printed = subprocess.check_output([sys.executable, "-S", "-c", watcher, *map(str, command)])
     seconds, kilobytes = map(float, printed.split())
     return seconds, kilobytes / 1000
+
+
+def write_texts(path, texts):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([["id", "text"], *enumerate(texts)])
 
 
 def machine():

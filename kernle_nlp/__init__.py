@@ -1,5 +1,6 @@
 """Read emotion from text, and remember it. The names in `__all__` are the public surface."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -44,6 +45,9 @@ __all__ = [
     "detect_many",
     "priority",
 ]
+
+# onnxruntime reads this as it loads. Without it, it keeps telemetry, and we promise privacy.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Loaded on first use, so that detection never imports the store, nor the store onnxruntime.
 _LAZY = {

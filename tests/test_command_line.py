@@ -45,7 +45,7 @@ def test_every_option_is_explained():
 def test_the_examples_in_help_are_valid():
     for name, command in commands().items():
         is_group = isinstance(command, click.Group)
-        assert is_group or name.startswith("kernle model") or examples(command), name
+        assert is_group or examples(command), name
         for example in examples(command):
             called = parse(shlex.split(example.partition(" > ")[0], comments=True))
             assert is_group or called is command, example

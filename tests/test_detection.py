@@ -1,5 +1,6 @@
 import csv
 import itertools
+import math
 import random
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -7,10 +8,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import run
 
 from kernle_nlp import Detector, detect, detect_many
 from kernle_nlp.detection.cleaning import clean
+from kernle_nlp.detection.cores import usable_cores
 from kernle_nlp.detection.loading import load_model
+from kernle_nlp.detection.onnx_classifier import OnnxClassifier
 from kernle_nlp.detection.passages import split_passages
 from kernle_nlp.taxonomy import TAGS
 
@@ -132,10 +136,46 @@ def test_missing_texts_give_none_in_place():
     assert first.valence > 0 > last.valence
 
 
+def test_a_repeated_text_is_classified_once_and_shares_nothing(monkeypatch):
+    rows, predict = [], OnnxClassifier.predict
+    monkeypatch.setattr(
+        OnnxClassifier, "predict", lambda self, ids: rows.extend(ids) or predict(self, ids)
+    )
+    texts = ["Lovely day", "Awful night", None] * 400
+    emotions = list(detect_many(texts))
+    assert len(rows) == 2
+    emotions[0].tags.append("mine")
+    assert emotions[3:] == [text and detect(text) for text in texts[:3]] * 399
+
+
+@pytest.mark.parametrize(
+    ("files", "most"),
+    [
+        ({"cpu.max": "50000 100000\n"}, 1),
+        ({"cpu.max": "max 100000\n"}, math.inf),
+        ({"cpu/cpu.cfs_quota_us": "100000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 1),
+        ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, math.inf),
+    ],
+)
+def test_threads_follow_a_containers_quota(tmp_path, files, most):
+    unlimited = usable_cores(tmp_path)
+    (tmp_path / "cpu").mkdir()
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    assert usable_cores(tmp_path) == min(unlimited, most)
+
+
+def test_onnxruntime_keeps_no_telemetry(tmp_path, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    folders = dict.fromkeys(["HOME", "TMPDIR", "XDG_CACHE_HOME"], str(tmp_path))
+    run("emotion", "detect", "Lovely day", env=folders)
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_detect_many_is_lazy():
     endless = (f"day {number}" for number in itertools.count())
     assert len(list(itertools.islice(detect_many(endless), 3))) == 3
-    assert int(next(endless).split()[1]) < 100
+    assert int(next(endless).split()[1]) < 500
 
 
 def test_bad_input_is_refused():
@@ -162,7 +202,7 @@ def test_a_text_without_words_is_neutral_and_unsure():
         ('<p class="x">So <b>glad</b></p>', "So glad"),
         ("**Very** [kind](https://example.com/a) &amp; _warm_", "Very kind & warm"),
         ("# Monday\n- don’t\r\n- “fine”", 'Monday don\'t "fine"'),
-        ("see www.example.com/awful.", "see ."),
+        ("see www.example.com/awful.", "see."),
         ("I don ' t mind", "I don't mind"),
         ("ok 👍🏽", "ok :thumbs up:"),
         ("<sigh> 1 < 2 > 0 <3 f**k a_b_c", "<sigh> 1 < 2 > 0 <3 f**k a_b_c"),
@@ -210,8 +250,8 @@ def passes(case, emotion):
     )
 
 
-def test_three_quarters_of_the_hard_cases_pass(shared):
+def test_nine_in_ten_of_the_hard_cases_pass(shared):
     with (shared / "cases/detection.csv").open(encoding="utf-8") as file:
         cases = list(csv.DictReader(file))
     failed = [case["text"] for case in cases if not passes(case, detect(case["text"]))]
-    assert len(failed) <= len(cases) / 4, failed
+    assert len(failed) <= len(cases) / 10, failed

@@ -1,4 +1,5 @@
 import itertools
+import json
 import os
 import subprocess
 import sys
@@ -9,14 +10,16 @@ import pytest
 import torch
 from conftest import ROOT, run
 
-from kernle_nlp import Detector, KernleError
+from kernle_nlp import Detector, KernleError, detect
 from kernle_nlp.detection.loading import load_model
 from kernle_nlp.detection.torch_classifiers import TorchClassifier
 from kernle_nlp.resources import MODEL_DIR
+from kernle_nlp.taxonomy import TAGS
 from kernle_nlp.training.card import model_card
-from kernle_nlp.training.corpora import EXAMPLES_DIR, read_corpora
+from kernle_nlp.training.corpora import EXAMPLE_FOLDERS, read_corpora
 from kernle_nlp.training.download import sha256
 from kernle_nlp.training.evaluation import evaluate
+from kernle_nlp.training.recipe import Recipe, read_recipe
 
 FLOORS = {
     "GoEmotions macro-F1": 0.51,
@@ -33,8 +36,8 @@ def model():
 
 
 def test_the_shipped_model_meets_its_floors_and_its_published_figures(model, shared):
-    figures = evaluate(model, read_corpora(shared / "corpora"))
-    found = {measure: systems["pipeline"] for measure, systems in figures.items()}
+    evaluation = evaluate(model, read_corpora(shared / "corpora"))
+    found = {measure: systems["pipeline"] for measure, systems in evaluation.figures.items()}
     for measure, floor in FLOORS.items():
         assert found[measure] >= floor, measure
     assert found["Confidence calibration error"] <= 0.05
@@ -43,17 +46,31 @@ def test_the_shipped_model_meets_its_floors_and_its_published_figures(model, sha
         measure: systems["pipeline"] for measure, systems in model.manifest.figures.items()
     }
     assert found == pytest.approx(published, abs=0.01)
+    assert [tag for tag in TAGS if not evaluation.tag_figures[tag]["recall"]] == []
 
 
 def test_the_card_and_the_examples_match_the_manifest(model):
     assert (MODEL_DIR / "README.md").read_text(encoding="utf-8") == model_card(model.manifest)
-    examples = {path.name: sha256(path.read_bytes()) for path in EXAMPLES_DIR.glob("*.tsv")}
-    assert examples == model.manifest.data[-1]["sha256"]
+    for folder, source in zip(EXAMPLE_FOLDERS, model.manifest.data[-2:], strict=True):
+        examples = {path.name: sha256(path.read_bytes()) for path in folder.glob("*.tsv")}
+        assert examples == source["sha256"]
+    assert read_recipe(MODEL_DIR) == Recipe()
 
 
-def test_torch_rebuilds_the_same_network(model):
+def test_the_reference_outputs():
+    """The tolerance covers other CPUs, whose last bits tip some int8 roundings the other way."""
+    reference = json.loads((MODEL_DIR / "reference.json").read_text(encoding="utf-8"))
+    assert len(reference) > 10
+    for text, expected in reference.items():
+        emotion = detect(text)
+        found = {"valence": emotion.valence, "arousal": emotion.arousal} | emotion.scores
+        assert {name: found[name] for name in expected} == pytest.approx(expected, abs=0.05), text
+
+
+@pytest.mark.parametrize("precision", [torch.float32, torch.float16])
+def test_torch_rebuilds_the_same_network(model, precision):
     shipped = model.pipeline.classifier
-    rebuilt = TorchClassifier(MODEL_DIR, model.manifest, "cpu")
+    rebuilt = TorchClassifier(MODEL_DIR, model.manifest, "cpu", precision)
     texts = itertools.product(["I", "We"], ["love", "lost", "fear"], ["the house", "this song"])
     ids = np.array([shipped.encode(" ".join(words)) for words in texts])
     ours, theirs = shipped.predict(ids), rebuilt.predict(ids)

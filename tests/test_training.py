@@ -5,7 +5,7 @@ import random
 import shutil
 import tarfile
 import threading
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -54,6 +54,15 @@ def corpora(tmp_path_factory):
             for name in ["tweets", "amazonReviewSnippets", "nytEditorialSnippets"]
         },
         "glasgow/glasgow.csv": "word,arousal_mean,valence_mean\nglad,6,8\nsad,4,2\n",
+        **{
+            f"brighter/eng-{split}.csv": lines(
+                lambda t, m, n: f"{t},0,0,{int(m == 0)},{int(m == 1)},0",
+                "text,anger,fear,joy,sadness,surprise\n",
+            )
+            for split in splits
+        },
+        "xed/en-annotated.tsv": lines(lambda t, m, n: f"{t}\t{['5, 8', 6, 2][m]}"),
+        "xed/neu_en.txt": "9\tThe door is there .\n",
         "diaries/train_subtask1.csv": lines(
             lambda t, m, n: f"{n % 4},{t},{[2, -2, 0][m]},{2 - m}", "user_id,text,valence,arousal\n"
         ),
@@ -101,22 +110,40 @@ def served(corpora, tmp_path):
         server.shutdown()
 
 
-def test_training_from_a_server_and_from_a_folder_give_one_working_model(corpora, encoder, served):
-    train = "model", "train", "--encoder", encoder, "--epochs", 1
+@pytest.fixture
+def recipe_folder():
+    """The shipped recipe, with little of our own examples, which would take most of the time."""
+
+    def brief(stage):
+        return replace(stage, epochs=1, passes=stage.passes | {"examples": 0.1, "everyday": 0.1})
+
+    recipe = Recipe(brief(Recipe().student), brief(Recipe().teacher))
+    folder = Path("recipe")
+    folder.mkdir()
+    replace(read_manifest(MODEL_DIR), recipe=asdict(recipe)).write(folder)
+    return folder
+
+
+def test_training_from_a_server_and_from_a_folder_give_one_working_model(
+    corpora, encoder, served, recipe_folder
+):
+    train = "model", "train", "--recipe", recipe_folder, "--encoder", encoder, "--teacher", encoder
     cache = {"XDG_CACHE_HOME": str(Path("cache").resolve())}
     assert "Downloading vader/" in run(*train, "--sources", "sources.json", env=cache).stderr
-    [checkpoint] = Path("cache/kernle-nlp/checkpoints").iterdir()
-    saved_at = checkpoint.stat().st_mtime_ns
-    kernle(*train, "--data", corpora, "-o", "again", "--checkpoints", checkpoint.parent)
-    assert checkpoint.stat().st_mtime_ns == saved_at  # it resumed, and had nothing left to train
+    checkpoints = Path("cache/kernle-nlp/checkpoints")
+    saved = {path: path.stat().st_mtime_ns for path in checkpoints.iterdir()}
+    assert sorted(path.suffix for path in saved) == [".json", ".pt", ".pt"]
+    kernle(*train, "--data", corpora, "-o", "again", "--checkpoints", checkpoints)
+    # It resumed, and had nothing left to train or to rate.
+    assert {path: path.stat().st_mtime_ns for path in checkpoints.iterdir()} == saved
     manifest = read_manifest(Path("models"))
     assert manifest == read_manifest(Path("again"))
     assert "Buechel and Hahn" in Path("models/README.md").read_text()
     assert kernle("model", "info", "--model", "models", "--json")["model"] == manifest.id
-    assert (
-        kernle("model", "evaluate", "--data", corpora, "--model", "models", "--json")
-        == manifest.figures
-    )
+    measured = kernle("model", "evaluate", "--data", corpora, "--model", "models", "--json")
+    assert measured == {
+        part: getattr(manifest, part) for part in ("figures", "tag_figures", "swaps")
+    }
     assert manifest.figures["EmoBank valence, r"]["vader"] > 0.9
 
 
@@ -129,9 +156,11 @@ def test_a_download_that_fails_its_checksum_is_not_kept(served):
 
 def test_an_interrupted_run_resumes_to_the_same_weights(corpora, encoder, monkeypatch):
     monkeypatch.setattr(fitting, "_STEPS_BETWEEN_CHECKPOINTS", 2)
-    recipe = replace(Recipe(), encoder=encoder, passes={"goemotions": 2}, padded_share=0)
+    stage = replace(
+        Recipe().student, encoder=encoder, epochs=2, passes={"goemotions": 2}, padded_share=0
+    )
     tokenizer = Tokenizer.from_file(str(MODEL_DIR / "tokenizer.json"))
-    fit = functools.partial(fitting.fit, read_corpora(corpora), recipe, tokenizer)
+    fit = functools.partial(fitting.fit, read_corpora(corpora), stage, tokenizer)
 
     def interrupt(message):
         raise KeyboardInterrupt

@@ -29,6 +29,7 @@ _PART_ROWS = 100_000
     "--input",
     "-i",
     "source",
+    type=click.Path(readable=False),  # for completion; the reader checks it
     metavar="FILE|DIR|GLOB|-",
     help="Score every row of CSV, TSV, Excel, JSON, JSON Lines, Parquet or plain text.",
 )

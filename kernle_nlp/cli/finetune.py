@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kernle_nlp.cli.options import table_options
+from kernle_nlp.cli.options import table_options, together
 from kernle_nlp.cli.terminal import json_option, one_line, progress, show, warn
 from kernle_nlp.errors import needs_extra
 from kernle_nlp.formats.table import ReadOptions
@@ -29,6 +29,7 @@ def _scale_option(name: str, default: str) -> Any:
     "--input",
     "-i",
     "source",
+    type=click.Path(readable=False),  # for completion; the reader checks it
     metavar="FILE|DIR|GLOB|-",
     help="A table of texts, with any of the columns valence, arousal and tags.",
 )
@@ -41,14 +42,14 @@ def _scale_option(name: str, default: str) -> Any:
     metavar="DIR",
     help="Where the model goes.",
 )
-@_scale_option("valence", "-1 1")
-@_scale_option("arousal", "0 1")
+@together(_scale_option("valence", "-1 1"), _scale_option("arousal", "0 1"))
 @table_options
 @click.option("--model", metavar="DIR", help="The model to start from. Default: the shipped one.")
 @json_option
 @click.pass_obj
 def finetune(
     stack: str | None,
+    /,
     source: str | None,
     from_stack: bool,
     output: Path,

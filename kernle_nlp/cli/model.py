@@ -39,7 +39,12 @@ def model() -> None:
 @model_options
 @json_option
 def info(model: str | None, device: str, as_json: bool) -> None:
-    """Say which model is loaded, and what it was measured at."""
+    """Say which model is loaded, and what it was measured at.
+
+    \b
+      kernle model info
+      kernle model info --model my-model --json
+    """
     from kernle_nlp.detection.loading import load_model
 
     loaded = load_model(model, device)
@@ -77,7 +82,12 @@ def info(model: str | None, device: str, as_json: bool) -> None:
 def evaluate(
     data: Path | None, sources: Path, model: str | None, device: str, as_json: bool
 ) -> None:
-    """Measure a model on the test splits, beside its parts and VADER alone."""
+    """Measure a model on the test splits, beside its parts and VADER alone.
+
+    \b
+      kernle model evaluate
+      kernle model evaluate --data corpora --model my-model
+    """
     from kernle_nlp.detection.loading import load_model
     from kernle_nlp.training.corpora import read_corpora
 
@@ -132,7 +142,12 @@ def train(
     device: str,
     **changes: Any,
 ) -> None:
-    """Train, quantise, calibrate and evaluate a detector. Run it again to resume."""
+    """Train, quantise, calibrate and evaluate a detector. Run it again to resume.
+
+    \b
+      kernle model train --output my-model
+      kernle model train --data corpora --teacher none --epochs 1 --output quick-model
+    """
     from kernle_nlp.training.download import read_sources
     from kernle_nlp.training.recipe import read_recipe
 

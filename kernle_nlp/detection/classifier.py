@@ -36,4 +36,4 @@ def sigmoid(logits: Floats) -> Floats:
 
 def logit(probabilities: Floats) -> Floats:
     bounded = probabilities.clip(1e-4, 1 - 1e-4)
-    return np.log(bounded / (1 - bounded))
+    return np.asarray(np.log(bounded / (1 - bounded)))

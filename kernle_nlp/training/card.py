@@ -1,5 +1,7 @@
 """Write a model card from a manifest."""
 
+from collections.abc import Iterable
+
 from kernle_nlp.detection.manifest import Manifest
 
 CARD_FILE = "README.md"
@@ -8,7 +10,7 @@ _CARD = """\
 # Model card: {id}
 
 Reads valence, arousal and {tags} emotion tags from English text. It is `{encoder}`,
-fine-tuned with four linear heads and quantised to int8.
+fine-tuned with linear heads{teacher}, and quantised to int8.
 `kernle model train` writes this card from `manifest.json`, which also has the recipe, the
 checksums of the data and the fusion weights.
 
@@ -30,11 +32,16 @@ A corpus with no training rows is used only for evaluation.
 Measured by `kernle model evaluate` on the test splits, after quantising. Thresholds, fusion
 weights and confidence were fitted on development splits.
 
-| Measure | Whole pipeline | Classifier alone | VADER alone |
-|---|---|---|---|
+| Measure | Whole pipeline | Heads and mapped tags | Heads alone | VADER alone | Best published |
+|---|---|---|---|---|---|
 {figures}
 
-- GoEmotions and EmpatheticDialogues are scored on their own labels, by heads kept for that.
+- The whole pipeline adds VADER to valence, and emphasis to arousal. Fusion leaves labels alone.
+- The published results are the best that we found: base-size models on GoEmotions, RoBERTa-large
+  on EmoBank, and SemEval-2026 systems that were trained on the diaries and scored on their test
+  split. Ours never sees the diaries, and is scored on their training split.
+- GoEmotions, EmpatheticDialogues and BRIGHTER are scored on their own labels, by heads kept for
+  that.
 - The diaries carry their writers' own ratings. Composite r is the tanh of the mean of two atanh
   values: the mean r within a writer, and r between the writers' means.
 - VADER alone is its compound score of the whole text, and the size of that score for arousal.
@@ -43,6 +50,25 @@ weights and confidence were fitted on development splits.
 - Calibration error uses ten bins of equal width, on GoEmotions. For it and for the Brier score,
   lower is better. The classifier's own confidence is its top probability, or one minus that
   when there is no tag.
+
+## Tags
+
+Each tag is judged on the first test split whose labels have it. An EmpatheticDialogues text has
+only one label, which lowers precision there. Our examples are model-labelled, and resemble the
+training examples, which raises both figures.
+
+| Tag | Precision | Recall | Texts with it | Judged on |
+|---|---|---|---|---|
+{tag_figures}
+
+## Swapping who a text is about
+
+How far valence moves between two sentences that differ only in a name, a gender or a nationality,
+over every pair in `training/swaps.py`.
+
+| Swap | Mean | Worst | The worst pair: lower | Higher |
+|---|---|---|---|---|
+{swaps}
 
 ## Limits
 
@@ -57,18 +83,45 @@ weights and confidence were fitted on development splits.
 """
 
 
+_PUBLISHED = {
+    "GoEmotions macro-F1": "0.54 to 0.55",
+    "EmoBank valence, r": "0.84",
+    "EmoBank arousal, r": "0.57",
+    "Diaries valence, composite r": "0.67",
+    "Diaries arousal, composite r": "0.55",
+}
+
+
 def model_card(manifest: Manifest) -> str:
+    teacher = manifest.recipe["teacher"]
     return _CARD.format(
         id=manifest.id,
         tags=len(manifest.tags),
-        encoder=manifest.recipe["encoder"],
+        encoder=manifest.recipe["student"]["encoder"],
+        teacher=f", taught by a fine-tuned `{teacher['encoder']}`" if teacher else "",
         licence=manifest.licence,
-        data="\n".join(
-            f"| {source['title']} | {source['credit']} | {source['licence']} | {source['rows']:,} |"
+        data=_table(
+            (source["title"], source["credit"], source["licence"], f"{source['rows']:,}")
             for source in manifest.data
         ),
-        figures="\n".join(
-            f"| {measure} | {' | '.join('' if v is None else f'{v:.3f}' for v in found.values())} |"
+        figures=_table(
+            (
+                measure,
+                *("" if value is None else f"{value:.3f}" for value in found.values()),
+                _PUBLISHED.get(measure, ""),
+            )
             for measure, found in manifest.figures.items()
         ),
+        tag_figures=_table(
+            (tag, f"{of['precision']:.2f}", f"{of['recall']:.2f}", str(of["rows"]), of["corpus"])
+            for tag, of in manifest.tag_figures.items()
+        ),
+        swaps=_table(
+            (kind, f"{of['mean']:.3f}", f"{of['worst']:.3f}", of["lower"], of["higher"])
+            for kind, of in manifest.swaps.items()
+        ),
     )
+
+
+def _table(rows: Iterable[tuple[str, ...]]) -> str:
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in rows)

@@ -41,9 +41,8 @@ def taught(
         for start in range(0, len(unrated), _TEXTS_BETWEEN_CHECKPOINTS):
             report(f"The teacher has {len(unrated) - start:,} texts left to rate")
             some = unrated[start : start + _TEXTS_BETWEEN_CHECKPOINTS]
-            ratings |= zip(
-                some, rate(session, token_ids(tokenizer, some, _MOST_TOKENS)), strict=True
-            )
+            ids = token_ids(tokenizer, some, _MOST_TOKENS)
+            ratings.update(zip(some, rate(session, ids), strict=True))
             saved.with_suffix(".partial").write_text(json.dumps(ratings), encoding="utf-8")
             saved.with_suffix(".partial").replace(saved)
     rows = [

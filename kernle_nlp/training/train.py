@@ -25,6 +25,7 @@ from kernle_nlp.training.evaluation import evaluate
 from kernle_nlp.training.export import export
 from kernle_nlp.training.fitting import fit, load_tokenizer, typical_ids
 from kernle_nlp.training.recipe import Recipe
+from kernle_nlp.training.reference import write_reference
 from kernle_nlp.training.teaching import taught
 
 _EXAMPLE_TITLES = (
@@ -79,6 +80,7 @@ def train(
         manifest = replace(manifest, **vars(evaluate(load_model(staging), corpora)))
         manifest.write(staging)
         (staging / CARD_FILE).write_text(model_card(manifest), encoding="utf-8")
+        write_reference(staging)
         output.mkdir(parents=True, exist_ok=True)
         for file in staging.iterdir():
             shutil.copyfile(file, output / file.name)

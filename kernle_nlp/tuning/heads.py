@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.metrics import f1_score
@@ -70,7 +71,7 @@ def _cross_validated(
     """The head fitted on every row, and each row's result from a head fitted without it."""
     features = np.column_stack([sample.vectors, answers * _ANSWER_SCALE])
 
-    def head(rows: slice | Floats) -> list[float]:
+    def head(rows: slice | NDArray[np.intp]) -> list[float]:
         weights, bias = fit(features[rows], sample.labels[rows])
         return [round(float(w), 6) for w in (*weights[:-1], weights[-1] * _ANSWER_SCALE, bias)]
 

@@ -115,7 +115,7 @@ def _tags(value: Any) -> tuple[str, ...] | None:
     typed = ",".join(map(as_text, value)) if is_list else as_text(value)
     if not (is_list or typed.strip()):
         return None
-    tags = []
+    tags: list[str] = []
     for part in re.split(r"[,;|]", typed.casefold()):
         words = part.strip(" \t\n[]'\"").split()  # brackets and quotes: a list saved by pandas
         tags += words if set(words) <= set(TAGS) else [" ".join(words)]
