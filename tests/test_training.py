@@ -2,6 +2,7 @@ import functools
 import http.server
 import json
 import random
+import re
 import shutil
 import tarfile
 import threading
@@ -21,6 +22,7 @@ from kernle_nlp.resources import MODEL_DIR
 from kernle_nlp.training import fitting
 from kernle_nlp.training.corpora import read_corpora
 from kernle_nlp.training.download import download, read_sources, sha256
+from kernle_nlp.training.identities import with_other_identities
 from kernle_nlp.training.metrics import calibration_error, composite_r
 from kernle_nlp.training.recipe import Recipe
 
@@ -171,6 +173,13 @@ def test_an_interrupted_run_resumes_to_the_same_weights(corpora, encoder, monkey
     resumed = fit(Path("broken"), messages.append)
     assert messages[0].startswith("Resuming at step 2 of 6")
     torch.testing.assert_close(resumed.state_dict(), fit(Path("whole"), print).state_dict())
+
+
+def test_swapped_identities_keep_the_sentence():
+    swapped = with_other_identities("My wife told her son that he met her.", random.Random(0))
+    assert swapped == "My husband told his daughter that she met him."
+    swapped = with_other_identities("[NAME] is Swedish, and is here.", random.Random(0))
+    assert re.fullmatch(r"\w+ is (?!Swedish)\w+, and is here\.", swapped)
 
 
 def test_a_missing_corpus_is_named():

@@ -24,6 +24,7 @@ class Stage:
     passes: dict[str, float]
     # The share of our examples that each epoch also shows between neutral sentences.
     padded_share: float = 0.0
+    swapped_share: float = 0.0  # of all rows; see `identities.py`
     pools_early: bool = False  # see `detection/pooled_encoder.py`
     seed: int = 0
 
@@ -56,7 +57,7 @@ def _student() -> Stage:
         encoder="sentence-transformers/all-MiniLM-L6-v2",
         layers=6,
         frozen_layers=0,
-        epochs=2,
+        epochs=3,
         batch_size=48,
         max_tokens=96,
         encoder_rate=1.7e-4,
@@ -69,10 +70,11 @@ def _student() -> Stage:
             "brighter": 1.0,
             "xed": 0.5,
             "glasgow": 0.8,
-            "examples": 2.5,
-            "everyday": 2.0,
+            "examples": 2.0,
+            "everyday": 1.8,
         },
         padded_share=0.4,
+        swapped_share=0.4,
         pools_early=True,
     )
 

@@ -5,6 +5,7 @@ import random
 from dataclasses import replace
 
 from kernle_nlp.training.corpora import Corpora, Row
+from kernle_nlp.training.identities import with_other_identities
 from kernle_nlp.training.recipe import Stage
 
 _BATCHES_SORTED_TOGETHER = 60
@@ -22,6 +23,8 @@ def epoch_rows(corpora: Corpora, stage: Stage, rng: random.Random) -> list[Row]:
     if filler:
         chosen = rng.sample(examples, int(stage.padded_share * len(examples)))
         rows += [_padded(row, filler, rng) for row in chosen]
+    for index in rng.sample(range(len(rows)), int(stage.swapped_share * len(rows))):
+        rows[index] = replace(rows[index], text=with_other_identities(rows[index].text, rng))
     rng.shuffle(rows)
     return rows
 
