@@ -54,7 +54,10 @@ def test_ratings_and_a_tag_of_the_users_own_are_learnt():
     assert sum(explained.values()) == pytest.approx(emotion.valence, abs=0.003)
     with Kernle(model="mine") as k:
         k.note(text)
-        assert len(k.search_by_emotion(tags=["pests"])) == 1
+        kernle("note", text, "--model", "mine")
+        Path("log.txt").write_text(text)
+        kernle("import", "log.txt", "--model", "mine")
+        assert len(k.search_by_emotion(tags=["pests"])) == 3
 
 
 def test_only_what_the_user_gave_in_a_stack_is_learnt(k):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kernle_nlp.cli.options import pass_kernle, together
+from kernle_nlp.cli.options import model_option, pass_kernle, together
 from kernle_nlp.cli.terminal import feeling, json_option, say, short, show
 from kernle_nlp.records import NOTE_TYPES, Memory
 
@@ -52,6 +52,7 @@ def show_saved(k: Kernle, id: str, as_json: bool = False) -> None:
 @click.option("--derived-from", "-r", multiple=True, help=_DERIVED_HELP)
 @_memory_options
 @json_option
+@model_option
 @pass_kernle
 def episode(k: Kernle, emotions: tuple[str, ...], as_json: bool, **fields: Any) -> None:
     """Record what was tried and how it went.
@@ -78,6 +79,7 @@ def episode(k: Kernle, emotions: tuple[str, ...], as_json: bool, **fields: Any) 
 @click.option("--protect", "-p", is_flag=True, hidden=True)
 @_memory_options
 @json_option
+@model_option
 @pass_kernle
 def note(k: Kernle, emotions: tuple[str, ...], as_json: bool, **fields: Any) -> None:
     """Record a note.

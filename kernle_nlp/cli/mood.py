@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kernle_nlp.affect import arousal_word, valence_word
-from kernle_nlp.cli.options import limit_option, pass_kernle, together
+from kernle_nlp.cli.options import limit_option, model_option, pass_kernle, together
 from kernle_nlp.cli.terminal import feeling, json_option, one_line, say, short, show
 from kernle_nlp.errors import NotFound
 
@@ -141,7 +141,7 @@ def tag(k: Kernle, id: str, valence: float | None, arousal: float | None, tags: 
 
 
 @click.command()
-@click.option("--model", metavar="NAME_OR_DIR", help="Default: the shipped model.")
+@model_option
 @pass_kernle
 def redetect(k: Kernle) -> None:
     """Rescore what another model detected. What you gave is kept.

@@ -49,14 +49,12 @@ def limit_option(default: int) -> Callable[[_Command], _Command]:
 device_option = click.option(
     "--device", default="cpu", metavar="cpu|cuda", help="Where the model runs. Default: cpu."
 )
-model_options = together(
-    click.option(
-        "--model",
-        metavar="NAME_OR_DIR",
-        help="A kernle model's folder, or a transformers text classifier.",
-    ),
-    device_option,
+model_option = click.option(
+    "--model",
+    metavar="NAME_OR_DIR",
+    help="A kernle model's folder, or a transformers text classifier. Default: the shipped model.",
 )
+model_options = together(model_option, device_option)
 
 # Their names are the fields of `ReadOptions`.
 table_options = together(

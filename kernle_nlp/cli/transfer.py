@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kernle_nlp.cli.options import pass_kernle, table_options
+from kernle_nlp.cli.options import model_option, pass_kernle, table_options
 from kernle_nlp.cli.terminal import inform, json_option, show, warn
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     help="What a renamed Daylio mood means: rad, good, meh, bad, awful or a valence. Repeatable.",
 )
 @click.option("--from-stack", metavar="NAME", help="The kernle 0.15 stack, if its name differs.")
+@model_option
 @json_option
 @pass_kernle
 def import_file(k: Kernle, path: str, moods: list[str], as_json: bool, **options: Any) -> None:
