@@ -19,6 +19,18 @@ _TEMPERATURE = 2.0  # softens the teacher's labels, so that its second choices t
 _RARE_LABEL_BIAS = -3.5
 
 
+class _ByteDropout(nn.Dropout):
+    """Dropout that gets eight numbers from each random draw; torch's own takes a tenth of a run."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not self.training:
+            return input
+        draws = input.new_empty(input.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
+        chances = draws.view(torch.uint8)[: input.numel()].view(input.shape)
+        dropped = round(256 * self.p)
+        return input * (chances >= dropped).to(input.dtype).mul_(256 / (256 - dropped))
+
+
 class Network(nn.Module):
     def __init__(self, stage: Stage, goemotions_labels: int) -> None:
         super().__init__()
@@ -30,6 +42,9 @@ class Network(nn.Module):
         self.encoder = AutoModel.from_pretrained(
             stage.encoder, config=config, add_pooling_layer=False, attn_implementation="eager"
         )
+        for name, module in list(self.encoder.named_modules()):
+            if isinstance(module, nn.Dropout) and module.p:
+                self.encoder.set_submodule(name, _ByteDropout(module.p))
         self.pools_early = stage.pools_early
         self.encoder.embeddings.word_embeddings.requires_grad_(False)
         if stage.frozen_layers:
