@@ -20,7 +20,7 @@ from kernle_nlp.training.scoring import Scored, agreement, score
 # training sets, so a free fit trusts the heads more than unfamiliar text warrants, and EmoBank has
 # too few emphatic posts to show what emphasis is worth.
 _LEAST_VALENCE_WEIGHTS = (0.0, 0.1, 0.1)
-_LEAST_AROUSAL_WEIGHTS = (0.0, 0.1, 0.08)
+_LEAST_AROUSAL_WEIGHTS = (0.0, 0.1, 0.12)
 _THRESHOLDS = np.arange(0.1, 0.8, 0.02).round(2)
 
 

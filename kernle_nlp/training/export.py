@@ -19,6 +19,9 @@ from kernle_nlp.training.network import Network
 _FUSED = "com.microsoft"
 # Seven-bit weights: without VNNI, sums of full-range products saturate and CPUs would disagree.
 _WEIGHT_RANGE = 63
+# Added to SmoothQuant's usual 0.5 after GELU, whose channels differ most. It halves the student's
+# rounding error; the teacher's was not tuned.
+STUDENT_SMOOTHING = 0.25
 _SHAPE_FIELDS = (
     "vocab_size hidden_size num_hidden_layers num_attention_heads intermediate_size "
     "max_position_embeddings type_vocab_size"
@@ -27,14 +30,16 @@ _SHAPE_FIELDS = (
 _Array = NDArray[Any]
 
 
-def export(network: Network, samples: list[list[int]], path: Path) -> None:
+def export(
+    network: Network, samples: list[list[int]], path: Path, gelu_smoothing: float = 0
+) -> None:
     """`samples` are token ids of typical passages, from which the activation scales are set."""
     config = network.encoder.config
     graph = _Graph(network, _input_ranges(network, samples))
     states = graph.embeddings()
     for layer in range(config.num_hidden_layers):
         pools = network.pools_early and layer == config.num_hidden_layers - 1
-        states = graph.layer(states, f"encoder.encoder.layer.{layer}", pools)
+        states = graph.layer(states, f"encoder.encoder.layer.{layer}", pools, gelu_smoothing)
     if not network.pools_early:
         states = graph.mean(states)
     outputs = graph.heads(states, list(network.heads))
@@ -102,7 +107,7 @@ class _Graph:
         states = self._node("Add", words, self._node("Add", positions, kind))
         return self._normalised(states, prefix)
 
-    def layer(self, states: str, prefix: str, pools: bool) -> str:
+    def layer(self, states: str, prefix: str, pools: bool, gelu_smoothing: float) -> str:
         parts = [f"{prefix}.attention.self.{part}" for part in ("query", "key", "value")]
         attended = self._node(
             "MultiHeadAttention",
@@ -115,7 +120,7 @@ class _Graph:
         states = self._residual(attended, states, f"{prefix}.attention.output")
         widened = self._linears(states, f"{prefix}.intermediate.dense")
         activated = self._node("Gelu", *widened, domain=_FUSED)
-        return self._residual(activated, states, f"{prefix}.output")
+        return self._residual(activated, states, f"{prefix}.output", gelu_smoothing)
 
     def mean(self, states: str) -> str:
         """No ReduceMean, nor MatMul in the heads: their last bits vary with the batch's size."""
@@ -132,16 +137,16 @@ class _Graph:
             self._node("Add", sums, self._store(f"heads.{name}.bias"), output=name)
         return [*names, "pooled"]
 
-    def _residual(self, update: str, states: str, prefix: str) -> str:
+    def _residual(self, update: str, states: str, prefix: str, extra_smoothing: float = 0) -> str:
+        [projected] = self._linears(update, f"{prefix}.dense", extra_smoothing=extra_smoothing)
         # Two plain nodes are faster here than the fused SkipLayerNormalization.
-        summed = self._node("Add", *self._linears(update, f"{prefix}.dense"), states)
-        return self._normalised(summed, prefix)
+        return self._normalised(self._node("Add", projected, states), prefix)
 
     def _normalised(self, states: str, prefix: str) -> str:
         parts = [self._store(f"{prefix}.LayerNorm.{part}") for part in ("weight", "bias")]
         return self._node("LayerNormalization", states, *parts, epsilon=self._config.layer_norm_eps)
 
-    def _linears(self, source: str, *names: str) -> list[str]:
+    def _linears(self, source: str, *names: str, extra_smoothing: float = 0) -> list[str]:
         """Linear layers that share one quantised input.
 
         A few input channels are far larger than the rest and would use up the whole range, so
@@ -149,8 +154,11 @@ class _Graph:
         """
         low, high = self._ranges[names[0]]
         weights = {name: self._weights[f"{name}.weight"] for name in names}
-        weight_size = np.abs(np.vstack(list(weights.values()))).max(0)
-        smoothing = np.sqrt(weight_size.clip(1e-5) / np.maximum(high, -low).clip(1e-5))
+        weight_size = np.abs(np.vstack(list(weights.values()))).max(0).clip(1e-5)
+        input_size = np.maximum(high, -low).clip(1e-5)
+        smoothing = (
+            np.sqrt(weight_size / input_size) / (weight_size * input_size) ** extra_smoothing
+        )
         least, most = (low * smoothing).min(), (high * smoothing).max()
         step = np.float32((most - least) / 255)
         scale = self._store(f"{names[0]}.input_scale", np.array(step))

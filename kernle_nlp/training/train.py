@@ -22,7 +22,7 @@ from kernle_nlp.training.card import CARD_FILE, model_card
 from kernle_nlp.training.corpora import EXAMPLE_FOLDERS, Corpora, read_corpora
 from kernle_nlp.training.download import Source, sha256
 from kernle_nlp.training.evaluation import evaluate
-from kernle_nlp.training.export import export
+from kernle_nlp.training.export import STUDENT_SMOOTHING, export
 from kernle_nlp.training.fitting import fit, load_tokenizer, typical_ids
 from kernle_nlp.training.recipe import Recipe
 from kernle_nlp.training.reference import write_reference
@@ -58,7 +58,8 @@ def train(
     with tempfile.TemporaryDirectory() as temporary:
         staging = Path(temporary)
         report("Exporting to int8")
-        export(network, typical_ids(corpora, student, tokenizer), staging / WEIGHTS_FILE)
+        samples = typical_ids(corpora, student, tokenizer)
+        export(network, samples, staging / WEIGHTS_FILE, STUDENT_SMOOTHING)
         tokenizer.save(str(staging / TOKENIZER_FILE), pretty=False)
         weights = (staging / WEIGHTS_FILE).read_bytes()
         manifest = Manifest(
