@@ -22,11 +22,12 @@ from kernle_nlp.training.evaluation import evaluate
 from kernle_nlp.training.recipe import Recipe, read_recipe
 
 FLOORS = {
-    "GoEmotions macro-F1": 0.51,
-    "EmoBank valence, r": 0.70,
-    "EmoBank arousal, r": 0.45,
-    "Diaries valence, composite r": 0.60,
-    "Diaries arousal, composite r": 0.30,
+    "GoEmotions macro-F1": 0.535,
+    "EmpatheticDialogues accuracy": 0.56,
+    "EmoBank valence, r": 0.74,
+    "EmoBank arousal, r": 0.515,
+    "Diaries valence, composite r": 0.615,
+    "Diaries arousal, composite r": 0.36,
 }
 
 
