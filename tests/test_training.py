@@ -24,6 +24,7 @@ from kernle_nlp.training.corpora import read_corpora
 from kernle_nlp.training.download import download, read_sources, sha256
 from kernle_nlp.training.identities import with_other_identities
 from kernle_nlp.training.metrics import calibration_error, composite_r
+from kernle_nlp.training.network import Network
 from kernle_nlp.training.recipe import Recipe
 
 
@@ -223,3 +224,13 @@ def test_a_classifiers_labels_are_mapped_by_name(encoder):
 def test_labels_that_cannot_be_mapped_are_named(encoder):
     with pytest.raises(KernleError, match="know: LABEL_1, sport;"):
         Detector(classifier_folder(encoder, ["joy", "LABEL_1", "sport"], [0.0, 0, 0]))
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean_only_while_training(encoder):
+    torch.manual_seed(0)
+    dropout = Network(replace(Recipe().student, encoder=encoder), 3).encoder.embeddings.dropout
+    ones = torch.ones(333, 301)  # no multiple of a draw's eight bytes
+    thinned = dropout.train()(ones)
+    assert (thinned == 0).float().mean().item() == pytest.approx(dropout.p, abs=0.005)
+    assert thinned.mean().item() == pytest.approx(1, abs=0.005)
+    assert torch.equal(dropout.eval()(ones), ones)
