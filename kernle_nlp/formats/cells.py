@@ -4,8 +4,12 @@ import base64
 import datetime
 import json
 import math
+import re
 from dataclasses import dataclass, field, is_dataclass
 from typing import Any
+
+_FORMULA_SIGNS = ("=", "+", "-", "@")
+_NUMBER = re.compile(r"[+-]?(?:\d[\d.,]*|\.\d+)(?:[eE][+-]?\d+)?%?")
 
 
 @dataclass
@@ -25,14 +29,15 @@ def as_text(value: Any) -> str:
         return ", ".join(value)
     if isinstance(value, list | dict | bool):
         return as_json(value)
-    return "" if (plain := _plain(value)) is None else str(plain)
+    return "" if (plain := as_plain(value)) is None else str(plain)
 
 
 def as_json(value: Any, indent: int | None = None) -> str:
-    return json.dumps(_plain(value), ensure_ascii=False, indent=indent)
+    return json.dumps(as_plain(value), ensure_ascii=False, indent=indent)
 
 
-def _plain(value: Any) -> Any:
+def as_plain(value: Any) -> Any:
+    """The value in the types that JSON can hold."""
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, float):
@@ -40,9 +45,17 @@ def _plain(value: Any) -> Any:
     if is_dataclass(value):
         value = vars(value)
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: as_plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [as_plain(item) for item in value]
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
     return base64.b64encode(value).decode() if isinstance(value, bytes) else str(value)
+
+
+def looks_like_formula(value: Any) -> bool:
+    """Whether a spreadsheet would run this cell of a CSV file."""
+    if not isinstance(value, str):
+        return False
+    text = value.strip()
+    return len(text) > 1 and text.startswith(_FORMULA_SIGNS) and not _NUMBER.fullmatch(text)

@@ -1,9 +1,10 @@
-"""Dated texts from a file, on their way to becoming notes."""
+"""What every reader gives: texts with their time, speaker, labels and metadata."""
 
 import hashlib
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -13,13 +14,20 @@ class Entry:
     key: str
     text: str
     at: datetime | date | None
-    tags: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)  # the writer's own labels
     valence: float | None = None  # a mood that the writer chose
+    speaker: str | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)  # only values that JSON can hold
+    former_key: str | None = None  # the key that release 0.1 gave it, if that was another
 
 
 @dataclass(frozen=True)
 class Journal:
-    """`skipped` counts empty entries by reason; `warnings` name the unreadable ones."""
+    """The entries of one input, be it a journal, a chat or a table.
+
+    `skipped` counts what holds no words of the writer's, by reason. `warnings` name what could
+    not be read, or not wholly.
+    """
 
     format: str
     entries: list[Entry] = field(default_factory=list)

@@ -44,7 +44,7 @@ def extension(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix.removeprefix(".")
 
 
-def find_inputs(source: str) -> list[Path]:
+def find_inputs(source: str, options: ReadOptions | None = None) -> list[Path]:
     """The file itself, or the files of a folder or a glob, by name with numbers in order."""
     path = Path(source).expanduser()
     if path == STANDARD_INPUT or (path.exists() and not path.is_dir()):

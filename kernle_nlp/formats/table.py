@@ -1,7 +1,7 @@
 """What every table reader gives, and how the text column is recognised."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +20,10 @@ class ReadOptions:
     format: str | None = None  # instead of what the extension says
     sheet: str | None = None
     has_header: bool = True
+    date_column: str | None = None
+    day_first: bool | None = None
+    moods: Mapping[str, str | float] | None = None  # what Daylio's renamed moods mean
+    date_pattern: str | None = None  # how daily notes are named
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,7 @@ class Table:
     columns: list[str]
     rows: Iterator[Row]
     arrow_types: dict[str, Any] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)  # complete once the rows have been read
 
     def text_column(self, wanted: str | None) -> str:
         if found := find_text_column(self.columns, wanted):

@@ -5,11 +5,18 @@ from datetime import date, datetime
 from typing import Any
 
 from kernle_nlp.errors import KernleError
-from kernle_nlp.formats.cells import as_text
+from kernle_nlp.formats.cells import as_plain, as_text
 from kernle_nlp.formats.dates import day_comes_first, read_date
 from kernle_nlp.formats.entries import Entry, Journal, Keys
 from kernle_nlp.formats.reading import find_inputs
-from kernle_nlp.formats.table import ReadOptions, Table, find_column, listed, plain_name
+from kernle_nlp.formats.table import (
+    ReadOptions,
+    Table,
+    find_column,
+    listed,
+    plain_name,
+    unused_name,
+)
 from kernle_nlp.formats.texts import TextRow, read_texts
 
 _DATE_NAMES = ("datetime", "date time", "timestamp", "date", "created at", "created", "at", "when")
@@ -39,7 +46,9 @@ def read_table_entries(
                 "--date-column names one"
             )
             # Without a date, the rest of the row is all that tells two entries apart.
-            journal.entries.extend(Entry(keys.next(*r.cells.values()), r.text, None) for r in rows)
+            journal.entries.extend(
+                _entry(keys.next(*row.cells.values()), row, None, options, None) for row in rows
+            )
             continue
         if table.columns == [column]:
             raise KernleError(f"{table.name} has only dates; add a column of text")
@@ -48,7 +57,7 @@ def read_table_entries(
         for row, value in zip(rows, values, strict=True):
             at = _date(row, value, order)
             journal.entries.append(
-                Entry(keys.next(at.isoformat(), *row.text.split()), row.text, at)
+                _entry(keys.next(at.isoformat(), *row.text.split()), row, at, options, column)
             )
     return journal
 
@@ -84,3 +93,21 @@ def _date(row: TextRow, value: Any, day_first: bool) -> datetime | date:
         if _DAY_NUMBER.match(written):
             mend = "if it is a spreadsheet's day number, format its column as dates and save again"
         raise KernleError(row.complaint(f"{written[:40]!r} is no date; {mend}")) from error
+
+
+def _entry(
+    key: str, row: TextRow, at: date | None, options: ReadOptions, date_column: str | None
+) -> Entry:
+    ours = row.table.columns[-4:] == ["valence", "arousal", "tags", "confidence"]
+    cells = {name: as_plain(value) for name, value in row.cells.items() if as_text(value).strip()}
+    for used in (row.table.text_column(options.column), date_column or ""):
+        cells.pop(used, None)
+    speaker = cells.pop(find_column(cells, "speaker") or "", None)
+    labels = cells.pop(find_column(cells, "input_tags" if ours else "tags") or "", [])
+    labels = labels if isinstance(labels, list) else re.split("[,;|]", as_text(labels))
+    metadata = {
+        unused_name(f"input_{name}", cells) if name in ("source", "language", "tags") else name: v
+        for name, v in cells.items()
+    }
+    tags = list(dict.fromkeys(filter(None, (as_text(label).strip() for label in labels))))
+    return Entry(key, row.text, at, tags, None, as_text(speaker).strip() or None, metadata)

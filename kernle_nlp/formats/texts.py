@@ -1,7 +1,7 @@
 """The rows of an input, each with its text picked out and checked."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,7 @@ def read_texts(files: list[Path], options: ReadOptions, tables: list[Table]) -> 
     """Each table is added to `tables` as it is opened, since an empty one has columns too."""
     for file in files:
         with open_table(file, options) as table:
-            tables.append(Table(table.name, table.columns, iter([]), table.arrow_types))
+            tables.append(replace(table, rows=iter([])))
             column = table.text_column(options.column) if table.columns else ""
             for row in table.rows:
                 value = row.cells.get(column)
