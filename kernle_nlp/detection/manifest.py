@@ -10,6 +10,8 @@ from kernle_nlp.errors import KernleError
 
 MANIFEST_FILE = "manifest.json"
 WEIGHTS_FILE = "model.onnx"
+ASPECTS_FILE = "aspects.onnx"
+EMBEDDER_FILE = "embedder.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 FORMAT = 1
 
