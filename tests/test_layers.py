@@ -9,7 +9,7 @@ LAYERS = [
     "detection psyche",
     "store formats",
     "recall mood",
-    "training",
+    "report training",
     "batch tuning",
     "services",
     "api",

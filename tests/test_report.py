@@ -9,8 +9,8 @@ from conftest import ROOT, error_of, felt, kernle
 
 from kernle_nlp import Kernle, KernleError
 from kernle_nlp.mood.days import FeltEntry
-from kernle_nlp.mood.report import report_html
 from kernle_nlp.mood.trajectory import Trajectory
+from kernle_nlp.report.render import report_html
 
 MARKUP = '</script><script>window.ran = 1</script><img src="x.png" onerror="window.ran = 1"><!--'
 START = datetime(1666, 8, 1, 12)

@@ -8,6 +8,7 @@ import click
 
 from kernle_nlp.cli.terminal import progress
 from kernle_nlp.formats.reading import FORMATS
+from kernle_nlp.mood.periods import PERIODS
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -45,6 +46,12 @@ def limit_option(default: int) -> Callable[[_Command], _Command]:
         help="How many at most.",
     )
 
+
+period_choice = click.Choice(PERIODS, case_sensitive=False)
+date_options = together(
+    click.option("--since", metavar="DATE", help="The first day, like 2025-03-09."),
+    click.option("--until", metavar="DATE", help="The last day."),
+)
 
 device_option = click.option(
     "--device", default="cpu", metavar="cpu|cuda", help="Where the model runs. Default: cpu."

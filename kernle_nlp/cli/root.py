@@ -18,6 +18,7 @@ from kernle_nlp.cli.completion import complete_stack, completion
 from kernle_nlp.cli.detect import detect
 from kernle_nlp.cli.mcp import mcp
 from kernle_nlp.cli.model import model
+from kernle_nlp.cli.report import report
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -45,7 +46,7 @@ def kernle(context: click.Context, stack: str | None) -> None:
 
 emotion = click.Group(
     "emotion",
-    [detect, *mood.COMMANDS, trajectory.trajectory, trajectory.report],
+    [detect, *mood.COMMANDS, trajectory.trajectory, report],
     help="Detect emotion, and see the mood of a stack.",
 )
 for module in (anxiety, beliefs, captures, memories, narratives, recall, state, transfer):

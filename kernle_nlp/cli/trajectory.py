@@ -1,17 +1,15 @@
-"""`kernle emotion trajectory` and `kernle emotion report`."""
+"""`kernle emotion trajectory`."""
 
 from __future__ import annotations
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from kernle_nlp.cli.options import pass_kernle, together
+from kernle_nlp.cli.options import date_options, pass_kernle, period_choice
 from kernle_nlp.cli.terminal import inform, json_option, one_line, say, say_json, warn
 from kernle_nlp.errors import KernleError
-from kernle_nlp.mood.periods import PERIODS
 
 if TYPE_CHECKING:
     from kernle_nlp.api import Kernle
@@ -22,16 +20,12 @@ if TYPE_CHECKING:
 _BAR = 10
 _MOST_ASSOCIATIONS = 12
 
-_PERIOD = click.Choice(PERIODS, case_sensitive=False)
-_date_options = together(
-    click.option("--since", metavar="DATE", help="The first day, like 2025-03-09."),
-    click.option("--until", metavar="DATE", help="The last day."),
-)
-
 
 @click.command()
-@click.option("--period", "-p", type=_PERIOD, default="day", help="One point each. Default: day.")
-@_date_options
+@click.option(
+    "--period", "-p", type=period_choice, default="day", help="One point each. Default: day."
+)
+@date_options
 @json_option
 @pass_kernle
 def trajectory(k: Kernle, period: str, since: str | None, until: str | None, as_json: bool) -> None:
@@ -58,44 +52,6 @@ def trajectory(k: Kernle, period: str, since: str | None, until: str | None, as_
         say(*_point_lines(found.points, period), *_shift_lines(shifts or []))
         say(*_dynamics_lines(found), *_association_lines(found))
         say("", *findings(found.days, shifts, found.associations))
-
-
-@click.command()
-@click.option(
-    "--output",
-    "-o",
-    type=click.Path(path_type=Path),
-    default="mood.html",
-    metavar="FILE",
-    help="Default: mood.html.",
-)
-@click.option(
-    "--period", "-p", type=_PERIOD, help="The timeline's first view. Default: one that fits."
-)
-@_date_options
-@click.option("--no-text", is_flag=True, help="Leave out your words, tags and names, for sharing.")
-@json_option
-@pass_kernle
-def report(
-    k: Kernle,
-    output: Path,
-    period: str | None,
-    since: str | None,
-    until: str | None,
-    no_text: bool,
-    as_json: bool,
-) -> None:
-    """Write the mood's story as one web page, which works offline.
-
-    \b
-    kernle -s diary emotion report --output to-share.html --no-text
-    """
-    path = k.report(output, period, since, until, text=not no_text)
-    if as_json:
-        say_json({"output": str(path), "text": not no_text})
-    else:
-        caution = "" if no_text else " It quotes your entries; --no-text makes one to share."
-        say(f"Wrote {path}.{caution}")
 
 
 def _as_json(found: Trajectory, shifts: list[Shift] | None) -> dict[str, Any]:

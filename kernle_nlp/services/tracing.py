@@ -40,7 +40,7 @@ def write_report(
     text: bool = True,
 ) -> Path:
     with needs_extra("analysis", "the report"):
-        from kernle_nlp.mood.report import report_html
+        from kernle_nlp.report.render import report_html
 
     path = Path(output).expanduser()
     if path.suffix.lower() not in (".html", ".htm"):  # a slip must not replace the journal itself
