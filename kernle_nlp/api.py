@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Self
 
-from kernle_nlp import checks
+from kernle_nlp import checks, compat
 from kernle_nlp.checks import When
 from kernle_nlp.errors import KernleWarning
 from kernle_nlp.formats.table import ReadOptions
@@ -17,27 +17,27 @@ from kernle_nlp.mood.summary import Summary
 from kernle_nlp.progress import Progress, no_progress
 from kernle_nlp.psyche.themes import NarrativeThemes
 from kernle_nlp.records import Epoch, Memory, SelfNarrative
-from kernle_nlp.services import (
-    assessing,
-    believing,
-    exporting,
-    feeling,
-    finding,
-    narrating,
-    remembering,
-    shapes,
+from kernle_nlp.stack import (
+    anxiety,
+    beliefs,
+    browsing,
+    emotions,
+    exports,
+    memories,
+    narratives,
     working_memory,
     working_state,
 )
-from kernle_nlp.services.stack import Stack
-from kernle_nlp.services.working_memory import WorkingMemory
+from kernle_nlp.stack.beliefs import add as add_beliefs
+from kernle_nlp.stack.stack import Stack
+from kernle_nlp.stack.working_memory import WorkingMemory
 
 if TYPE_CHECKING:
     from kernle_nlp.mood.trajectory import Trajectory
     from kernle_nlp.recall.drift import NarrativeCheck
     from kernle_nlp.recall.hits import Hits
-    from kernle_nlp.services.importing import ImportReport
-    from kernle_nlp.services.recalling import Mood
+    from kernle_nlp.stack.imports import ImportReport
+    from kernle_nlp.stack.recall import Mood
 
 Words = list[str] | None
 Location = str | os.PathLike[str]
@@ -97,13 +97,13 @@ class Kernle:
     ) -> str:  # fmt: skip
         """Record what was tried and how it went. The emotion that isn't given is detected."""
         _lacking(derived_from=derived_from)
-        episode = remembering.draft_episode(
+        episode = memories.draft_episode(
             self._stack, objective, outcome, lessons, at=at, key=key, tags=tags,
-            emotion=feeling.given_emotion(valence, arousal, emotional_tags),
+            emotion=emotions.given_emotion(valence, arousal, emotional_tags),
             repeat=repeat, avoid=avoid, derived_from=derived_from, source=source, context=context,
             context_tags=context_tags, source_type=source_type,
         )  # fmt: skip
-        return remembering.remember(self._stack, episode, auto_detect)
+        return memories.remember(self._stack, episode, auto_detect)
 
     def episode_with_emotion(
         self, objective: str, outcome: str, lessons: Words = None, tags: Words = None,
@@ -128,40 +128,40 @@ class Kernle:
     ) -> str:  # fmt: skip
         """Record a note. With a `key` that was used before, nothing is added."""
         _lacking(derived_from=derived_from)
-        note = remembering.draft_note(
+        note = memories.draft_note(
             self._stack, content, type, at=at, key=key, tags=tags,
-            emotion=feeling.given_emotion(valence, arousal, emotional_tags),
+            emotion=emotions.given_emotion(valence, arousal, emotional_tags),
             speaker=speaker, reason=reason, derived_from=derived_from, source=source,
             context=context, context_tags=context_tags, source_type=source_type,
         )  # fmt: skip
-        return remembering.remember(self._stack, note, auto_detect)
+        return memories.remember(self._stack, note, auto_detect)
 
     def get(self, memory_id: str) -> Memory | None:
         """Any memory, by its id."""
-        return finding.by_id(self._stack, memory_id)
+        return browsing.by_id(self._stack, memory_id)
 
     def reflect(self, episode_id: str, lessons: list[str]) -> str:
         """Add lessons to an episode."""
-        return remembering.reflect(self._stack, episode_id, lessons)
+        return memories.reflect(self._stack, episode_id, lessons)
 
     def forget(self, memory_id: str) -> list[str]:
         """Erase a memory from the file, with any raw capture it came from. Returns the ids."""
-        return remembering.forget(self._stack, memory_id)
+        return memories.forget(self._stack, memory_id)
 
     def raw(self, blob: str, source: str = "unknown", *, tags: Words = None) -> str:
         """Capture a text now, to be processed later."""
-        return remembering.capture(self._stack, blob, source, tags)
+        return memories.capture(self._stack, blob, source, tags)
 
     def list_raw(
         self, processed: bool | None = None, limit: int = 100, offset: int = 0
-    ) -> list[shapes.Raw]:
+    ) -> list[compat.Raw]:
         """Captures, the newest first."""
-        return list(map(shapes.raw, finding.captures(self._stack, processed, limit, offset)))
+        return list(map(compat.raw, browsing.captures(self._stack, processed, limit, offset)))
 
-    def get_raw(self, raw_id: str) -> shapes.Raw | None:
+    def get_raw(self, raw_id: str) -> compat.Raw | None:
         """A capture, by its id."""
-        capture = finding.by_id(self._stack, raw_id, ["raw"])
-        return shapes.raw(capture) if capture else None
+        capture = browsing.by_id(self._stack, raw_id, ["raw"])
+        return compat.raw(capture) if capture else None
 
     def process_raw(self, raw_id: str, as_type: str, **fields: Any) -> str:
         """Make a capture into an "episode" or a "note", with any of that method's main fields."""
@@ -169,7 +169,7 @@ class Kernle:
 
     def process_raws(self, raw_ids: list[str], as_type: str, **fields: Any) -> list[str]:
         """The same for several captures: all of them, or none."""
-        return remembering.process_captures(self._stack, raw_ids, as_type, **fields)
+        return memories.process_captures(self._stack, raw_ids, as_type, **fields)
 
     def belief(
         self, statement: str, type: str = "fact", confidence: float = 0.8,
@@ -185,76 +185,76 @@ class Kernle:
     def beliefs_batch(self, beliefs: list[dict[str, Any]]) -> list[str]:
         """Add several, each a dict of `belief`'s arguments: all of them, or none."""
         _lacking(derived_from=any(belief.get("derived_from") for belief in beliefs))
-        return believing.add(self._stack, beliefs)
+        return add_beliefs(self._stack, beliefs)
 
     def supersede_belief(
         self, old_id: str, new_statement: str, confidence: float = 0.8, reason: str | None = None
     ) -> str:
         """Replace a belief, and keep the old one as history."""
-        return believing.supersede(self._stack, old_id, new_statement, confidence, reason)
+        return beliefs.supersede(self._stack, old_id, new_statement, confidence, reason)
 
-    def load_beliefs(self, limit: int = 20) -> list[shapes.BeliefDict]:
+    def load_beliefs(self, limit: int = 20) -> list[compat.BeliefDict]:
         """Active beliefs, the most confident first."""
-        return list(map(shapes.belief, believing.most_confident(self._stack, limit)))
+        return list(map(compat.belief, beliefs.most_confident(self._stack, limit)))
 
     def list_beliefs(self, active_only: bool = True) -> list[dict[str, Any]]:
         """Beliefs with their history, the newest first."""
-        return shapes.belief_listing(believing.listed(self._stack, active_only))
+        return compat.belief_listing(beliefs.listed(self._stack, active_only))
 
     # Emotion and mood
 
-    def detect_emotion(self, text: str) -> shapes.Detection:
+    def detect_emotion(self, text: str) -> compat.Detection:
         """`detect`, as a dict. Nothing is stored."""
-        return shapes.detection(self._stack.detector.detect(text))
+        return compat.detection(self._stack.detector.detect(text))
 
     def add_emotional_association(
         self, episode_id: str, valence: float | None = None, arousal: float | None = None,
         tags: Words = None,
     ) -> bool:  # fmt: skip
         """Set those parts of a memory's emotion that are given. False if there is no such id."""
-        return feeling.correct(
-            self._stack, episode_id, feeling.given_emotion(valence, arousal, tags)
+        return emotions.correct(
+            self._stack, episode_id, emotions.given_emotion(valence, arousal, tags)
         )
 
     def redetect(self) -> int:
         """Rescore what another model detected. Returns how many memories that was."""
-        return feeling.redetect(self._stack)
+        return emotions.redetect(self._stack)
 
     def get_emotional_summary(self, days: int = 7) -> Summary:
         """The mean mood of the past days, its leading tags, and each day's mean."""
-        return finding.summary(self._stack, days)
+        return browsing.summary(self._stack, days)
 
     def search_by_emotion(
         self, valence_range: Sequence[float] | None = None,
         arousal_range: Sequence[float] | None = None, tags: Words = None, limit: int = 10,
-    ) -> list[shapes.EmotionHit]:  # fmt: skip
+    ) -> list[compat.EmotionHit]:  # fmt: skip
         """Episodes and notes within the bounds and with any of the tags, the newest first."""
-        found = finding.by_emotion(self._stack, valence_range, arousal_range, tags, limit)
-        return list(map(shapes.emotion_hit, found))
+        found = browsing.by_emotion(self._stack, valence_range, arousal_range, tags, limit)
+        return list(map(compat.emotion_hit, found))
 
     def get_mood_relevant_memories(
         self, current_valence: float, current_arousal: float, limit: int = 10
-    ) -> list[shapes.EmotionHit]:
+    ) -> list[compat.EmotionHit]:
         """Episodes and notes, the closest in feeling first."""
-        found = finding.by_mood(self._stack, current_valence, current_arousal, limit)
-        return list(map(shapes.emotion_hit, found))
+        found = browsing.by_mood(self._stack, current_valence, current_arousal, limit)
+        return list(map(compat.emotion_hit, found))
 
     def trajectory(
         self, period: str = "day", since: When | None = None, until: When | None = None
     ) -> Trajectory:
         """How the mood moved, by "day", "week", "month", "year" or "epoch"."""
-        from kernle_nlp.services import tracing
+        from kernle_nlp.stack import mood
 
-        return tracing.trajectory(self._stack, period, since, until)
+        return mood.trajectory(self._stack, period, since, until)
 
     def report(
         self, output: Location, period: str | None = None, since: When | None = None,
         until: When | None = None, text: bool = True,
     ) -> Path:  # fmt: skip
         """Write the mood report as one HTML file; `text=False` leaves the entries' words out."""
-        from kernle_nlp.services import tracing
+        from kernle_nlp.stack import mood
 
-        return tracing.write_report(self._stack, output, period, since, until, text)
+        return mood.write_report(self._stack, output, period, since, until, text)
 
     # Recall
 
@@ -267,20 +267,20 @@ class Kernle:
         arousal_range: Sequence[float] | None = None, epoch: str | None = None,
     ) -> Hits:  # fmt: skip
         """Memories that fit a topic and a mood: (valence, arousal), words, or the current one."""
-        from kernle_nlp.services import recalling
+        from kernle_nlp.stack import recall
 
-        scope = recalling.scope(
+        scope = recall.scope(
             self._stack, kinds, since, until, as_of, tags, valence_range, arousal_range, epoch
         )
-        return recalling.recall(self._stack, query, mood, mode, limit, scope, weight, feeling)
+        return recall.recall(self._stack, query, mood, mode, limit, scope, weight, feeling)
 
     def search(
         self, query: str, limit: int = 10, min_score: float | None = None, track_access: bool = True
-    ) -> list[shapes.Found]:
+    ) -> list[compat.Found]:
         """Episodes, notes and beliefs by topic alone. `min_score` is a least cosine similarity."""
-        from kernle_nlp.services import recalling
+        from kernle_nlp.stack import recall
 
-        return list(map(shapes.found, recalling.search(self._stack, query, limit, min_score)))
+        return list(map(compat.found, recall.search(self._stack, query, limit, min_score)))
 
     def load(
         self, budget: int = 8000, truncate: bool = True, max_item_chars: int = 500,
@@ -288,7 +288,7 @@ class Kernle:
         topic: str | None = None, mood: Mood = None,
     ) -> WorkingMemory:  # fmt: skip
         """Working memory within a budget of tokens, the most important first."""
-        from kernle_nlp.services import loading
+        from kernle_nlp.stack import loading
 
         _lacking(sync=sync)
         longest = max_item_chars if truncate else None
@@ -305,7 +305,7 @@ class Kernle:
         unresolved_tensions: Words = None, epoch_id: str | None = None,
     ) -> str:  # fmt: skip
         """Save a narrative, which supersedes the last one of its type."""
-        return narrating.save(
+        return narratives.save(
             self._stack, content, narrative_type, key_themes, unresolved_tensions, epoch_id
         )
 
@@ -317,17 +317,17 @@ class Kernle:
         self, narrative_type: str | None = None, active_only: bool = True
     ) -> list[SelfNarrative]:
         """Narratives, the latest to be saved or deactivated first."""
-        return narrating.listed(self._stack, narrative_type, active_only)
+        return narratives.listed(self._stack, narrative_type, active_only)
 
     def narrative_themes(self, narrative_type: str | None = None) -> NarrativeThemes:
         """How themes, tensions and tone have moved from version to version."""
-        return narrating.themes(self._stack, narrative_type)
+        return narratives.themes(self._stack, narrative_type)
 
     def narrative_check(self, narrative_type: str = "identity", days: int = 30) -> NarrativeCheck:
         """Hold the active narrative against recent memories."""
-        from kernle_nlp.services import checking
+        from kernle_nlp.stack import narrative_check
 
-        return checking.check_narrative(self._stack, narrative_type, days)
+        return narrative_check.check_narrative(self._stack, narrative_type, days)
 
     # Drives, epochs and checkpoints
 
@@ -344,9 +344,9 @@ class Kernle:
         """Lower a drive, to 0.1 at the least. False if it is not set."""
         return working_state.satisfy_drive(self._stack, drive_type, amount)
 
-    def load_drives(self) -> list[shapes.DriveDict]:
+    def load_drives(self) -> list[compat.DriveDict]:
         """The drives, the strongest first."""
-        return list(map(shapes.drive, working_state.drives(self._stack)))
+        return list(map(compat.drive, working_state.drives(self._stack)))
 
     def epoch_create(
         self, name: str, trigger_type: str = "declared", trigger_description: str | None = None
@@ -372,16 +372,16 @@ class Kernle:
 
     def checkpoint(
         self, task: str, pending: Words = None, context: str | None = None, sync: bool | None = None
-    ) -> shapes.CheckpointDict:
+    ) -> compat.CheckpointDict:
         """Save what is being worked on."""
         _lacking(sync=sync)
         saved = working_state.save_checkpoint(self._stack, task, pending, context)
-        return shapes.checkpoint(self._stack, saved)
+        return compat.checkpoint(self.stack_id, saved)
 
-    def load_checkpoint(self) -> shapes.CheckpointDict | None:
+    def load_checkpoint(self) -> compat.CheckpointDict | None:
         """The newest checkpoint."""
         last = working_state.last_checkpoint(self._stack)
-        return shapes.checkpoint(self._stack, last) if last else None
+        return compat.checkpoint(self.stack_id, last) if last else None
 
     def clear_checkpoint(self) -> bool:
         """Remove every checkpoint. False if there was none."""
@@ -396,29 +396,29 @@ class Kernle:
         detailed: bool = False,
     ) -> int:
         """Memory anxiety, from 0 to 100."""
-        return assessing.assess(self._stack, context_tokens, context_limit).score
+        return anxiety.assess(self._stack, context_tokens, context_limit).score
 
     def get_anxiety_report(
         self, context_tokens: int | None = None, context_limit: int = 200_000,
         detailed: bool = False, *, stack_level: bool = False,
-    ) -> shapes.Report:  # fmt: skip
+    ) -> compat.Report:  # fmt: skip
         """The score with its seven dimensions, or with the stack's own five."""
-        assessment = assessing.assess(self._stack, context_tokens, context_limit, stack_level)
-        return shapes.report(self._stack, assessment, detailed)
+        assessment = anxiety.assess(self._stack, context_tokens, context_limit, stack_level)
+        return compat.report(self.stack_id, assessment, detailed)
 
-    def get_recommended_actions(self, anxiety_level: int) -> list[shapes.Action]:
+    def get_recommended_actions(self, anxiety_level: int) -> list[compat.Action]:
         """What to do at that score, and about each dimension that is raised."""
         level = checks.number("the anxiety level", anxiety_level, 0, 100)
-        return shapes.actions(self._stack, assessing.assess(self._stack), level)
+        return compat.actions(self.stack_id, anxiety.assess(self._stack), level)
 
     def get_identity_confidence(self) -> float:
         """From 0 to 1, how well the active narrative still holds."""
-        return assessing.identity_confidence(self._stack)
+        return anxiety.identity_confidence(self._stack)
 
-    def emergency_save(self, summary: str | None = None) -> shapes.Emergency:
+    def emergency_save(self, summary: str | None = None) -> compat.Emergency:
         """Save a checkpoint that carries the last one forward, and flush it to the disk."""
-        saved = assessing.emergency_save(self._stack, summary)
-        return shapes.emergency(self._stack, saved, self.get_identity_confidence())
+        saved = anxiety.emergency_save(self._stack, summary)
+        return compat.emergency(self.stack_id, saved, self.get_identity_confidence())
 
     # In and out
 
@@ -429,13 +429,13 @@ class Kernle:
         sheet: str | None = None, has_header: bool = True,
     ) -> ImportReport:  # fmt: skip
         """Import an export, a kernle 0.15 store, a journal or a table. Twice adds nothing."""
-        from kernle_nlp.services import importing
+        from kernle_nlp.stack import imports
 
         options = ReadOptions(column, encoding, format, sheet, has_header)
-        return importing.import_file(
+        return imports.import_file(
             self._stack, path, options, date_column, day_first, moods, from_stack
         )
 
     def export(self, output: Location | IO[bytes]) -> int:
         """Write everything as JSON Lines. Returns the number of records."""
-        return exporting.export(self._stack, output)
+        return exports.export(self._stack, output)

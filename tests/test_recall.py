@@ -13,7 +13,7 @@ from mcp import Client, StdioServerParameters
 
 from kernle_nlp import Kernle
 from kernle_nlp.recall import embedder, index
-from kernle_nlp.services.working_memory import tokens
+from kernle_nlp.stack.working_memory import tokens
 
 OTHER_THINGS = [
     "Baked sourdough bread", "The dentist filled a tooth", "Painted the hallway blue",

@@ -13,7 +13,7 @@ from kernle_nlp.psyche.anxiety import LEVELS
 
 if TYPE_CHECKING:
     from kernle_nlp.api import Kernle
-    from kernle_nlp.services.shapes import Report
+    from kernle_nlp.compat import Report
 
 _BRIEF_WARNS, _BRIEF_CRITICAL = 50, 80
 _TITLES = {"raw_aging": "Raw Entry Aging"}

@@ -67,7 +67,7 @@ def finetune(
       kernle -s journal model finetune --from-stack --output my-model
     """
     from kernle_nlp.detection.loading import load_model
-    from kernle_nlp.services.labelling import given_labels
+    from kernle_nlp.stack.labels import given_labels
     from kernle_nlp.tuning.labels import read_labels
 
     if not (source or from_stack):

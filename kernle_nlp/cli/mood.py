@@ -13,7 +13,7 @@ from kernle_nlp.errors import NotFound
 
 if TYPE_CHECKING:
     from kernle_nlp.api import Kernle
-    from kernle_nlp.services.shapes import EmotionHit
+    from kernle_nlp.compat import EmotionHit
 
 _BAR_WIDTH = 20
 _DAYS_SHOWN = 7

@@ -35,7 +35,7 @@ def trajectory(k: Kernle, period: str, since: str | None, until: str | None, as_
     kernle -s diary emotion trajectory --period week --since 2024-02-01
     """
     from kernle_nlp.mood.findings import findings
-    from kernle_nlp.services.tracing import nothing_to_trace
+    from kernle_nlp.stack.mood import nothing_to_trace
 
     found = k.trajectory(period, since, until)
     try:

@@ -192,3 +192,18 @@ def _from_backlog(
         command.format(first),
         method,
     )
+
+
+@dataclass(frozen=True)
+class Assessment:
+    at: datetime
+    dimensions: dict[str, Dimension]
+    weights: dict[str, float]
+    recent_memories: int
+    anxious_memories: int
+    tokens: int | None
+    limit: int
+
+    @property
+    def score(self) -> int:
+        return overall(self.dimensions, self.weights)

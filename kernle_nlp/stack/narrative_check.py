@@ -12,8 +12,8 @@ from kernle_nlp.recall import drift as topics
 from kernle_nlp.recall.catalogue import Scope
 from kernle_nlp.recall.drift import NarrativeCheck, Topic
 from kernle_nlp.records import EXPERIENCES, Memory, SelfNarrative
-from kernle_nlp.services import narrating, recalling
-from kernle_nlp.services.stack import Stack, days_before
+from kernle_nlp.stack import narratives, recall
+from kernle_nlp.stack.stack import Stack, days_before
 from kernle_nlp.store import memories
 from kernle_nlp.words import content_words
 
@@ -24,7 +24,7 @@ _MOST_GROUPED = 2000
 def check_narrative(stack: Stack, narrative_type: str, days: int) -> NarrativeCheck:
     now, index = stack.now(), stack.index
     window = Scope(EXPERIENCES, since=days_before(now, checks.count("days", days, 1)), until=now)
-    if not (active := narrating.listed(stack, narrative_type, active_only=True)):
+    if not (active := narratives.listed(stack, narrative_type, active_only=True)):
         raise NotFound(f"no {narrative_type} narrative is active; use `kernle narrative update`")
     narrative = active[0]
     with index.current(with_vectors=True):
@@ -35,7 +35,7 @@ def check_narrative(stack: Stack, narrative_type: str, days: int) -> NarrativeCh
             """The closest first, whether by meaning or by a shared word."""
             if not recent:
                 return {}
-            close = recalling.word_scores(stack, content_words(text), allowed) > 0
+            close = recall.word_scores(stack, content_words(text), allowed) > 0
             closeness = close * topics.BEARS_ON
             if index.embedder:
                 cosines = index.similarities(index.embedder.embed_query(text))

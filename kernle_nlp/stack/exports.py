@@ -9,7 +9,7 @@ from typing import IO, cast
 from kernle_nlp.errors import InvalidInput
 from kernle_nlp.formats.atomic import replacing
 from kernle_nlp.formats.export_file import write_export
-from kernle_nlp.services.stack import Stack
+from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import memories, state
 
 

@@ -6,8 +6,8 @@ from typing import Any
 from kernle_nlp import checks
 from kernle_nlp.errors import InvalidInput
 from kernle_nlp.records import BELIEF_TYPES, Memory
-from kernle_nlp.services.remembering import draft
-from kernle_nlp.services.stack import Stack
+from kernle_nlp.stack.memories import draft
+from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import memories
 
 

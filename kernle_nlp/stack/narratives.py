@@ -7,9 +7,9 @@ from kernle_nlp import checks
 from kernle_nlp.errors import KernleWarning
 from kernle_nlp.psyche.themes import NarrativeThemes, narrative_themes
 from kernle_nlp.records import NARRATIVE_TYPES, Memory, SelfNarrative
-from kernle_nlp.services.feeling import with_emotion
-from kernle_nlp.services.remembering import draft
-from kernle_nlp.services.stack import Stack
+from kernle_nlp.stack.emotions import with_emotion
+from kernle_nlp.stack.memories import draft
+from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import memories, state
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from kernle_nlp import checks
 from kernle_nlp.affect import MAX_TEXT_LENGTH, Emotion
 from kernle_nlp.records import EMOTION_PARTS, EXPERIENCES, Memory, StoredEmotion
-from kernle_nlp.services.stack import Stack
+from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import memories
 
 _REDETECT_BATCH = 1000

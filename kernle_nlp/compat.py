@@ -1,14 +1,13 @@
 """The dicts that kernle 0.15 returns, made from our records."""
 
+import shlex
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, NotRequired, TypedDict, cast
 
 from kernle_nlp.affect import Emotion
-from kernle_nlp.psyche.anxiety import LEVELS, level_of
+from kernle_nlp.psyche.anxiety import LEVELS, Assessment, level_of
 from kernle_nlp.records import Checkpoint, Drive, Memory
-from kernle_nlp.services.assessing import Assessment, command_line
-from kernle_nlp.services.stack import Stack
 
 _TITLE_LENGTH = 60
 
@@ -224,17 +223,17 @@ def drive(record: Drive) -> DriveDict:
     )
 
 
-def checkpoint(stack: Stack, record: Checkpoint) -> CheckpointDict:
+def checkpoint(stack_id: str, record: Checkpoint) -> CheckpointDict:
     return CheckpointDict(
         timestamp=record.at.isoformat(),
-        stack_id=stack.name,
+        stack_id=stack_id,
         current_task=record.task,
         pending=record.pending,
         context=record.context,
     )
 
 
-def report(stack: Stack, assessment: Assessment, detailed: bool) -> Report:
+def report(stack_id: str, assessment: Assessment, detailed: bool) -> Report:
     dimensions, level = assessment.dimensions, level_of(assessment.score)
     confidence = sum(w * dimensions[name].confidence for name, w in assessment.weights.items())
     recent, anxious = assessment.recent_memories, assessment.anxious_memories
@@ -244,7 +243,7 @@ def report(stack: Stack, assessment: Assessment, detailed: bool) -> Report:
         overall_emoji=level.emoji,
         overall_confidence=round(confidence, 2),
         timestamp=assessment.at.isoformat(),
-        stack_id=stack.name,
+        stack_id=stack_id,
         dimensions={
             name: DimensionDict(
                 score=dimension.score,
@@ -253,7 +252,7 @@ def report(stack: Stack, assessment: Assessment, detailed: bool) -> Report:
                 detail=dimension.detail,
                 emoji=level_of(dimension.score).emoji,
                 advice=dimension.advice,
-                command=dimension.command and command_line(stack, dimension.command),
+                command=dimension.command and _command_line(stack_id, dimension.command),
             )
             for name, dimension in dimensions.items()
         },
@@ -264,12 +263,16 @@ def report(stack: Stack, assessment: Assessment, detailed: bool) -> Report:
         },
     )
     if detailed:
-        result["recommendations"] = actions(stack, assessment, assessment.score)
+        result["recommendations"] = actions(stack_id, assessment, assessment.score)
         result["context_tokens"], result["context_limit"] = assessment.tokens, assessment.limit
     return cast(Report, _DisplayedReport(result))
 
 
-def actions(stack: Stack, assessment: Assessment, score: float) -> list[Action]:
+def _command_line(stack_id: str, arguments: str) -> str:
+    return f"kernle -s {shlex.quote(stack_id)} {arguments}"
+
+
+def actions(stack_id: str, assessment: Assessment, score: float) -> list[Action]:
     """What the level calls for, then what each dimension beyond Calm does, the highest first."""
     level, result = level_of(score), []
     if level is not LEVELS[0]:
@@ -279,7 +282,7 @@ def actions(stack: Stack, assessment: Assessment, score: float) -> list[Action]:
             Action(
                 priority=level.priority,
                 description=level.advice,
-                command=command_line(stack, arguments),
+                command=_command_line(stack_id, arguments),
                 method="emergency_save" if critical else "checkpoint",
             )
         )
@@ -290,14 +293,14 @@ def actions(stack: Stack, assessment: Assessment, score: float) -> list[Action]:
                 Action(
                     priority=level_of(min(dimension.score, LEVELS[2].highest)).priority,
                     description=dimension.advice,
-                    command=dimension.command and command_line(stack, dimension.command),
+                    command=dimension.command and _command_line(stack_id, dimension.command),
                     method=dimension.method,
                 )
             )
     return result
 
 
-def emergency(stack: Stack, saved: Checkpoint, identity_confidence: float) -> Emergency:
+def emergency(stack_id: str, saved: Checkpoint, identity_confidence: float) -> Emergency:
     """A save that fails raises an error, so one that is reported has succeeded."""
     return Emergency(
         checkpoint_saved=True,
@@ -307,7 +310,7 @@ def emergency(stack: Stack, saved: Checkpoint, identity_confidence: float) -> Em
         identity_synthesized=False,
         errors=[],
         timestamp=saved.at.isoformat(),
-        checkpoint=checkpoint(stack, saved),
+        checkpoint=checkpoint(stack_id, saved),
         consolidation_result=None,
         identity_confidence=identity_confidence,
         success=True,

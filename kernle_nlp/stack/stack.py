@@ -1,4 +1,4 @@
-"""What every service works with: a stack's store, its clock and its detector."""
+"""What every operation works with: a stack's store, its clock and its detector."""
 
 from __future__ import annotations
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from kernle_nlp import checks
 from kernle_nlp.records import DRIVE_TYPES, EPOCH_TRIGGERS, Checkpoint, Drive, Epoch, new_id
-from kernle_nlp.services.stack import Stack
+from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import state
 
 _SATISFIED_FLOOR = 0.1

@@ -12,8 +12,8 @@ from kernle_nlp.formats.atomic import replacing
 from kernle_nlp.mood.days import FeltEntry
 from kernle_nlp.mood.trajectory import Trajectory
 from kernle_nlp.records import Memory
-from kernle_nlp.services import narrating
-from kernle_nlp.services.stack import Stack, days_before
+from kernle_nlp.stack import narratives
+from kernle_nlp.stack.stack import Stack, days_before
 from kernle_nlp.store import memories, state
 
 _OWNER_ONLY, _ANYONE = 0o600, 0o666
@@ -49,7 +49,7 @@ def write_report(
     if not found.points:
         raise KernleError(nothing_to_trace(stack.name, found, bool(since or until)))
     is_wanted = _between(since, until)
-    narratives = [n for n in narrating.listed(stack, None, False) if is_wanted(n.created_at)]
+    told = [n for n in narratives.listed(stack, None, False) if is_wanted(n.created_at)]
     # Someone who shares a few months has not chosen to name the epochs of other years.
     epochs = [
         epoch
@@ -58,7 +58,7 @@ def write_report(
     ]
     found = Trajectory(found.entries, found.period, epochs)
     with replacing(path, _OWNER_ONLY if text else _ANYONE) as stream:
-        stream.write(report_html(found, narratives[::-1], stack.name, period, text).encode())
+        stream.write(report_html(found, told[::-1], stack.name, period, text).encode())
     return path
 
 

@@ -6,7 +6,7 @@ from kernle_nlp import checks
 from kernle_nlp.errors import InvalidInput
 from kernle_nlp.mood.summary import Summary, summarise
 from kernle_nlp.records import Memory
-from kernle_nlp.services.stack import Stack, days_before
+from kernle_nlp.stack.stack import Stack, days_before
 from kernle_nlp.store import memories
 
 Range = Sequence[float]

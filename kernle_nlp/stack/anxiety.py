@@ -1,18 +1,17 @@
 """Gather what anxiety is measured from, and make the emergency save."""
 
-import shlex
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from sqlite_utils import Database
 
 from kernle_nlp import checks
 from kernle_nlp.psyche import anxiety
-from kernle_nlp.psyche.anxiety import Dimension
+from kernle_nlp.psyche.anxiety import Assessment, Dimension
 from kernle_nlp.psyche.coherence import drift, identity_coherence
 from kernle_nlp.records import Checkpoint, Memory
-from kernle_nlp.services import narrating, working_state
-from kernle_nlp.services.stack import Stack
+from kernle_nlp.stack import narratives, working_state
+from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import backlog, memories, search, state
 from kernle_nlp.words import content_words
 
@@ -22,21 +21,6 @@ _EXPRESSED_WINDOW = timedelta(days=7)
 _CAPTURE_GOES_OLD = timedelta(days=1)
 # Drift counts in full once this many episodes and notes have followed the narrative.
 _ENOUGH_TO_DRIFT = 5
-
-
-@dataclass(frozen=True)
-class Assessment:
-    at: datetime
-    dimensions: dict[str, Dimension]
-    weights: dict[str, float]
-    recent_memories: int
-    anxious_memories: int
-    tokens: int | None
-    limit: int
-
-    @property
-    def score(self) -> int:
-        return anxiety.overall(self.dimensions, self.weights)
 
 
 def assess(
@@ -76,10 +60,6 @@ def identity_confidence(stack: Stack) -> float:
     return round(1 - coherence.raw_value, 3) if coherence.samples else 0.0
 
 
-def command_line(stack: Stack, arguments: str) -> str:
-    return f"kernle -s {shlex.quote(stack.name)} {arguments}"
-
-
 def emergency_save(stack: Stack, summary: str | None) -> Checkpoint:
     """A checkpoint that carries the last one's work forward, forced out to the disk."""
     context = [checks.optional_text("the summary", summary)]
@@ -105,8 +85,8 @@ def _coherence(stack: Stack, now: datetime) -> Dimension:
     with stack.store.reading() as db:
         previous = memories.by_id(db, chosen.supersedes) if chosen.supersedes else None
         drifted = _drift(db, chosen, now)
-    before = narrating.as_narrative(stack, previous) if previous else None
-    return identity_coherence(narrating.as_narrative(stack, chosen), before, drifted, True, now)
+    before = narratives.as_narrative(stack, previous) if previous else None
+    return identity_coherence(narratives.as_narrative(stack, chosen), before, drifted, True, now)
 
 
 def _drift(db: Database, narrative: Memory, now: datetime) -> float:

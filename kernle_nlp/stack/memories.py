@@ -8,8 +8,8 @@ from kernle_nlp import checks
 from kernle_nlp.errors import InvalidInput, KernleWarning
 from kernle_nlp.psyche.outcomes import outcome_type
 from kernle_nlp.records import EXPERIENCES, NOTE_TYPES, Memory, StoredEmotion
-from kernle_nlp.services.feeling import with_emotion
-from kernle_nlp.services.stack import Stack
+from kernle_nlp.stack.emotions import with_emotion
+from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import memories
 
 _OBJECTIVE_FROM_CAPTURE = 100

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-from kernle_nlp import checks
+from kernle_nlp import checks, compat
 from kernle_nlp.errors import InvalidInput
 from kernle_nlp.psyche.anxiety import level_of
 from kernle_nlp.psyche.priority import priority
 from kernle_nlp.recall.catalogue import Scope
 from kernle_nlp.records import EXPERIENCES, Memory
-from kernle_nlp.services import assessing, recalling, shapes
-from kernle_nlp.services.stack import Stack
-from kernle_nlp.services.working_memory import (
+from kernle_nlp.stack import anxiety, recall
+from kernle_nlp.stack.stack import Stack
+from kernle_nlp.stack.working_memory import (
     SECTIONS,
     TITLE,
     Item,
@@ -42,12 +42,12 @@ def load(
     longest: int | None,
     epoch: str | None,
     topic: str | None,
-    mood: recalling.Mood,
+    mood: recall.Mood,
 ) -> WorkingMemory:
     if not _BUDGETS[0] <= checks.count("budget", budget) <= _BUDGETS[1]:
         raise InvalidInput(f"the budget is {budget}; give {_BUDGETS[0]} to {_BUDGETS[1]:,} tokens")
     longest = longest and checks.count("max_item_chars", longest, 4)
-    within = recalling.scope(stack, epoch=epoch)
+    within = recall.scope(stack, epoch=epoch)
     candidates, total = _candidates(stack, budget // _CHEAPEST_LINE, within, topic, mood)
     chosen: dict[str, list[Item]] = {kind: [] for kind in SECTIONS}
     used = tokens(TITLE)
@@ -58,7 +58,7 @@ def load(
         if used + cost <= budget:
             chosen[kind].append(item)
             used += cost
-    score = assessing.assess(stack, stack_level=True).score
+    score = anxiety.assess(stack, stack_level=True).score
     memory = WorkingMemory(
         checkpoint=next(iter(chosen["checkpoint"]), None),
         drives=chosen["drive"],
@@ -89,17 +89,17 @@ def load(
 
 
 def _candidates(
-    stack: Stack, most: int, within: Scope, topic: str | None, mood: recalling.Mood
+    stack: Stack, most: int, within: Scope, topic: str | None, mood: recall.Mood
 ) -> tuple[list[_Candidate], int]:
     """As many records as could possibly fit, and how many there are in all."""
     now, hits = stack.now(), []
     if topic or mood is not None:
         mode = "neutral" if mood is None else "congruent"
-        hits = list(recalling.recall(stack, topic, mood, mode, _STEERED, within))
+        hits = list(recall.recall(stack, topic, mood, mode, _STEERED, within))
     span = hits[0].score - hits[-1].score if hits else 0
     gain = {h.id: _STEERING * ((h.score - hits[-1].score) / span if span else 1) for h in hits}
     passages = {hit.id: hit.passage for hit in hits if len(hit.passage) < len(hit.text)}
-    found, total = recalling.stored(stack, hits), 0
+    found, total = recall.stored(stack, hits), 0
     with stack.store.reading() as db:
         for kind in ("narrative", "belief", *EXPERIENCES):
             chosen = memories.Filter([kind], active=True)
@@ -108,10 +108,12 @@ def _candidates(
             found += memories.most_salient(db, chosen, now, most)
             total += memories.count(db, chosen)
         others = [
-            _Candidate("drive", priority("drive", drive.intensity), dict(shapes.drive(drive)))
+            _Candidate("drive", priority("drive", drive.intensity), dict(compat.drive(drive)))
             for drive in state.drives(db)
         ] + [
-            _Candidate("checkpoint", priority("checkpoint"), dict(shapes.checkpoint(stack, saved)))
+            _Candidate(
+                "checkpoint", priority("checkpoint"), dict(compat.checkpoint(stack.name, saved))
+            )
             for saved in state.checkpoints(db, 1)
         ]
     for memory in {memory.id: memory for memory in found}.values():
@@ -125,7 +127,7 @@ def _candidates(
 
 def _item(memory: Memory) -> Item:
     if memory.kind == "belief":
-        return dict(shapes.belief(memory))
+        return dict(compat.belief(memory))
     details, emotion = memory.details, memory.emotion
     own: dict[str, Item] = {
         "narrative": {

@@ -15,9 +15,9 @@ from kernle_nlp.recall.hits import Hit, Hits, ScoreParts
 from kernle_nlp.recall.index import Index, searched_text
 from kernle_nlp.recall.ranking import Scores
 from kernle_nlp.records import EXPERIENCES, Memory
-from kernle_nlp.services import working_state
-from kernle_nlp.services.finding import Range, checked_range
-from kernle_nlp.services.stack import Stack
+from kernle_nlp.stack import working_state
+from kernle_nlp.stack.browsing import Range, checked_range
+from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import memories
 from kernle_nlp.store import search as sql
 from kernle_nlp.taxonomy import NEUTRAL

@@ -14,9 +14,9 @@ from kernle_nlp.formats.entries import Journal
 from kernle_nlp.formats.table import ReadOptions
 from kernle_nlp.formats.table_entries import read_table_entries
 from kernle_nlp.records import Contents, Epoch, Memory
-from kernle_nlp.services.feeling import given_emotion, with_emotions
-from kernle_nlp.services.remembering import draft_note
-from kernle_nlp.services.stack import Stack
+from kernle_nlp.stack.emotions import given_emotion, with_emotions
+from kernle_nlp.stack.memories import draft_note
+from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import memories, state
 
 

@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from kernle_nlp.services.stack import Stack
+from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import memories
 from kernle_nlp.tuning.labels import Labelled, given_in
 
