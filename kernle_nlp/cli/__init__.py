@@ -6,6 +6,7 @@ import warnings
 
 import click
 
+from kernle_nlp.cli.hints import error_line, in_flags
 from kernle_nlp.cli.root import kernle
 from kernle_nlp.cli.terminal import warn
 from kernle_nlp.errors import KernleError
@@ -15,7 +16,7 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 def main() -> None:
     """Run the command, and turn every expected failure into one line and an exit status."""
-    warnings.showwarning = lambda message, *_, **__: warn(str(message))
+    warnings.showwarning = lambda message, *_, **__: warn(in_flags(str(message)))
     try:
         status = kernle.main(prog_name="kernle", standalone_mode=False)
         sys.stdout.flush()
@@ -33,7 +34,7 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = _PIPE_CLOSED
     except (KernleError, OSError) as error:
-        warn(str(error), "Error")
+        warn(error_line(error), "Error")
         status = 1
     sys.exit(status or 0)
 
