@@ -26,13 +26,16 @@ class Journal:
     """The entries of one input, be it a journal, a chat or a table.
 
     `skipped` counts what holds no words of the writer's, by reason. `warnings` name what could
-    not be read, or not wholly.
+    not be read, or not wholly; `unreadable` counts the entries lost that way. With `shared_keys`,
+    another journal of this format may give the same keys to entries of its own.
     """
 
     format: str
     entries: list[Entry] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     warnings: list[str] = field(default_factory=list)
+    unreadable: int = 0
+    shared_keys: bool = False
 
 
 class Keys:

@@ -16,10 +16,15 @@ from pathlib import Path
 from typing import IO, cast
 
 from kernle_nlp.errors import KernleError
-from kernle_nlp.formats.delimited import first_lines, read_delimited, read_plain, starts_with_header
-from kernle_nlp.formats.json_rows import read_json, read_json_lines
 from kernle_nlp.formats.lines import read_lines
 from kernle_nlp.formats.table import ReadOptions, Row, Table
+from kernle_nlp.formats.tables.delimited import (
+    first_lines,
+    read_delimited,
+    read_plain,
+    starts_with_header,
+)
+from kernle_nlp.formats.tables.json_rows import read_json, read_json_lines
 
 STANDARD_INPUT = Path("-")
 FORMATS = {
@@ -89,11 +94,11 @@ def open_table(path: Path, options: ReadOptions) -> Iterator[Table]:
 
 def _read(name: str, stream: IO[bytes], kind: str | None, options: ReadOptions) -> Table:
     if kind == "xlsx":
-        from kernle_nlp.formats.excel import read_excel
+        from kernle_nlp.formats.tables.excel import read_excel
 
         return read_excel(name, stream, options)
     if kind == "parquet":
-        from kernle_nlp.formats.parquet import read_parquet
+        from kernle_nlp.formats.tables.parquet import read_parquet
 
         return read_parquet(name, stream)
     if kind == "json":

@@ -30,7 +30,7 @@ _EXCEL_CREATED = datetime.datetime(1980, 1, 1)  # not the clock's time, which wo
 def writer_for(path: Path) -> Writer:
     kind = extension(path)
     if kind == "parquet":
-        from kernle_nlp.formats.parquet import write_parquet
+        from kernle_nlp.formats.tables.parquet import write_parquet
 
         return write_parquet
     if kind not in _WRITERS:

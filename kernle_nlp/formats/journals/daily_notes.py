@@ -36,7 +36,7 @@ _FURNITURE = [
 def read_daily_notes(path: Path, encoding: str) -> Journal | None:
     """None if no note under `path` has a date."""
     files = _markdown_files(path)
-    journal, keys, dated = Journal("daily notes"), Keys("daily"), False
+    journal, keys, dated = Journal("daily notes", shared_keys=True), Keys("daily"), False
     names_day_first = cache(lambda: _day_first([file.stem for file in files]))
     for file in files:
         with one_entry(journal, str(file)):

@@ -50,7 +50,7 @@ def read_daylio(path: Path, options: ReadOptions, moods: Mapping[str, float]) ->
     valences = DEFAULT_MOODS | {name.strip().casefold(): value for name, value in moods.items()}
     _refuse_unknown_moods(path, rows, valences)
     day_first = _day_first(path, [row.cells for row in rows if not row.problem])
-    journal, keys = Journal("Daylio"), Keys("daylio")
+    journal, keys = Journal("Daylio", shared_keys=True), Keys("daylio")
     for row in reversed(rows):  # oldest first, so that a new twin takes the next number
         with one_entry(journal, f"{path}, {row.place}"):
             if row.problem:

@@ -15,7 +15,7 @@ def is_jrnl(export: JsonExport) -> bool:
 
 
 def read_jrnl(name: str, items: list[Any]) -> Journal:
-    journal, keys = Journal("jrnl"), Keys("jrnl")
+    journal, keys = Journal("jrnl", shared_keys=True), Keys("jrnl")
     days = [item.get("date") for item in items if isinstance(item, dict)]
     try:
         day_first = day_comes_first(days, name)

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, count, islice
 
 from kernle_nlp.errors import KernleError
-from kernle_nlp.formats.grid import SAMPLE_ROWS, GridRow, grid_table, header_position
 from kernle_nlp.formats.lines import MAX_LINE_LENGTH, encoding_problem
 from kernle_nlp.formats.table import ReadOptions, Row, Table, find_text_column
+from kernle_nlp.formats.tables.grid import SAMPLE_ROWS, GridRow, grid_table, header_position
 
 # A separator that text never holds, so that a lone column keeps its unquoted commas.
 _NO_SEPARATOR = "\x1f"

@@ -8,8 +8,8 @@ from typing import IO, Any
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from kernle_nlp.errors import KernleError
-from kernle_nlp.formats.grid import GridRow, grid_table
 from kernle_nlp.formats.table import ReadOptions, Table, find_column, find_text_column, listed
+from kernle_nlp.formats.tables.grid import GridRow, grid_table
 
 MAX_WORKBOOK_BYTES = 100_000_000
 
