@@ -1,46 +1,64 @@
-"""Recall's gain over cosine alone and BM25 alone, on questions about a long conversation.
+"""Recall at 10 on model-labelled questions about fictional conversations and diaries.
 
-The conversation is fictional and the questions are model-labelled: see conversation.json.
+Weights are chosen on questions/tune; questions/test is only reported on. Only released names are
+used, so running this with an earlier release installed gives that release's figures.
 
-python benchmarks/recall_topic.py
+python benchmarks/recall_topic.py [test|tune]
 """
 
 import json
 import os
+import sys
 import tempfile
+from collections import defaultdict
 from datetime import datetime, timedelta
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 
 from kernle_nlp import Kernle
 
-RANKINGS = {
-    "cosine alone": lambda hit: hit.parts.meaning,
-    "BM25 alone": lambda hit: hit.parts.words,
-    "both": lambda hit: hit.parts.meaning + hit.parts.words,
-    "both and neighbours, as shipped": lambda hit: hit.score,
-}
+QUESTIONS = Path(__file__).with_name("questions")
+LEAST_SIMILARITIES = 0.15, 0.2, 0.25, 0.3, 0.35, 0.4
 
-data = json.loads(Path(__file__).with_name("conversation.json").read_text(encoding="utf-8"))
-with tempfile.TemporaryDirectory() as scratch:
-    os.environ["KERNLE_DATA_DIR"] = scratch
-    k, names = Kernle(), {}
-    for week, turns in enumerate(data["conversations"]):
-        for minute, (name, text) in enumerate(turns.items()):
-            at = datetime(2025, 1, 1) + timedelta(weeks=week, minutes=minute)
-            names[k.note(text, at=at, auto_detect=False)] = name
-    answered = [
-        (k.recall(question["text"], mode="neutral", limit=len(names)), set(question["evidence"]))
-        for question in data["questions"]
-    ]
-print(f"{len(names)} turns, {len(answered)} questions")
-for title, score in RANKINGS.items():
-    found = [
-        len(
-            evidence
-            & {names[hit.id] for hit in sorted(hits, key=lambda h: (-score(h), names[h.id]))[:10]}
+
+def stored(name, memories):
+    """A stack that is asked on the day after its last memory, and each memory's number by id."""
+    now = datetime.fromisoformat(memories[-1]["at"]) + timedelta(days=1)
+    k = Kernle(name, clock=lambda: now)
+    return k, {k.note(m["text"], speaker=m.get("speaker"), at=m["at"]): m["id"] for m in memories}
+
+
+def main(half):
+    sets = {p.stem: json.loads(p.read_bytes()) for p in sorted((QUESTIONS / half).glob("*.json"))}
+    found, of_evidence, of_strangers = defaultdict(list), [], []
+    for (name, data), other in zip(sets.items(), [*sets][1:] + [*sets][:1], strict=True):
+        k, numbers = stored(name, data["memories"])
+        for question in data["questions"]:
+            evidence = set(question["evidence"])
+            hits = k.recall(question["text"], mode="neutral", limit=len(numbers))
+            for title, ranked in {
+                "cosine alone": sorted(hits, key=lambda hit: -hit.similarity),
+                "BM25 alone": sorted(hits, key=lambda hit: (-hit.parts.words, numbers[hit.id])),
+                "neutral": hits,
+                f"neutral, on {name}": hits,
+                "no mood given": k.recall(question["text"]),
+            }.items():
+                first = {numbers[hit.id] for hit in ranked[:10]}
+                found[title].append(len(evidence & first) / len(evidence))
+            of_evidence += [hit.similarity for hit in hits[:10] if numbers[hit.id] in evidence]
+        for question in sets[other]["questions"]:
+            of_strangers += [hit.similarity for hit in k.recall(question["text"], mode="neutral")]
+    for title, shares in sorted(found.items()):
+        print(f"{title}: {fmean(shares):.3f} on {len(shares)} questions")
+    print(f"The median similarity of the evidence found is {median(of_evidence):.2f}")
+    for least in LEAST_SIMILARITIES:
+        print(
+            f"min_similarity={least} keeps {fmean(s >= least for s in of_evidence):.0%} of it, and "
+            f"{fmean(s >= least for s in of_strangers):.0%} of the hits for another set's questions"
         )
-        / len(evidence)
-        for hits, evidence in answered
-    ]
-    print(f"{title}: recall at 10 is {fmean(found):.2f}")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["KERNLE_DATA_DIR"] = scratch
+        main(sys.argv[1] if len(sys.argv) > 1 else "test")
