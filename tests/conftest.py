@@ -31,6 +31,36 @@ def shared():
     return folder
 
 
+@pytest.fixture(scope="session")
+def tiny_embedder_folder(tmp_path_factory):
+    """A real ONNX embedder that knows which words a text has, and nothing of their meaning."""
+    import numpy as np
+    from onnx import TensorProto, helper, numpy_helper
+
+    folder, tokenizer = tmp_path_factory.mktemp("embedder"), ROOT / "models/tokenizer.json"
+    vocabulary = json.loads(tokenizer.read_bytes())["model"]["vocab"]
+    table = np.random.default_rng(0).standard_normal((len(vocabulary), 128), np.float32)
+    table[[n for word, n in vocabulary.items() if len(word) < 3 or word[0] == "["]] *= 0.1
+    table[vocabulary["the"]] *= 0.1
+    graph = helper.make_graph(
+        [helper.make_node("Gather", ["table", "input_ids"], ["states"])],
+        "tiny",
+        [helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["texts", "tokens"])],
+        [helper.make_tensor_value_info("states", TensorProto.FLOAT, None)],
+        [numpy_helper.from_array(table, "table")],
+    )
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+    (folder / "model.onnx").write_bytes(model.SerializeToString())
+    (folder / "tokenizer.json").write_bytes(tokenizer.read_bytes())
+    return folder
+
+
+@pytest.fixture
+def tiny_embedder(tiny_embedder_folder, monkeypatch):
+    monkeypatch.setenv("KERNLE_EMBEDDER", str(tiny_embedder_folder))
+    return tiny_embedder_folder
+
+
 def run(*arguments, status=0, stdin=None, env=None):
     """Run the installed command, and check its exit status."""
     done = subprocess.run(

@@ -12,7 +12,7 @@ from conftest import COMMAND, felt, kernle, run
 from mcp import Client, StdioServerParameters
 
 from kernle_nlp import Kernle
-from kernle_nlp.recall import embedder, index
+from kernle_nlp.recall import embedders, index
 from kernle_nlp.stack.working_memory import tokens
 
 OTHER_THINGS = [
@@ -25,7 +25,7 @@ OTHER_THINGS = [
 @pytest.fixture(scope="module", autouse=True)
 def embedder_is_there():
     with warnings.catch_warnings(action="ignore"):
-        if embedder.load_embedder(None) is None:
+        if embedders.english_embedder() is None:
             pytest.skip("the embedder can't be downloaded")
 
 
@@ -139,7 +139,7 @@ def test_embedding_resumes_and_embedders_never_mix(k, ids, monkeypatch):
     expected = Kernle(progress=progress).recall("launch")
     Path("own").mkdir()
     for name in ("onnx/model.onnx", "tokenizer.json"):
-        Path("own", Path(name).name).symlink_to(embedder._downloaded(name))
+        Path("own", Path(name).name).symlink_to(embedders.hub_file(name))
     own = Kernle(embedder="own", progress=progress).recall("launch")
     assert [hit.id for hit in own] == [hit.id for hit in expected]
     assert totals == [12, 7, 12]

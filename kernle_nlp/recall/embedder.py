@@ -1,10 +1,7 @@
 """Sentence embeddings, one for each passage of a text."""
 
-import hashlib
-import logging
-import os
-import warnings
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -15,15 +12,12 @@ from tokenizers import Tokenizer
 from kernle_nlp.detection.cleaning import clean
 from kernle_nlp.detection.cores import usable_cores
 from kernle_nlp.detection.passages import Passage, equal_length_batches, split_passages
-from kernle_nlp.errors import KernleError, KernleWarning
+from kernle_nlp.errors import KernleError
 
-REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 # Part of every embedder's id. Raise it when cleaning or splitting changes the passages.
 _PASSAGES_VERSION = 2
 _BATCH_TOKENS = 512
 _KEPT_WHOLE_TOKENS = 128
-_HUB_ANSWERS_WITHIN = 10  # seconds
 
 Vectors = NDArray[np.float32]
 
@@ -31,8 +25,11 @@ Vectors = NDArray[np.float32]
 class Embedder:
     max_tokens = 64  # of a long text's passages: in longer ones, a lone sentence gets lost
 
-    def __init__(self, name: str, weights: Path, tokenizer: Path) -> None:
+    def __init__(
+        self, name: str, weights: Path, tokenizer: Path, multilingual: bool = False
+    ) -> None:
         self.id = f"{name}/{_PASSAGES_VERSION}"
+        self.multilingual = multilingual
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # batches run side by side instead
         try:
@@ -40,11 +37,15 @@ class Embedder:
             self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
         except Exception as error:  # neither library has a narrower base class
             raise KernleError(
-                f"the embedder {weights} can't be loaded ({error}); copy it again"
+                f"the embedder {weights} can't be loaded ({error})", "copy it again"
             ) from error
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._inputs = [each.name for each in self._session.get_inputs()]
+
+    @cached_property
+    def width(self) -> int:
+        return len(self.embed_query("width"))
 
     def encode(self, text: str) -> list[int]:
         ids: list[int] = self._tokenizer.encode(text).ids
@@ -61,16 +62,27 @@ class Embedder:
     def embed(self, texts: list[str]) -> list[Vectors]:
         """For each text, a unit vector for each of its passages."""
         by_text = [self.passages(text) for text in texts]
-        passages = [passage.ids for found in by_text for passage in found]
+        vectors = self._vectors([passage.ids for found in by_text for passage in found])
+        ends = np.cumsum([len(found) for found in by_text])
+        return np.split(vectors, ends[:-1]) if texts else []
+
+    def embed_whole(self, texts: list[str]) -> Vectors:
+        """One unit vector for each text: for a long one, the mean of its passages'."""
+        means = [passages.mean(axis=0) for passages in self.embed(texts)]
+        return _unit(np.array(means)) if texts else self._vectors([])
+
+    def embed_query(self, query: str) -> Vectors:
+        vector: Vectors = self.embed_whole([query])[0]
+        return vector
+
+    def _vectors(self, passages: list[list[int]]) -> Vectors:
+        if len(passages) < 2:
+            return self._run(passages) if passages else np.empty((0, self.width), np.float32)
         batches = equal_length_batches(passages, _BATCH_TOKENS)
         ids = [[passages[index] for index in batch] for batch in batches]
         with ThreadPoolExecutor(usable_cores()) as pool:
-            vectors = np.concatenate(list((pool.map if len(ids) > 1 else map)(self._run, ids)))
-        ends = np.cumsum([len(found) for found in by_text])
-        return np.split(vectors[np.argsort(np.concatenate(batches))], ends[:-1])
-
-    def embed_query(self, query: str) -> Vectors:
-        return _unit(self.embed([query])[0].mean(axis=0))
+            vectors = np.concatenate(list(pool.map(self._run, ids)))
+        return vectors[np.argsort(np.concatenate(batches))]
 
     def _run(self, ids: list[list[int]]) -> Vectors:
         tokens = np.array(ids, np.int64)
@@ -82,50 +94,5 @@ class Embedder:
 
 
 def _unit(vectors: Vectors) -> Vectors:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32)
-
-
-def load_embedder(folder: str | os.PathLike[str] | None) -> Embedder | None:
-    """The one in `folder`, else the default. None, with a warning, if that can't be downloaded."""
-    if folder is not None:
-        return _from_folder(Path(folder).expanduser())
-    try:
-        files = [_downloaded(name) for name in ("onnx/model.onnx", "tokenizer.json")]
-    except Exception:  # the hub passes on the errors of whichever HTTP library it uses
-        warnings.warn(
-            f"the embedder {REPOSITORY} can't be downloaded, so recall ranks by words and mood; "
-            "go online once, or set KERNLE_EMBEDDER to a copy",
-            KernleWarning,
-            stacklevel=2,
-        )
-        return None
-    return Embedder(f"{REPOSITORY}@{REVISION[:12]}", *files)
-
-
-def _downloaded(name: str) -> Path:
-    import huggingface_hub
-
-    cached = huggingface_hub.try_to_load_from_cache(REPOSITORY, name, revision=REVISION)
-    if isinstance(cached, str):
-        return Path(cached)
-    # A download retries for half a minute or more before it gives up; this asks once.
-    url = huggingface_hub.hf_hub_url(REPOSITORY, name, revision=REVISION)
-    huggingface_hub.get_hf_file_metadata(url, timeout=_HUB_ANSWERS_WITHIN)
-    log = logging.getLogger("huggingface_hub")
-    level = log.level
-    log.setLevel(logging.ERROR)  # it reports every retry
-    try:
-        return Path(huggingface_hub.hf_hub_download(REPOSITORY, name, revision=REVISION))
-    finally:
-        log.setLevel(level)
-
-
-def _from_folder(folder: Path) -> Embedder:
-    """Its id is a checksum of its files, so other weights in the same folder get other vectors."""
-    weights = next(filter(Path.is_file, [folder / "onnx/model.onnx", folder / "model.onnx"]), None)
-    tokenizer = folder / "tokenizer.json"
-    if weights is None or not tokenizer.is_file():
-        raise KernleError(f"{folder} is no embedder; it needs tokenizer.json and model.onnx")
-    with weights.open("rb") as file:
-        digest = hashlib.file_digest(file, lambda: hashlib.sha256(tokenizer.read_bytes()))
-    return Embedder(digest.hexdigest()[:16], weights, tokenizer)
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / lengths.clip(min=1e-12), np.float32)

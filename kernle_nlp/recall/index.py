@@ -41,9 +41,9 @@ class Index:
 
     @cached_property
     def embedder(self) -> "Embedder | None":
-        from kernle_nlp.recall.embedder import load_embedder
+        from kernle_nlp.recall.embedders import embedder_for
 
-        return load_embedder(self._source)
+        return embedder_for([], self._source)
 
     @contextmanager
     def current(self, with_vectors: bool) -> Iterator[None]:

@@ -33,7 +33,7 @@ class Stack:
         self._clock = clock or datetime.now
         self._model = model
         self._detector: Detector | None = None
-        self._embedder = embedder or os.environ.get("KERNLE_EMBEDDER")
+        self.embedder_folder = embedder or os.environ.get("KERNLE_EMBEDDER")
         self._index: Index | None = None
         self._loading = threading.Lock()
 
@@ -57,7 +57,7 @@ class Stack:
 
         with self._loading:
             if self._index is None:
-                self._index = Index(self.store, self._embedder, self.progress)
+                self._index = Index(self.store, self.embedder_folder, self.progress)
             return self._index
 
 
