@@ -4,7 +4,7 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from kernle_nlp.affect import Emotion
+from kernle_nlp.affect import Aspect, Emotion
 from kernle_nlp.errors import (
     InferenceRequiredError,
     InvalidInput,
@@ -19,12 +19,13 @@ from kernle_nlp.records import Epoch, Memory, SelfNarrative, StoredEmotion
 
 if TYPE_CHECKING:
     from kernle_nlp.api import Kernle
-    from kernle_nlp.detection.detector import Detector, detect, detect_many
+    from kernle_nlp.detection.detector import Detector, aspects, detect, detect_many
     from kernle_nlp.mood.trajectory import Trajectory
     from kernle_nlp.recall.hits import Hit, Hits
 
 __all__ = [
     "FIVE_DIM_WEIGHTS",
+    "Aspect",
     "Detector",
     "Emotion",
     "Epoch",
@@ -41,6 +42,7 @@ __all__ = [
     "SelfNarrative",
     "StoredEmotion",
     "Trajectory",
+    "aspects",
     "detect",
     "detect_many",
     "priority",
@@ -53,7 +55,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 _LAZY = {
     "Kernle": "api",
     "Trajectory": "mood.trajectory",
-    **dict.fromkeys(["Detector", "detect", "detect_many"], "detection.detector"),
+    **dict.fromkeys(["Detector", "aspects", "detect", "detect_many"], "detection.detector"),
     **dict.fromkeys(["Hit", "Hits"], "recall.hits"),
 }
 

@@ -7,3 +7,5 @@ _ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.
 
 DATA_DIR = _ROOT / "data"
 MODEL_DIR = _ROOT / "models"
+MULTILINGUAL_FOLDER = "multilingual"
+MULTILINGUAL_DIR = MODEL_DIR / MULTILINGUAL_FOLDER

@@ -4,7 +4,7 @@ from conftest import ROOT
 
 LAYERS = [
     "averages errors resources progress display words",
-    "affect taxonomy",
+    "affect languages taxonomy",
     "checks records",
     "detection psyche",
     "store formats",

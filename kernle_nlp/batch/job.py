@@ -11,13 +11,13 @@ from kernle_nlp.affect import Emotion
 from kernle_nlp.batch.layout import RESULTS, Layout
 from kernle_nlp.batch.outputs import FINISHED, OneFile, Output
 from kernle_nlp.batch.results import Scorer
-from kernle_nlp.detection.language import ENGLISH, UNDETERMINED
 from kernle_nlp.errors import KernleError
 from kernle_nlp.formats.cells import as_text
 from kernle_nlp.formats.reading import STANDARD_INPUT, find_inputs, open_table
 from kernle_nlp.formats.table import ReadOptions, Table
 from kernle_nlp.formats.texts import TextRow, read_texts
 from kernle_nlp.formats.writing import EXCEL_CELL_LENGTH, check_excel_rows
+from kernle_nlp.languages import ENGLISH, UNDETERMINED
 
 Results = Iterator[tuple[TextRow, dict[str, Any]]]
 

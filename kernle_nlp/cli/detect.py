@@ -141,7 +141,7 @@ def _detect_one(
     text: str, as_json: bool, explain: bool, model: str | None, device: str, workers: int | None
 ) -> None:
     from kernle_nlp.detection.detector import Detector
-    from kernle_nlp.detection.language import ENGLISH, UNDETERMINED
+    from kernle_nlp.languages import ENGLISH, UNDETERMINED
 
     detector = Detector(model, device, workers=workers)
     emotion = detector.detect(text)

@@ -1,18 +1,24 @@
 """Why a text got its emotion: by passage, by source and by word."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import cast
 
 import numpy as np
 
+from kernle_nlp.affect import Aspect
 from kernle_nlp.detection import fusion
-from kernle_nlp.detection.classifier import Floats
+from kernle_nlp.detection.classifier import AspectClassifier, Floats
 from kernle_nlp.detection.passages import Passage
 from kernle_nlp.detection.pipeline import Pipeline
+from kernle_nlp.detection.scripts import UNSPACED
 
 # Each word costs one more run of its passage, so only the weightiest passages are probed.
 _PASSAGES_PROBED = 3
 _MOST_WORDS = 8
 _SMALLEST_EFFECT = 0.02
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 @dataclass(frozen=True)
@@ -41,14 +47,15 @@ class Explanation:
     valence_from: dict[str, float]
     arousal_from: dict[str, float]
     words: list[WordEffect]
+    aspects: list[Aspect] = field(default_factory=list)  # none from a model that has none
 
 
-def explain(text: str, pipeline: Pipeline) -> Explanation:
-    reading = pipeline.read([text])
+def explain(text: str, pipeline: Pipeline, language: str) -> Explanation:
+    reading = pipeline.read([text], language, with_tokens=pipeline.has_aspects)
     [passages], signals, pooled = reading.passages, reading.signals, reading.pooled()
     if signals is None or pooled is None:
         return Explanation([], {}, {}, [])
-    shares = fusion.passage_shares(signals, [len(passages)])
+    shares = fusion.passage_shares(signals, [len(passages)], pipeline.calibration)
     scores = [
         PassageScore(passage.text, round(share, 3), emotion.valence, emotion.arousal, emotion.tags)
         for passage, share, emotion in zip(
@@ -58,7 +65,7 @@ def explain(text: str, pipeline: Pipeline) -> Explanation:
     effects = [
         (shares[index] * (abs(effect.valence) + abs(effect.arousal)), effect)
         for index in np.argsort(-shares)[:_PASSAGES_PROBED]
-        for effect in _word_effects(passages[index], scores[index], pipeline)
+        for effect in _word_effects(passages[index], scores[index], pipeline, language)
         if max(abs(effect.valence), abs(effect.arousal)) >= _SMALLEST_EFFECT
     ]
     effects.sort(key=lambda pair: -pair[0])
@@ -70,21 +77,34 @@ def explain(text: str, pipeline: Pipeline) -> Explanation:
         [tuned], untuned = pipeline.fuse(pooled), fusion.fuse(pooled, weights)
         valence["tuning"] = round(tuned.valence - float(untuned.valence[0]), 3) + 0.0
         arousal["tuning"] = round(tuned.arousal - float(untuned.arousal[0]), 3) + 0.0
-    return Explanation(scores, valence, arousal, [effect for _, effect in effects[:_MOST_WORDS]])
+    words = [effect for _, effect in effects[:_MOST_WORDS]]
+    aspects = reading.tokens[0].aspects() if reading.tokens else []
+    return Explanation(scores, valence, arousal, words, aspects)
 
 
 def _named(sources: tuple[str, ...], values: Floats) -> dict[str, float]:
     return dict(zip(sources, (values.round(3) + 0.0).tolist(), strict=True))
 
 
-def _word_effects(passage: Passage, whole: PassageScore, pipeline: Pipeline) -> list[WordEffect]:
-    words = passage.text.split()
-    without = [" ".join(words[:index] + words[index + 1 :]) for index in range(len(words))]
+def _word_effects(
+    passage: Passage, whole: PassageScore, pipeline: Pipeline, language: str
+) -> list[WordEffect]:
+    text, spans = passage.text, _word_spans(passage.text, pipeline)
+    without = pipeline.read([text[:start] + text[end:] for start, end in spans], language)
     return [
         WordEffect(
-            word.strip('.,;:"()') or word,
+            text[start:end].strip('.,;:"()') or text[start:end],
             round(whole.valence - emotion.valence, 3),
             round(whole.arousal - emotion.arousal, 3),
         )
-        for word, emotion in zip(words, pipeline.emotions(pipeline.read(without)), strict=True)
+        for (start, end), emotion in zip(spans, pipeline.emotions(without), strict=True)
     ]
+
+
+def _word_spans(text: str, pipeline: Pipeline) -> list[tuple[int, int]]:
+    """In a script without spaces, the model's tokens stand in for words."""
+    cuts = {0, len(text), *(at for space in re.finditer(" ", text) for at in space.span())}
+    if pipeline.has_aspects:
+        tokens = cast(AspectClassifier, pipeline.classifier).token_spans(text)
+        cuts.update(at for span in tokens if _UNSPACED.search(text, *span) for at in span)
+    return [(start, end) for start, end in pairwise(sorted(cuts)) if text[start:end].strip()]

@@ -5,6 +5,7 @@ last bit whatever shares its batch.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +17,7 @@ VALENCE_SOURCES = ("heads", "tags", "vader")
 AROUSAL_SOURCES = ("heads", "tags", "emphasis")
 MOST_TAGS = 3
 
-# A passage counts by the cube of its strength, so one strong passage outweighs much filler.
-_POOLING_POWER = 3
+_DECIMALS = 3
 _POOLING_FLOOR = 0.02
 
 
@@ -30,6 +30,7 @@ class Signals:
     scores: Floats  # a column for each of TAGS
     top_label: Floats  # one column: the highest probability of any label, tag or not
     vectors: Floats
+    length: Floats  # one column: the number of tokens
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Fused:
 
 
 def passage_signals(prediction: Prediction, places: tuple[Place, ...], surface: Floats) -> Signals:
-    """`surface` has each passage's VADER sentiment and emphasis."""
+    """`surface` has each passage's VADER sentiment, emphasis and number of tokens."""
     labels = prediction.labels
     total = labels.sum(axis=1)
     # The probability that no label claims belongs to the neutral place.
@@ -63,19 +64,27 @@ def passage_signals(prediction: Prediction, places: tuple[Place, ...], surface: 
         scores=scores,
         top_label=labels.max(axis=1, keepdims=True),
         vectors=prediction.vectors,
+        length=surface[:, 2:],
     )
 
 
-def passage_shares(signals: Signals, counts: list[int]) -> Floats:
-    """Each passage's share of its text. `counts` has each text's number of passages."""
+def passage_shares(signals: Signals, counts: list[int], calibration: Calibration) -> Floats:
+    """Each passage's share of its text. `counts` has each text's number of passages.
+
+    Strength counts so that one strong passage outweighs much filler, and length so that a short
+    last line does not outweigh the page before it.
+    """
     strength = signals.scores.max(axis=1) + np.abs(signals.valence[:, :2]).sum(axis=1)
-    weights = (strength + _POOLING_FLOOR) ** _POOLING_POWER
+    weights = (strength + _POOLING_FLOOR) ** calibration.strength_power
+    weights *= signals.length[:, 0] ** calibration.length_power
     return np.asarray(weights / np.repeat(np.add.reduceat(weights, _starts(counts)), counts))
 
 
-def pool(signals: Signals, counts: list[int]) -> Signals:
+def pool(signals: Signals, counts: list[int], calibration: Calibration) -> Signals:
+    if max(counts) == 1:
+        return signals
     starts = _starts(counts)
-    shares = passage_shares(signals, counts)[:, None]
+    shares = passage_shares(signals, counts, calibration)[:, None]
     # Tags don't average: a text has a feeling if one of its weightier passages does.
     prominence = np.sqrt(shares / np.repeat(np.maximum.reduceat(shares, starts), counts, axis=0))
     return Signals(
@@ -84,6 +93,7 @@ def pool(signals: Signals, counts: list[int]) -> Signals:
         scores=np.maximum.reduceat(signals.scores * prominence, starts),
         top_label=np.add.reduceat(signals.top_label * shares, starts),
         vectors=np.add.reduceat(signals.vectors * shares, starts),
+        length=np.add.reduceat(signals.length, starts),
     )
 
 
@@ -96,6 +106,10 @@ def fuse(signals: Signals, calibration: Calibration) -> Fused:
     arousal = (signals.arousal * calibration.arousal_weights).sum(axis=1) + calibration.arousal_bias
     confidence = _confidence(signals, calibration)
     return Fused(valence.clip(-1, 1), arousal.clip(0, 1), TAGS, signals.scores, confidence)
+
+
+def rounded(values: Floats) -> list[Any]:
+    return list((values.round(_DECIMALS) + 0.0).tolist())  # + 0.0 turns -0.0 into 0.0
 
 
 def chosen_tags(scores: Floats, threshold: float, names: tuple[str, ...] = TAGS) -> list[list[str]]:

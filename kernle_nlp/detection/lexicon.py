@@ -38,3 +38,8 @@ def emphasis(text: str, sentiment: float) -> float:
     exclaiming = math.log1p(min(text.count("!"), 6))
     shouting = math.sqrt(min(len(_CAPITALS.findall(text)), 2))
     return exclaiming + 0.4 * shouting + 0.7 * abs(sentiment)
+
+
+def exclamation(text: str) -> float:
+    """The part of `emphasis` that means the same in every language."""
+    return math.log1p(min(text.count("!") + text.count("！"), 6))

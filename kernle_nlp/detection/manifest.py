@@ -1,5 +1,6 @@
 """The record that travels with a model: how to run it, how it was made, and how well it does."""
 
+import hashlib
 import json
 import os
 from dataclasses import asdict, dataclass, field
@@ -14,6 +15,8 @@ ASPECTS_FILE = "aspects.onnx"
 EMBEDDER_FILE = "embedder.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 FORMAT = 1
+# What the first release's ids cover. Later settings count only where a model sets them.
+_FIRST_SETTINGS = 5
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,11 @@ class Calibration:
     arousal_bias: float = -0.03
     tag_threshold: float = 0.3
     confidence_weights: tuple[float, ...] = ()  # none: confidence is the top label's probability
+    term_threshold: float = 0.5  # a word this likely to be part of an aspect is one
+    aspect_tag_threshold: float = 0.3
+    # A passage weighs by its strength to one power, times its number of tokens to another.
+    strength_power: float = 3.0
+    length_power: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -42,12 +50,33 @@ class Manifest:
     tag_figures: dict[str, dict[str, Any]] = field(default_factory=dict)
     swaps: dict[str, dict[str, Any]] = field(default_factory=dict)
     tuning: dict[str, Any] = field(default_factory=dict)  # what `kernle model finetune` added
+    languages: list[str] = field(default_factory=lambda: ["en"])
     licence: str = "CC BY-SA 4.0"
     format: int = FORMAT
 
     def write(self, folder: Path) -> None:
         text = json.dumps(asdict(self), indent=1) + "\n"
         (folder / MANIFEST_FILE).write_text(text, encoding="utf-8")
+
+
+def weight_files(folder: Path) -> list[Path]:
+    """The graphs that detection runs, and the files of tensors that they name."""
+    graphs = [folder / WEIGHTS_FILE, folder / ASPECTS_FILE]
+    return [path for path in (*graphs, *sorted(folder.glob("*.data"))) if path.exists()]
+
+
+def model_id(folder: Path, calibration: Calibration) -> str:
+    """It changes with any weight or setting."""
+    digest = hashlib.sha256()
+    for path in weight_files(folder):
+        digest.update(path.read_bytes())
+    settings = ", ".join(
+        f"{name}={tuple(value) if isinstance(value, list) else value!r}"
+        for number, (name, value) in enumerate(vars(calibration).items())
+        if number < _FIRST_SETTINGS or value != getattr(Calibration, name)
+    )
+    digest.update(f"Calibration({settings})".encode())
+    return f"kernle-{digest.hexdigest()[:12]}"
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -1,5 +1,8 @@
 """Our own model on the CPU, through onnxruntime."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +12,10 @@ from tokenizers import Tokenizer
 
 from kernle_nlp.detection.classifier import Prediction, sigmoid
 from kernle_nlp.detection.cores import usable_cores
-from kernle_nlp.detection.manifest import TOKENIZER_FILE, WEIGHTS_FILE, Manifest
+from kernle_nlp.detection.manifest import ASPECTS_FILE, TOKENIZER_FILE, WEIGHTS_FILE, Manifest
+from kernle_nlp.detection.vocabulary import english_tokenizer
 from kernle_nlp.errors import KernleError
+from kernle_nlp.resources import MODEL_DIR
 from kernle_nlp.taxonomy import TAG_PLACES
 
 
@@ -24,27 +29,62 @@ def one_thread_session(path: Path) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
 
+@contextmanager
+def loading_from(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # these libraries have no narrower base class
+        raise KernleError(
+            f"the model in {folder} can't be loaded ({error})", "copy or install it again"
+        ) from error
+
+
 class OnnxClassifier:
     def __init__(self, folder: Path, manifest: Manifest, threads: int | None = None) -> None:
         self.places = tuple(next(p for p in TAG_PLACES if p.name == tag) for tag in manifest.tags)
         self.max_tokens = manifest.max_tokens
         self.batch_tokens = 256  # larger batches fall out of the core's cache
         self.threads = threads or usable_cores()
-        try:
-            self.tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
-            self._session = one_thread_session(folder / WEIGHTS_FILE)
-        except Exception as error:  # neither library has a narrower base class
-            raise KernleError(
-                f"the model in {folder} can't be loaded ({error}); copy or install it again"
-            ) from error
+        self._folder = folder
+        with loading_from(folder):
+            self.tokenizer = (
+                english_tokenizer()
+                if folder == MODEL_DIR
+                else Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+            )
+            self._load()
+
+    def _load(self) -> None:
+        self._session = one_thread_session(self._folder / WEIGHTS_FILE)
+
+    @cached_property
+    def _tail(self) -> onnxruntime.InferenceSession:
+        with loading_from(self._folder):
+            return one_thread_session(self._folder / ASPECTS_FILE)
 
     def encode(self, text: str) -> list[int]:
         ids: list[int] = self.tokenizer.encode(text).ids
         return ids
 
-    def predict(self, ids: NDArray[np.int64]) -> Prediction:
-        tags, affect, vectors = (output.astype(float) for output in self._outputs(ids))
-        return Prediction(sigmoid(tags), affect, vectors)
+    def token_spans(self, text: str) -> list[tuple[int, int]]:
+        spans: list[tuple[int, int]] = self.tokenizer.encode(text).offsets
+        return spans
 
-    def _outputs(self, ids: NDArray[np.int64]) -> list[NDArray[np.float32]]:
-        return list(self._session.run(["tags", "affect", "pooled"], {"input_ids": ids}))
+    def predict(self, ids: NDArray[np.int64]) -> Prediction:
+        return _prediction(*self._outputs(ids, with_tokens=False))
+
+    def predict_tokens(self, ids: NDArray[np.int64]) -> tuple[Prediction, NDArray[np.float32]]:
+        outputs = self._outputs(ids, with_tokens=True)
+        return _prediction(*outputs[:3]), np.concatenate(outputs[3:], axis=2)
+
+    def _outputs(self, ids: NDArray[np.int64], with_tokens: bool) -> list[NDArray[np.float32]]:
+        names = ["tags", "affect", "pooled"]
+        if not with_tokens:
+            return list(self._session.run(names, {"input_ids": ids}))
+        *outputs, states = self._session.run([*names, "states"], {"input_ids": ids})
+        return [*outputs, *self._tail.run(["term", "affect", "tags"], {"states": states})]
+
+
+def _prediction(*outputs: NDArray[np.float32]) -> Prediction:
+    tags, affect, vectors = (output.astype(float) for output in outputs)
+    return Prediction(sigmoid(tags), affect, vectors)

@@ -10,7 +10,11 @@ import sentencex
 
 _LIKELY_CHARACTERS_A_TOKEN = 5
 # The sentence splitter's time grows faster than its input, so it gets a block at a time.
-_BLOCK = re.compile(r".{1,4000}$|.{2000,4000}[.!?] |.{2000,4000} |.{1,4000}")
+_BLOCK_LENGTH = 4000
+_BLOCK = re.compile(r".{1,4000}\Z|.{2000,4000}(?:[.!?।؟] |[。！？])|.{2000,4000} |.{1,4000}", re.S)
+# Whatever might end a sentence, with more after it. Most short texts have none.
+_SENTENCE_END = re.compile(r"[^\w ,'-].", re.S)
+_CLAUSE_END = "(?:[;,:،؛] |[，、；：])"
 
 
 class Tokenizing(Protocol):
@@ -22,20 +26,33 @@ class Tokenizing(Protocol):
 
 @dataclass(frozen=True)
 class Passage:
-    sentences: list[str]
+    sentences: list[str]  # each with the space after it, in scripts that have one
     ids: list[int]
 
     @property
     def text(self) -> str:
-        return " ".join(self.sentences)
+        return "".join(self.sentences).strip()
 
 
-def split_passages(text: str, model: Tokenizing) -> list[Passage]:
+def split_sentences(text: str, language: str = "en") -> list[str]:
+    """Joined, they are the text again."""
+    if len(text) <= _BLOCK_LENGTH and not _SENTENCE_END.search(text):
+        return [text] if text else []
+    return [s for block in _BLOCK.findall(text) for s in sentencex.segment(language, block)]
+
+
+def split_passages(
+    text: str, model: Tokenizing, language: str = "en", keep_repeats: bool = False
+) -> list[Passage]:
     """Runs of whole sentences, as long as fit. A repeated sentence adds nothing, so counts once."""
-    found = (s.strip() for block in _BLOCK.findall(text) for s in sentencex.segment("en", block))
-    sentences = list(dict.fromkeys(sentence for sentence in found if sentence))
+    sentences = split_sentences(text, language)
+    if len(sentences) > 1 and not keep_repeats:
+        firsts: dict[str, str] = {}
+        for sentence in sentences:
+            firsts.setdefault(sentence.strip(), sentence)
+        sentences = list(firsts.values())
     if sentences and len(text) <= _LIKELY_CHARACTERS_A_TOKEN * model.max_tokens:
-        whole = Passage(sentences, model.encode(" ".join(sentences)))
+        whole = _passage(sentences, model)
         if len(whole.ids) <= model.max_tokens:  # most texts fit, and need tokenising only once
             return [whole]
     specials = len(model.encode(""))
@@ -50,27 +67,28 @@ def split_passages(text: str, model: Tokenizing) -> list[Passage]:
                 used = 0
             groups[-1].append(piece)
             used += size
-    return [_joined(group, model) for group in groups if group]
+    return [_joined(group, model) for group in groups if any(piece.text for piece in group)]
+
+
+def _passage(sentences: list[str], model: Tokenizing) -> Passage:
+    return Passage(sentences, model.encode("".join(sentences).strip()))
 
 
 def _joined(pieces: list[Passage], model: Tokenizing) -> Passage:
-    if len(pieces) == 1:
-        return pieces[0]
-    sentences = [piece.text for piece in pieces]
-    return Passage(sentences, model.encode(" ".join(sentences)))
+    return pieces[0] if len(pieces) == 1 else _passage([p.sentences[0] for p in pieces], model)
 
 
 def _fitting_pieces(sentence: str, model: Tokenizing) -> Iterator[Passage]:
     """Break an overlong sentence after a clause if possible, else after a word, else anywhere."""
-    ids = model.encode(sentence)
-    if len(ids) <= model.max_tokens or len(sentence) == 1:
-        yield Passage([sentence], ids)
+    whole = _passage([sentence], model)
+    if len(whole.ids) <= model.max_tokens or len(whole.text) == 1:
+        yield whole
         return
-    width = max(1, int(0.9 * len(sentence) * model.max_tokens / len(ids)))
-    pattern = rf".{{1,{width}}}$|.{{{width // 2},{width}}}[;,:] |.{{1,{width}}} |.{{1,{width}}}"
+    width = max(1, int(0.9 * len(whole.text) * model.max_tokens / len(whole.ids)))
+    some = f".{{1,{width}}}"
+    pattern = rf"{some} ?$|.{{{width // 2},{width}}}{_CLAUSE_END}|{some} |{some}"
     for piece in re.findall(pattern, sentence):
-        if piece.strip():
-            yield from _fitting_pieces(piece.strip(), model)
+        yield from _fitting_pieces(piece, model)
 
 
 def equal_length_batches(ids: list[list[int]], batch_tokens: int) -> list[list[int]]:

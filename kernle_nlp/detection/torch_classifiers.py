@@ -1,24 +1,33 @@
 """Classifiers that need torch: our own weights on a GPU, and any transformers text classifier."""
 
+import hashlib
 import re
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
 import torch
 import transformers
 from numpy.typing import NDArray
+from safetensors import SafetensorError
+from transformers.models.bert.modeling_bert import BertEncoder
 
 from kernle_nlp.detection.classifier import Prediction
-from kernle_nlp.detection.manifest import WEIGHTS_FILE, Manifest
-from kernle_nlp.detection.onnx_classifier import OnnxClassifier
-from kernle_nlp.detection.pooled_encoder import pooled_vectors
+from kernle_nlp.detection.manifest import ASPECTS_FILE, WEIGHTS_FILE, Manifest
+from kernle_nlp.detection.onnx_classifier import OnnxClassifier, loading_from
+from kernle_nlp.detection.pooled_encoder import aspect_states, encoded
 from kernle_nlp.errors import KernleError
 from kernle_nlp.taxonomy import place_of
 
 _BATCH_TOKENS = 8192
 # Short passages keep one feeling from being lost among others, whatever the model could hold.
 _MOST_TOKENS = 128
+_FEWEST_WORDS = 1  # a made-up tokenizer has its special tokens, and at most a mark for spaces
+
+_Tensors = dict[str, torch.Tensor]
+_Linears = list[tuple[torch.Tensor, torch.Tensor]]
 
 
 def checked_device(name: str) -> torch.device:
@@ -34,50 +43,76 @@ def quieten_transformers() -> None:
 
 
 class TorchClassifier(OnnxClassifier):
-    """Our model, rebuilt in torch from the named tensors of its ONNX file."""
+    """Our model, rebuilt in torch from the named tensors of its ONNX files."""
 
     def __init__(
         self, folder: Path, manifest: Manifest, device: str, precision: torch.dtype = torch.float16
     ) -> None:
-        self._device = checked_device(device)
+        self._device, self._precision = checked_device(device), precision
         super().__init__(folder, manifest)
         self.batch_tokens, self.threads = _BATCH_TOKENS, 1
-        model = onnx.load(folder / WEIGHTS_FILE)
-        stored = {
-            tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor), dtype=torch.float32)
-            for tensor in model.graph.initializer
-        }
-        shape = {entry.key: int(entry.value) for entry in model.metadata_props}
+
+    def _load(self) -> None:
+        stored, shape = _read_graph(self._folder / WEIGHTS_FILE)
         self._pools_early = bool(shape.pop("pools_early", 0))
         config = transformers.BertConfig.from_dict(shape)
-        self._encoder = transformers.BertModel(config, add_pooling_layer=False).eval()
-        self._encoder.load_state_dict(
-            {name: _restored(stored, f"encoder.{name}") for name in self._encoder.state_dict()}
-        )
-        torch.nn.Module.to(self._encoder, self._device, precision)
-        self._linears = [
-            (stored[f"heads.{name}.weight"], stored[f"heads.{name}.bias"])
-            for name in ("tags", "affect")
-        ]
+        encoder = transformers.BertModel(config, add_pooling_layer=False)
+        self._encoder = self._filled(encoder, stored, "encoder")
+        self._heads = _linears(stored, "heads", ("tags", "affect"))
 
-    def _outputs(self, ids: NDArray[np.int64]) -> list[NDArray[np.float32]]:
+    @cached_property
+    def _torch_tail(self) -> tuple[torch.nn.Module, torch.Tensor, _Linears]:
+        with loading_from(self._folder):
+            stored, shape = _read_graph(self._folder / ASPECTS_FILE)
+        config = transformers.BertConfig.from_dict(shape, attn_implementation="eager")
+        layers = self._filled(BertEncoder(config), stored, "tail").layer
+        slopes = stored["tail.slopes"].flatten().to(self._device)
+        return layers, slopes, _linears(stored, "tail.heads", ("term", "affect", "tags"))
+
+    def _filled(self, module: torch.nn.Module, stored: _Tensors, prefix: str) -> Any:
+        module.load_state_dict({n: _restored(stored, f"{prefix}.{n}") for n in module.state_dict()})
+        return module.eval().to(self._device, self._precision)
+
+    def _outputs(self, ids: NDArray[np.int64], with_tokens: bool) -> list[NDArray[np.float32]]:
+        tail = self._torch_tail if with_tokens else None
         with torch.inference_mode():
             tokens = torch.from_numpy(ids).to(self._device)
-            pooled = pooled_vectors(
-                self._encoder, tokens, torch.ones_like(tokens), self._pools_early
-            )
-            pooled = pooled.float().cpu()
-            heads = [pooled @ weight.T + bias for weight, bias in self._linears]
-            return [output.numpy() for output in (*heads, pooled)]
+            mask = torch.ones_like(tokens)
+            pooled, states = encoded(self._encoder, tokens, mask, self._pools_early)
+            outputs = [*_applied(self._heads, pooled), pooled.float()]
+            if tail:
+                layers, slopes, heads = tail
+                outputs += _applied(heads, aspect_states(layers.children(), slopes, states, mask))
+            return [output.cpu().numpy() for output in outputs]
 
 
-def _restored(stored: dict[str, torch.Tensor], name: str) -> torch.Tensor:
-    """Undo the quantising of `training/export.py`."""
+def _read_graph(path: Path) -> tuple[_Tensors, dict[str, int]]:
+    model = onnx.load(path)
+    stored = {
+        tensor.name: torch.from_numpy(onnx.numpy_helper.to_array(tensor).astype(np.float32))
+        for tensor in model.graph.initializer
+    }
+    return stored, {entry.key: int(entry.value) for entry in model.metadata_props}
+
+
+def _linears(stored: _Tensors, prefix: str, names: tuple[str, ...]) -> _Linears:
+    return [(stored[f"{prefix}.{name}.weight"], stored[f"{prefix}.{name}.bias"]) for name in names]
+
+
+def _applied(heads: _Linears, states: torch.Tensor) -> list[torch.Tensor]:
+    device = states.device
+    return [states.float() @ weight.to(device).T + bias.to(device) for weight, bias in heads]
+
+
+def _restored(stored: _Tensors, name: str) -> torch.Tensor:
+    """Undo the quantising of `training/graph.py`."""
     if f"{name}.scale" not in stored:
         return stored[name]
-    weight = stored[name] * stored[f"{name}.scale"]
+    whole, scales = stored[name], stored[f"{name}.scale"]
+    if scales.ndim == 2:  # a word table, with a scale for each row or each block of a row
+        return (whole.view(*scales.shape, -1) * scales[..., None]).view(whole.shape)
     smoothing = re.sub(r"\.(key|value)\.", ".query.", name) + ".smoothing"  # they share an input
-    return weight.T * stored[smoothing] if smoothing in stored else weight
+    return (whole * scales).T * stored[smoothing]
 
 
 class TransformersClassifier:
@@ -97,12 +132,25 @@ class TransformersClassifier:
                     "rename them under id2label in its config.json (such as joy or negative)"
                 )
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, config=config)
-            self._model = transformers.AutoModelForSequenceClassification.from_pretrained(name)
-        except (OSError, ValueError) as error:
+            self._model, loaded = transformers.AutoModelForSequenceClassification.from_pretrained(
+                name, output_loading_info=True
+            )
+        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
             raise KernleError(
                 f"the model {name!r} can't be loaded ({str(error).splitlines()[0]}); "
                 "give the hub name or the folder of a text classifier"
             ) from error
+        # transformers makes up whatever a folder lacks, and says so only in its log.
+        if missing := sorted(loaded["missing_keys"]):
+            raise KernleError(
+                f"{name} has no trained classifier head: it lacks the weights {missing[0]}",
+                "give a text classifier that was saved whole",
+            )
+        if len(self._tokenizer) <= len(self._tokenizer.all_special_ids) + _FEWEST_WORDS:
+            raise KernleError(
+                f"{name} has no tokenizer", "save the model's tokenizer into the same folder"
+            )
+        self.id = f"{name}@{_digest(self._model, labels)}"
         self._model.to(self._device).eval()
         self._exclusive = config.problem_type != "multi_label_classification" and len(labels) > 1
         self.places = tuple(place for label in labels if (place := place_of(label)))
@@ -119,3 +167,10 @@ class TransformersClassifier:
             logits = self._model(torch.from_numpy(ids).to(self._device)).logits.cpu().double()
         labels = logits.softmax(1) if self._exclusive else logits.sigmoid()
         return Prediction(labels.numpy(), np.zeros((len(ids), 2)), np.zeros((len(ids), 0)))
+
+
+def _digest(model: torch.nn.Module, labels: list[str]) -> str:
+    digest = hashlib.sha256(repr(labels).encode())
+    for weights in model.state_dict().values():
+        digest.update(weights.flatten().view(torch.uint8).numpy().data)
+    return digest.hexdigest()[:12]

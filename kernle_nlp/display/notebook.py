@@ -23,7 +23,31 @@ def emotion_html(emotion: Any) -> str:
         ("tags", _tags(emotion.tags)),
         ("confidence", _share(emotion.confidence)),
     ]
+    if not emotion.understood:
+        rows.append(("language", f"{escape(emotion.language)}: <b>not read, so a guess</b>"))
+    elif emotion.language not in ("en", "und"):
+        rows.append(("language", escape(emotion.language)))
     return _table([], rows)
+
+
+def aspects_html(aspects: Sequence[Any], text: str = "") -> str:
+    """The text with its aspects underlined, above a table of them."""
+    if not aspects:
+        return "<p>No aspects found.</p>"
+    marked, done = "", 0
+    for aspect in aspects:
+        if aspect.start >= done and text[aspect.start : aspect.end] == aspect.text:
+            line = f"border-bottom:3px solid {valence_colour(aspect.valence)}"
+            marked += escape(text[done : aspect.start])
+            marked += f'<b style="{line}" title="{aspect.valence:+.2f}">{escape(aspect.text)}</b>'
+            done = aspect.end
+    quoted = f'<p dir="auto" style="white-space:pre-wrap">{marked}{escape(text[done:])}</p>'
+    rows = [
+        (escape(a.text), _valence(a.valence), _share(a.arousal), _tags(a.tags)) for a in aspects
+    ]
+    return _contained(quoted if text else "") + _table(
+        ["aspect", "valence", "arousal", "tags"], rows
+    )
 
 
 def hits_html(hits: Iterable[Any]) -> str:

@@ -16,9 +16,9 @@ from kernle_nlp.detection.loading import LoadedModel
 from kernle_nlp.detection.manifest import (
     MANIFEST_FILE,
     TOKENIZER_FILE,
-    WEIGHTS_FILE,
     check_model_output,
     read_manifest,
+    weight_files,
 )
 from kernle_nlp.detection.user_heads import RANGES, UserHeads, tag_score
 from kernle_nlp.errors import KernleError
@@ -87,12 +87,20 @@ def finetune(rows: list[Labelled], base: LoadedModel, output: Path, progress: Pr
     model_id = f"{base.id}-tuned-{sha256(repr(heads).encode())[:8]}"
     tuning = Tuning(model_id, base.id, len(rows), verdicts, too_few)
     output.mkdir(parents=True, exist_ok=True)
-    for name in (WEIGHTS_FILE, TOKENIZER_FILE):
-        shutil.copyfile(Path(base.source, name), output / name)
+    _copy_network(Path(base.source), output)
     # The base's figures were not measured with these heads.
     untested = replace(base.manifest, figures={}, tag_figures={}, swaps={})
     replace(untested, id=model_id, tuning=asdict(tuning) | {"heads": asdict(heads)}).write(output)
     return tuning
+
+
+def _copy_network(base: Path, output: Path) -> None:
+    if base.samefile(output):
+        return
+    for earlier in weight_files(output):  # of another base, they would not fit this one
+        earlier.unlink()
+    for path in (*weight_files(base), base / TOKENIZER_FILE):
+        shutil.copyfile(path, output / path.name)
 
 
 def _check_output(output: Path) -> None:

@@ -1,0 +1,12 @@
+"""Ranges of characters, for use inside a regular expression's brackets."""
+
+HAN = r"\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+KANA = r"\u3041-\u30fa\u30fc-\u30ff\uff66-\uff9f"
+HANGUL = r"\u1100-\u11ff\u3130-\u318f\uac00-\ud7af"
+THAI = r"\u0e01-\u0e4e"
+ARABIC = r"\u0620-\u065f\u066e-\u06d3"
+HEBREW = r"\u05d0-\u05f2"
+# Accents and vowel signs, which `\w` leaves out.
+MARKS = r"\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0e31-\u0e3a\u0e47-\u0e4e\u200c"
+
+UNSPACED = HAN + KANA + THAI  # written without spaces between words

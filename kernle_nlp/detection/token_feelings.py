@@ -1,0 +1,140 @@
+"""The feeling at each token of a text, and the aspects that are read from it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kernle_nlp.affect import Aspect, Aspects
+from kernle_nlp.detection.classifier import AspectClassifier, Floats, sigmoid
+from kernle_nlp.detection.cleaning import clean_traced
+from kernle_nlp.detection.fusion import chosen_tags, rounded
+from kernle_nlp.detection.manifest import Calibration
+from kernle_nlp.detection.passages import Passage
+from kernle_nlp.detection.scripts import ARABIC, HANGUL, HEBREW, MARKS, UNSPACED
+from kernle_nlp.taxonomy import TAGS
+
+Span = tuple[int, int]
+
+_LETTER = rf"(?:[^\W_{UNSPACED}]|[{MARKS}])"
+_WITHIN_WORD = re.compile(rf"(?<={_LETTER})(?={_LETTER})")
+_WORDS = re.compile(rf"[^\W_](?:.*(?:[^\W_]|[{MARKS}]))?", re.S)
+# An aspect runs on over a hyphen or an apostrophe, but not into the next clause or line.
+_BREAK = re.compile(r"[,;:.](?!\d)(?!(?<=\.)\w)|[!?\n()<>\[\]。，、；：！？،؛؟।]")
+# Korean joins particles to a word's end, and Arabic and Hebrew join them to its start.
+_OPEN_START = re.compile(f"[{UNSPACED}{ARABIC}{HEBREW}]")
+_OPEN_END = re.compile(f"[{UNSPACED}{HANGUL}]")
+
+
+@dataclass(frozen=True)
+class TokenFeelings:
+    """A row for each token, in the text's order."""
+
+    text: str  # as it was given
+    spans: NDArray[np.int32]  # a start and an end in `text`
+    outputs: NDArray[np.float32]  # as `AspectClassifier.predict_tokens` gives them
+    calibration: Calibration
+
+    @classmethod
+    def of(
+        cls,
+        text: str,
+        passages: list[Passage],
+        outputs: list[NDArray[np.float32]],
+        classifier: AspectClassifier,
+        calibration: Calibration,
+    ) -> "TokenFeelings":
+        """`passages` hold all of the cleaned text, and `outputs` has an array for each."""
+        if not passages:
+            nothing = np.zeros((0, 3 + len(TAGS)), np.float32)
+            return cls(text, np.zeros((0, 2), np.int32), nothing, calibration)
+        cleaned, end, found = clean_traced(text), 0, []
+        for passage in passages:
+            start = cleaned.text.index(passage.text, end)
+            end = start + len(passage.text)
+            found.append(np.array(classifier.token_spans(passage.text)) + start)
+        starts, ends = np.concatenate(found).T
+        real = ends > starts
+        spans = [cleaned.origins[starts[real], 0], cleaned.origins[ends[real] - 1, 1]]
+        return cls(text, np.array(spans).T, np.concatenate(outputs)[real], calibration)
+
+    @property
+    def term(self) -> Floats:
+        """The chance that the token is part of an aspect."""
+        return sigmoid(self.outputs[:, 0].astype(float))
+
+    @property
+    def valence(self) -> Floats:
+        return self.outputs[:, 1].astype(float).clip(-1, 1)
+
+    @property
+    def arousal(self) -> Floats:
+        return self.outputs[:, 2].astype(float).clip(0, 1)
+
+    @property
+    def scores(self) -> Floats:
+        """A column for each of TAGS."""
+        return sigmoid(self.outputs[:, 3:].astype(float))
+
+    def within(self, start: int, end: int) -> slice:
+        """The tokens that have any of these characters."""
+        first = self.spans[:, 1].searchsorted(np.int32(start), "right")
+        return slice(int(first), int(self.spans[:, 0].searchsorted(np.int32(end))))
+
+    def toward(self, start: int, end: int) -> Aspect | None:
+        """The feeling toward a span, or None if cleaning left nothing of it, as of a URL."""
+        outputs = self.outputs[self.within(start, end)].astype(float)
+        if not len(outputs):
+            return None
+        valence, arousal = rounded(outputs[:, 1:3].mean(axis=0).clip((-1, 0), 1))
+        scores = sigmoid(outputs[:, 3:]).mean(axis=0, keepdims=True)
+        [tags] = chosen_tags(scores, self.calibration.aspect_tag_threshold)
+        return Aspect(self.text[start:end], start, end, valence, arousal, tags)
+
+    def aspects(self, terms: Iterable[str] | None = None) -> Aspects:
+        spans = self.term_spans() if terms is None else _occurrences(self.text, terms)
+        return Aspects(filter(None, (self.toward(*span) for span in spans)), self.text)
+
+    def term_spans(self) -> Iterator[Span]:
+        """Runs of whole words that are likely to be aspects."""
+        runs: list[Span] = []
+        in_run = False
+        for start, end, chance in self._words():
+            if chance < self.calibration.term_threshold or _BREAK.match(self.text, start):
+                in_run = False
+            elif in_run and not _BREAK.search(self.text, runs[-1][1], start):
+                runs[-1] = runs[-1][0], end
+            else:
+                runs.append((start, end))
+                in_run = True
+        return (words.span() for run in runs if (words := _WORDS.search(self.text, *run)))
+
+    def _words(self) -> Iterator[tuple[int, int, float]]:
+        """Each word's start and end, and its tokens' mean chance of being part of an aspect."""
+        first, last, chances = 0, 0, list[float]()
+        for (start, end), chance in zip(self.spans.tolist(), self.term.tolist(), strict=True):
+            if not chances:
+                first = start
+            elif start >= last and not (start == last and _WITHIN_WORD.match(self.text, start)):
+                yield first, last, sum(chances) / len(chances)
+                first, chances = start, []
+            last = end
+            chances.append(chance)
+        if chances:
+            yield first, last, sum(chances) / len(chances)
+
+
+def _occurrences(text: str, terms: Iterable[str]) -> list[Span]:
+    return sorted({found.span() for term in terms for found in _term_pattern(term).finditer(text)})
+
+
+@lru_cache(1024)
+def _term_pattern(term: str) -> re.Pattern[str]:
+    """The term as whole words, in any letter case, with any spacing and either apostrophe."""
+    words = re.sub("['’]", "['’]", r"\s+".join(map(re.escape, term.split())))
+    before = "" if _OPEN_START.match(term[0]) else f"(?<!{_LETTER})"
+    after = "" if _OPEN_END.match(term[-1]) else f"(?!{_LETTER})"
+    return re.compile(before + words + after, re.I)
