@@ -22,7 +22,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Journal:
+class ReadResult:
     """The entries of one input, be it a journal, a chat or a table.
 
     `skipped` counts what holds no words of the writer's, by reason. `warnings` name what could
@@ -49,3 +49,6 @@ class Keys:
         digest = hashlib.sha256(ascii([str(part) for part in identity]).encode()).hexdigest()[:32]
         self._seen[digest] += 1
         return f"{self._source}:{digest}:{self._seen[digest]}"
+
+
+Journal = ReadResult

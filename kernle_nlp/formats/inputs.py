@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kernle_nlp.formats import journals
-from kernle_nlp.formats.entries import Journal
+from kernle_nlp.formats.entries import ReadResult
 from kernle_nlp.formats.reading import FORMATS, STANDARD_INPUT, extension, find_inputs, open_table
 from kernle_nlp.formats.table import ReadOptions, Table
 from kernle_nlp.formats.table_entries import read_table_entries
@@ -17,7 +17,7 @@ __all__ = [
 ]  # fmt: skip
 
 
-def read_entries(source: str | os.PathLike[str], options: ReadOptions) -> Journal:
+def read_entries(source: str | os.PathLike[str], options: ReadOptions) -> ReadResult:
     """The entries of a file, a folder, a glob or standard input."""
     moods = {name: journals.mood_valence(value) for name, value in (options.moods or {}).items()}
     path = Path(source).expanduser()

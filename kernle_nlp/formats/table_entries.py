@@ -7,7 +7,7 @@ from typing import Any
 from kernle_nlp.errors import KernleError
 from kernle_nlp.formats.cells import as_plain, as_text
 from kernle_nlp.formats.dates import day_comes_first, read_date
-from kernle_nlp.formats.entries import Entry, Journal, Keys
+from kernle_nlp.formats.entries import Entry, Keys, ReadResult
 from kernle_nlp.formats.reading import find_inputs
 from kernle_nlp.formats.table import (
     ReadOptions,
@@ -26,8 +26,8 @@ _DAY_NUMBER = re.compile(r"\d{5}\b")
 
 def read_table_entries(
     source: str, options: ReadOptions, date_column: str | None, day_first: bool | None
-) -> Journal:
-    journal, keys = Journal("table"), Keys("table")
+) -> ReadResult:
+    journal, keys = ReadResult("table"), Keys("table")
     for file in find_inputs(source):
         rows = []
         for row in read_texts([file], options, []):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from kernle_nlp.errors import KernleError
-from kernle_nlp.formats.entries import Journal
+from kernle_nlp.formats.entries import ReadResult
 from kernle_nlp.formats.journals.daily_notes import read_daily_notes
 from kernle_nlp.formats.journals.day_one import (
     is_day_one,
@@ -21,7 +21,7 @@ from kernle_nlp.formats.table import ReadOptions
 __all__ = ["mood_valence", "read_journal"]
 
 
-def read_journal(path: Path, options: ReadOptions, moods: Mapping[str, float]) -> Journal | None:
+def read_journal(path: Path, options: ReadOptions, moods: Mapping[str, float]) -> ReadResult | None:
     """None if `path` is no journal that we know. `moods` gives renamed moods their valence."""
     if path.is_dir():
         return read_daily_notes(path, options.encoding) or read_day_one_folder(path)

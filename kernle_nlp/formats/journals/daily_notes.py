@@ -12,7 +12,7 @@ import yaml
 
 from kernle_nlp.affect import MAX_TEXT_LENGTH
 from kernle_nlp.formats.dates import day_comes_first, read_date
-from kernle_nlp.formats.entries import Entry, Journal, Keys
+from kernle_nlp.formats.entries import Entry, Keys, ReadResult
 from kernle_nlp.formats.journals.exports import add, one_entry, tag_list
 from kernle_nlp.formats.lines import encoding_problem, text_stream
 
@@ -33,10 +33,10 @@ _FURNITURE = [
 ]
 
 
-def read_daily_notes(path: Path, encoding: str) -> Journal | None:
+def read_daily_notes(path: Path, encoding: str) -> ReadResult | None:
     """None if no note under `path` has a date."""
     files = _markdown_files(path)
-    journal, keys, dated = Journal("daily notes", shared_keys=True), Keys("daily"), False
+    journal, keys, dated = ReadResult("daily notes", shared_keys=True), Keys("daily"), False
     names_day_first = cache(lambda: _day_first([file.stem for file in files]))
     for file in files:
         with one_entry(journal, str(file)):
@@ -107,7 +107,7 @@ def _read(file: Path, encoding: str) -> str:
     return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
 
 
-def _split(file: Path, text: str, journal: Journal) -> tuple[dict[str, Any], str]:
+def _split(file: Path, text: str, journal: ReadResult) -> tuple[dict[str, Any], str]:
     found = _FRONT_MATTER.match(text)
     if not found:
         return {}, text

@@ -11,7 +11,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from kernle_nlp.errors import KernleError
-from kernle_nlp.formats.entries import Entry, Journal, Keys
+from kernle_nlp.formats.entries import Entry, Keys, ReadResult
 from kernle_nlp.formats.journals.exports import (
     JsonExport,
     add,
@@ -33,8 +33,8 @@ def is_day_one(export: JsonExport) -> bool:
     return export.some_item_has("creationDate") if export.items else "metadata" in export.keys
 
 
-def read_day_one(files: Mapping[str, list[Any]]) -> Journal:
-    journal, keys = Journal("Day One"), Keys("dayone")
+def read_day_one(files: Mapping[str, list[Any]]) -> ReadResult:
+    journal, keys = ReadResult("Day One"), Keys("dayone")
     for name, items in files.items():
         for number, item in enumerate(items, 1):
             uuid = item.get("uuid") if isinstance(item, dict) else None
@@ -53,7 +53,7 @@ def read_day_one(files: Mapping[str, list[Any]]) -> Journal:
     return journal
 
 
-def read_day_one_zip(path: Path) -> Journal:
+def read_day_one_zip(path: Path) -> ReadResult:
     """Only the JSON files are unpacked, and only into memory: photos and audio are never read."""
     try:
         with zipfile.ZipFile(path) as archive:
@@ -69,13 +69,13 @@ def read_day_one_zip(path: Path) -> Journal:
     raise KernleError(f"{path} holds no Day One journal; unzip it and import what is inside")
 
 
-def read_day_one_folder(path: Path) -> Journal | None:
+def read_day_one_folder(path: Path) -> ReadResult | None:
     """Some browsers unzip a download at once."""
     files = sorted(file for file in path.iterdir() if _is_json(file.name) and file.is_file())
     return _read_exports({str(file): json_entries(file, "utf-8") for file in files})
 
 
-def _read_exports(exports: Mapping[str, JsonExport | None]) -> Journal | None:
+def _read_exports(exports: Mapping[str, JsonExport | None]) -> ReadResult | None:
     files = {name: found.items for name, found in exports.items() if found and is_day_one(found)}
     if not files:
         return None

@@ -14,7 +14,7 @@ from typing import Any
 from kernle_nlp import checks
 from kernle_nlp.errors import InvalidInput, KernleError
 from kernle_nlp.formats.dates import day_comes_first, read_date
-from kernle_nlp.formats.entries import Entry, Journal, Keys
+from kernle_nlp.formats.entries import Entry, Keys, ReadResult
 from kernle_nlp.formats.journals.exports import add, one_entry, tag_list
 from kernle_nlp.formats.reading import open_table
 from kernle_nlp.formats.table import ReadOptions, Row, find_column, plain_name
@@ -43,14 +43,14 @@ def mood_valence(value: str | float) -> float:
     return checks.valence(number)
 
 
-def read_daylio(path: Path, options: ReadOptions, moods: Mapping[str, float]) -> Journal | None:
+def read_daylio(path: Path, options: ReadOptions, moods: Mapping[str, float]) -> ReadResult | None:
     rows = _rows(path, options)
     if rows is None:
         return None
     valences = DEFAULT_MOODS | {name.strip().casefold(): value for name, value in moods.items()}
     _refuse_unknown_moods(path, rows, valences)
     day_first = _day_first(path, [row.cells for row in rows if not row.problem])
-    journal, keys = Journal("Daylio", shared_keys=True), Keys("daylio")
+    journal, keys = ReadResult("Daylio", shared_keys=True), Keys("daylio")
     for row in reversed(rows):  # oldest first, so that a new twin takes the next number
         with one_entry(journal, f"{path}, {row.place}"):
             if row.problem:

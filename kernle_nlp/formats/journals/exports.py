@@ -10,7 +10,7 @@ from typing import Any
 
 from kernle_nlp import checks
 from kernle_nlp.errors import KernleError
-from kernle_nlp.formats.entries import Entry, Journal
+from kernle_nlp.formats.entries import Entry, ReadResult
 from kernle_nlp.formats.lines import text_stream
 
 MAX_EXPORT_BYTES = 200_000_000
@@ -27,7 +27,7 @@ class JsonExport:
 
 
 @contextmanager
-def one_entry(journal: Journal, place: str) -> Iterator[None]:
+def one_entry(journal: ReadResult, place: str) -> Iterator[None]:
     """A ValueError in the block costs that entry alone, and a warning names it."""
     try:
         yield
@@ -35,7 +35,7 @@ def one_entry(journal: Journal, place: str) -> Iterator[None]:
         journal.warnings.append(f"{place} was left out: {error}")
 
 
-def add(journal: Journal, entry: Entry) -> None:
+def add(journal: ReadResult, entry: Entry) -> None:
     if not entry.text.strip():
         journal.skipped["entries without text"] += 1
         return

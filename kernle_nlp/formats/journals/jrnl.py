@@ -4,7 +4,7 @@ from datetime import date, datetime
 from typing import Any
 
 from kernle_nlp.formats.dates import day_comes_first, read_date
-from kernle_nlp.formats.entries import Entry, Journal, Keys
+from kernle_nlp.formats.entries import Entry, Keys, ReadResult
 from kernle_nlp.formats.journals.exports import JsonExport, add, one_entry, tag_list, text_field
 
 
@@ -14,8 +14,8 @@ def is_jrnl(export: JsonExport) -> bool:
     return export.some_item_has("title", "body", "date")
 
 
-def read_jrnl(name: str, items: list[Any]) -> Journal:
-    journal, keys = Journal("jrnl", shared_keys=True), Keys("jrnl")
+def read_jrnl(name: str, items: list[Any]) -> ReadResult:
+    journal, keys = ReadResult("jrnl", shared_keys=True), Keys("jrnl")
     days = [item.get("date") for item in items if isinstance(item, dict)]
     try:
         day_first = day_comes_first(days, name)
