@@ -19,6 +19,8 @@ from kernle_nlp.records import Epoch, Memory, SelfNarrative, StoredEmotion
 
 if TYPE_CHECKING:
     from kernle_nlp.api import Kernle
+    from kernle_nlp.batch.files import detect_file
+    from kernle_nlp.batch.summary import FileSummary
     from kernle_nlp.detection.detector import Detector, aspects, detect, detect_many
     from kernle_nlp.mood.trajectory import Trajectory
     from kernle_nlp.recall.hits import Hit, Hits
@@ -29,6 +31,7 @@ __all__ = [
     "Detector",
     "Emotion",
     "Epoch",
+    "FileSummary",
     "Hit",
     "Hits",
     "InferenceRequiredError",
@@ -44,6 +47,7 @@ __all__ = [
     "Trajectory",
     "aspects",
     "detect",
+    "detect_file",
     "detect_many",
     "priority",
 ]
@@ -54,6 +58,8 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 # Loaded on first use, so that detection never imports the store, nor the store onnxruntime.
 _LAZY = {
     "Kernle": "api",
+    "detect_file": "batch.files",
+    "FileSummary": "batch.summary",
     "Trajectory": "mood.trajectory",
     **dict.fromkeys(["Detector", "aspects", "detect", "detect_many"], "detection.detector"),
     **dict.fromkeys(["Hit", "Hits"], "recall.hits"),

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from dataclasses import astuple, dataclass
 from typing import Any
 
+from kernle_nlp.batch.results import Asked
 from kernle_nlp.batch.worker import WantedModel, detector_for, full_name
 from kernle_nlp.detection.detector import Detector
 from kernle_nlp.errors import KernleError, needs_extra
@@ -39,7 +40,7 @@ class EmotionAccessor:
         model = full_name(model)
         at_hand = detector or Detector(model, workers=1)
         empty = PandasAccessor(self._frame._meta).detect(text, detector=at_hand)
-        scoring = _Scoring(text, WantedModel.like(at_hand, model, device), detector)
+        scoring = _Scoring(text, WantedModel.like(at_hand, model, device, Asked()), detector)
         scored: dd.DataFrame = self._frame.map_partitions(scoring, meta=empty)
         return scored
 

@@ -1,13 +1,12 @@
 """Emotion as features, for a scikit-learn `Pipeline`."""
 
 import os
-from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kernle_nlp.detection.detector import Detector, shipped_detector
+from kernle_nlp.detection.detector import shared_detector
 from kernle_nlp.errors import InvalidInput, needs_extra
 from kernle_nlp.taxonomy import TAGS
 
@@ -39,7 +38,7 @@ class EmotionTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: Any) -> NDArray[np.float64]:
         texts, tags = _texts(X), self.get_feature_names_out()[2:]
         features = np.full((len(texts), 2 + len(tags)), np.nan)
-        detector = _detector(None if self.model is None else os.fspath(self.model), self.device)
+        detector = shared_detector(self.model, self.device)
         for row, emotion in enumerate(detector.detect_many(texts)):
             if emotion:
                 scores = (emotion.scores.get(tag, 0.0) for tag in tags)
@@ -55,12 +54,6 @@ class EmotionTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         traits.input_tags.string = traits.input_tags.one_d_array = True
         traits.input_tags.allow_nan = True
         return traits
-
-
-@lru_cache(maxsize=2)
-def _detector(model: str | None, device: str) -> Detector:
-    """Kept outside the transformer, which then can be cloned and pickled, and loads only once."""
-    return shipped_detector() if (model, device) == (None, "cpu") else Detector(model, device)
 
 
 def _texts(X: Any) -> NDArray[np.object_]:

@@ -22,6 +22,7 @@ from distributed import Client
 import kernle_nlp.dask  # noqa: F401
 from kernle_nlp import Detector, KernleError
 from kernle_nlp.batch.cluster import connected
+from kernle_nlp.batch.results import Asked
 from kernle_nlp.batch.worker import WantedModel
 from kernle_nlp.detection.detector import shipped_detector
 from kernle_nlp.resources import MODEL_DIR
@@ -33,7 +34,8 @@ JOURNAL = Path(".out.csv.unfinished/journal")
 TEXTS = ["", "=1+1 hooray", 'Two\n"lines" \ud83d'] + [
     f"{['Glad', 'Sad', 'Tired'][n % 3]} {n}" for n in range(800)
 ]
-SHIPPED = WantedModel.like(shipped_detector(), None, "cpu")
+MODEL_ID = shipped_detector().model_id
+SHIPPED = WantedModel.like(shipped_detector(), None, "cpu", Asked())
 
 
 @contextmanager
@@ -178,7 +180,7 @@ def test_parts(address):
 def test_work_in_flight_is_bounded(address):
     taken = count()
     with connected(address, SHIPPED) as cluster:
-        results = cluster.detect_many("" for _ in taken)
+        results = cluster.score("" for _ in taken)
         assert list(islice(results, 40_000)) == [None] * 40_000
     assert next(taken) - 40_000 < 31_000  # three batches a thread, of 5,000 blank texts at most
 
@@ -188,11 +190,11 @@ def test_a_late_worker_with_another_model_is_refused(address, tmp_path):
     manifest = json.loads((other / "manifest.json").read_text())
     (other / "manifest.json").write_text(json.dumps(manifest | {"id": "kernle-other"}))
     swap = f"import pathlib, kernle_nlp.resources as r; r.MODEL_DIR = pathlib.Path({str(other)!r})"
-    refusal = rf"worker at tcp://\S+ is refused: it has the model kernle-other, not {SHIPPED.id}"
+    refusal = rf"worker at tcp://\S+ is refused: it has the model kernle-other.*, not {MODEL_ID}"
     deadline = time.monotonic() + 120
     with connected(address, SHIPPED) as cluster, worker(address, tmp_path, first=swap):
         with pytest.raises(KernleError, match=refusal):
-            list(cluster.detect_many("" for _ in iter(lambda: time.monotonic() < deadline, False)))
+            list(cluster.score("" for _ in iter(lambda: time.monotonic() < deadline, False)))
         with pytest.raises(KernleError, match=refusal):
             cluster.check_workers()
 
@@ -242,5 +244,5 @@ def test_a_dask_frame_on_the_cluster(cluster, address, frame):
     other = Detector()
     other.model_id = "kernle-other"
     not_yet = lazy.emotion.detect(detector=other)
-    with pytest.raises(KernleError, match=f"it has the model {SHIPPED.id}, not kernle-other"):
+    with pytest.raises(KernleError, match=f"it has the model {MODEL_ID}.*, not kernle-other"):
         cluster.compute(not_yet, sync=True)

@@ -70,14 +70,14 @@ def test_bad_usage(arguments):
 def test_rows_keep_their_order_and_their_columns():
     write("in.csv", 'id,Text,valence\n007,Lovely day,x\n008,,y\n009,"Awful\nnight",z\n')
     header, *rows = csv.reader(io.StringIO(run(*DETECT, "-i", "in.csv").stdout))
-    assert header == ["id", "Text", "input_valence", *RESULTS]
+    assert header == ["id", "Text", "input_valence", *RESULTS, "language", "understood"]
     assert [row[:3] for row in rows] == [
         ["007", "Lovely day", "x"],
         ["008", "", "y"],
         ["009", "Awful\nnight", "z"],
     ]
     assert float(rows[0][3]) == detect("Lovely day").valence
-    assert rows[1][3:] == [""] * 4
+    assert rows[1][3:] == [""] * 6
 
 
 @pytest.mark.parametrize("kind", ["tsv", "json", "jsonl.gz", "xlsx", "parquet", "parquet.gz"])

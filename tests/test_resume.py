@@ -19,8 +19,11 @@ import pytest
 from click.testing import CliRunner
 from conftest import COMMAND
 
-from kernle_nlp import KernleError, detect_many
+from kernle_nlp import KernleError
+from kernle_nlp.batch.results import Asked
+from kernle_nlp.batch.scoring import models_of, score
 from kernle_nlp.cli.detect import detect as command
+from kernle_nlp.cli.hints import error_line
 from kernle_nlp.detection.detector import shipped_detector
 from kernle_nlp.formats.cells import Column
 from kernle_nlp.formats.writing import write_rows
@@ -34,7 +37,7 @@ TEXTS = ODD_TEXTS + [f"{['Glad', 'Sad', 'Tired'][n % 3]} {n}" for n in range(len
 
 @functools.cache
 def known():
-    return dict(zip(TEXTS, detect_many(TEXTS), strict=True))
+    return dict(zip(TEXTS, score(shipped_detector(), Asked(), TEXTS), strict=True))
 
 
 class Recorded:
@@ -43,7 +46,7 @@ class Recorded:
     def __init__(self, model_id):
         self.model_id, self.scored, self.stop_after = model_id, 0, None
 
-    def detect_many(self, texts):
+    def score(self, detector, asked, texts):
         self.scored = 0
         for text in texts:
             if self.scored == self.stop_after:
@@ -57,8 +60,10 @@ class Recorded:
 def detector(monkeypatch, own_folder):
     lines = (json.dumps({"id": n, "text": text, "note": "Hi"}) for n, text in enumerate(TEXTS))
     Path("in.jsonl").write_text("\n".join(lines) + "\n")
-    recorded = Recorded(shipped_detector().model_id)
-    monkeypatch.setattr("kernle_nlp.cli.batch.Detector", lambda *_, **__: recorded)
+    recorded = Recorded(models_of(shipped_detector(), Asked()))
+    monkeypatch.setattr("kernle_nlp.batch.running.Detector", lambda *_: shipped_detector())
+    monkeypatch.setattr("kernle_nlp.batch.running.score", recorded.score)
+    monkeypatch.setattr("kernle_nlp.batch.running.models_of", lambda *_: recorded.model_id)
     return recorded
 
 
@@ -219,7 +224,7 @@ def test_any_change_is_refused_and_loses_nothing(detector):
     def refusal(*arguments):
         with pytest.raises(KernleError) as caught:
             job("-o", "out.csv", *arguments)
-        return str(caught.value)
+        return error_line(caught.value)
 
     interrupted(detector, "-o", "out.csv")
     assert "unfinished; add --resume" in refusal()

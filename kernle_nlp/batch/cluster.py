@@ -11,12 +11,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from typing import Any
 
-from kernle_nlp.affect import Emotion
-from kernle_nlp.batch.results import decode
+from kernle_nlp.batch.results import Result, decode
 from kernle_nlp.batch.worker import WantedModel
 from kernle_nlp.errors import KernleError, needs_extra
 
-with needs_extra("dask", "--scheduler"):
+with needs_extra("dask", "Scoring on a cluster"):
     import dask.config
     import distributed
     from dask.utils import parse_timedelta
@@ -44,7 +43,7 @@ class Cluster:
         for answer in answers.values():
             _accepted(answer)
 
-    def detect_many(self, texts: Iterable[str]) -> Iterator[Emotion | None]:
+    def score(self, texts: Iterable[str]) -> Iterator[Result | None]:
         sent: deque[tuple[Any, int]] = deque()
         for batch, characters in self._batches(texts):
             with self._reaching():
@@ -71,7 +70,7 @@ class Cluster:
         if batch:
             yield batch, characters
 
-    def _receive(self, future: Any, characters: int) -> Iterator[Emotion | None]:
+    def _receive(self, future: Any, characters: int) -> Iterator[Result | None]:
         with self._reaching():
             lines, seconds = _accepted(self._answer(future))
         fitting = int(characters * _BATCH_SECONDS / seconds)
@@ -155,7 +154,7 @@ def _portable_task() -> Callable[..., Any]:
     """
 
     def detect_emotion(
-        wanted: dict[str, str], texts: bytes, dask_worker: Any = None
+        wanted: dict[str, Any], texts: bytes, dask_worker: Any = None
     ) -> tuple[str | None, Any]:
         from distributed import get_worker
 

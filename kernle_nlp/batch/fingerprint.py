@@ -11,7 +11,7 @@ from typing import Any, Self
 class Fingerprint:
     inputs: dict[str, str]  # each file's name and digest, in the job's order
     model: str
-    options: dict[str, Any]  # by flag
+    options: dict[str, Any]  # by name
     release: str
 
     @classmethod
@@ -21,9 +21,11 @@ class Fingerprint:
         )
 
     def change_since(self, earlier: Self) -> str | None:
-        for flag, value in self.options.items():
-            if (before := earlier.options.get(flag)) != value:
-                return f"it began {_given(flag, before)}, and this run is {_given(flag, value)}"
+        if self.options.keys() != earlier.options.keys():
+            return "it began with another release of kernle-nlp"
+        for name, value in self.options.items():
+            if (before := earlier.options[name]) != value:
+                return f"it began {_given(name, before)}, and this run is {_given(name, value)}"
         if self.model != earlier.model:
             return f"it began with the model {earlier.model}, and this run has {self.model}"
         if self.release != earlier.release:
@@ -36,10 +38,13 @@ def _digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _given(flag: str, value: Any) -> str:
-    if value is None or value is False:
-        return f"without {flag}"
-    return f"with {flag}" if value is True else f"with {flag} {value}"
+def _given(name: str, value: Any) -> str:
+    if name == "has_header":
+        return f"{'without' if value else 'with'} `has_header=False`"
+    if not value and not (name == "day_first" and value is False):
+        return f"without `{name}=`"
+    values = value if isinstance(value, list) else [value]
+    return "with " + " ".join(f"`{name}={each}`" for each in values)
 
 
 def _changed_input(before: dict[str, str], now: dict[str, str]) -> str | None:

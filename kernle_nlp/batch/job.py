@@ -1,104 +1,114 @@
 """Detection over files: check the input, then stream it through a detector."""
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from kernle_nlp.affect import Emotion
-from kernle_nlp.batch.layout import RESULTS, Layout
+from kernle_nlp.affect import MAX_TEXT_LENGTH
+from kernle_nlp.batch.columns import EMOTION
+from kernle_nlp.batch.layout import Layout
 from kernle_nlp.batch.outputs import FINISHED, OneFile, Output
-from kernle_nlp.batch.results import Scorer
+from kernle_nlp.batch.request import Request
+from kernle_nlp.batch.results import Result, Scorer
+from kernle_nlp.batch.summary import FileSummary, Tally
 from kernle_nlp.errors import KernleError
-from kernle_nlp.formats.cells import as_text
-from kernle_nlp.formats.reading import STANDARD_INPUT, find_inputs, open_table
-from kernle_nlp.formats.table import ReadOptions, Table
-from kernle_nlp.formats.texts import TextRow, read_texts
+from kernle_nlp.formats.cells import as_text, looks_like_formula
+from kernle_nlp.formats.inputs import (
+    ReadOptions,
+    Table,
+    TextRow,
+    find_inputs,
+    open_table,
+    read_texts,
+)
+from kernle_nlp.formats.table import listed
 from kernle_nlp.formats.writing import EXCEL_CELL_LENGTH, check_excel_rows
-from kernle_nlp.languages import ENGLISH, UNDETERMINED
-
-Results = Iterator[tuple[TextRow, dict[str, Any]]]
 
 # A pipe can be read only once, so its first rows must speak for its columns.
 _PIPE_SURVEY_ROWS = 200
 
 
-@dataclass
-class Tally:
-    rows: int = 0
-    blank: int = 0
-    skipped: int = 0
-    foreign: int = 0
-    formulas: int = 0
-    valence_sum: float = 0.0
-    first_tags: Counter[str] = field(default_factory=Counter)
-
-    def add(self, text: str, emotion: Emotion | None) -> None:
-        self.rows += 1
-        self.formulas += text.startswith("=")
-        if emotion is None:
-            self.blank += 1
-        else:
-            self.foreign += emotion.language not in (ENGLISH, UNDETERMINED)
-            self.valence_sum += emotion.valence
-            self.first_tags.update(emotion.tags[:1])
+@dataclass(frozen=True, slots=True)
+class ScoredRow:
+    texts: list[str]  # one for each column that is scored
+    results: list[Result | None]
+    cells: dict[str, Any]  # under their names in the output
 
 
 class Job:
     """Making a job reads its files through once, which takes a sliver of the time of scoring them.
 
     So a broken row stops it before the slow work starts, and every column is known in advance.
-    `on_skip`, if given, hears of each broken row, and the job carries on without it.
+    If the request skips errors, `on_skip` hears of each broken row.
     """
 
     def __init__(
-        self,
-        source: str,
-        options: ReadOptions,
-        output: Output | None,
-        fixed_columns: bool,
-        on_skip: Callable[[str], None] | None = None,
+        self, request: Request, tags: tuple[str, ...], on_skip: Callable[[str], None]
     ) -> None:
-        found = find_inputs(source)
-        many = found != [Path(source).expanduser()]
-        self.files = files = _without_output(found, output, many)
-        self._fixed_columns, self._on_skip = fixed_columns, on_skip
-        self._to_excel = output is not None and output.kind == "xlsx"
-        self.tally = Tally()
-        tables: list[Table] = []
-        rows = read_texts(files, options, tables)
+        options = request.read_options
+        found = find_inputs(request.source, options)
+        many = found != [Path(request.source).expanduser()]
+        self.files = _without_output(found, request.output, many)
+        self.layout = Layout(request.asked, tags, with_source=many)
+        self.tags = tags
+        self.texts_a_row = max(1, len(request.columns))
         self.total: int | None = None
-        self.layout = Layout(with_source=many)
-        if not is_pipe(source):
-            self.total = self._survey(rows)
-            if self._to_excel and isinstance(output, OneFile):
-                check_excel_rows(self.total)
-            self._rows = read_texts(files, options, [])
-        else:
+        self._request, self._on_skip, self._kind = request, on_skip, request.output_kind
+        self._tally = Tally()
+        self._tables: list[Table] = []
+        self._further: dict[str, list[str]] = {}  # each table's text columns after the first
+        self._formulas: dict[str, None] = {}
+        rows = read_texts(self.files, options, self._tables)
+        if request.is_piped:
             first = list(islice(rows, _PIPE_SURVEY_ROWS))
             self._survey(iter(first))
-            self._rows = chain(first, rows)
-        for table in tables:
+            self._rows: Iterator[TextRow] = chain(first, rows)
+        else:
+            self.total = self._survey(rows)
+            if self._kind == "xlsx" and isinstance(request.output, OneFile):
+                check_excel_rows(self.total)
+            self._rows = read_texts(self.files, options, [])
+        for table in self._tables:
             self.layout.add_table(table)
+        if self.texts_a_row > 1:
+            self.layout.text_columns = self._text_column_names()
 
-    def run(self, score: Scorer) -> Results:
-        """Each input row, with its cells and results under their output names."""
-        waiting: deque[TextRow] = deque()
+    def run(self, score: Scorer) -> Iterator[ScoredRow]:
+        waiting: deque[tuple[TextRow, list[str]]] = deque()
 
         def texts() -> Iterator[str]:
             for row in self._rows:
                 if problem := self._problem(row) or self._new_column(row):
                     self._refuse(row, problem)
                 else:
-                    waiting.append(row)
-                    yield row.text
+                    own = [row.text, *map(as_text, self._further_cells(row).values())]
+                    waiting.append((row, own))
+                    yield from own
 
-        for emotion in score(texts()):
-            row = waiting.popleft()
-            self.tally.add(row.text, emotion)
-            yield row, self.layout.output_row(row, emotion)
+        scored = score(texts())
+        for first in scored:
+            results = [first, *islice(scored, self.texts_a_row - 1)]
+            row, own = waiting.popleft()
+            self._tally.add(results)
+            if self._kind in ("csv", "tsv"):
+                self._note_formulas(row)
+            yield ScoredRow(own, results, self.layout.output_row(row, results))
+
+    def summary(self, is_table: bool = False) -> FileSummary:
+        """`is_table` says that the rows went to a screen, where no spreadsheet will open them."""
+        summary = self._tally.summary()
+        summary.warnings[:0] = [warning for table in self._tables for warning in table.warnings]
+        if self._kind in ("csv", "tsv") and not is_table:
+            headers = (column.name for column in self.layout.columns())
+            if names := list(self._formulas | dict.fromkeys(filter(looks_like_formula, headers))):
+                summary.warnings.append(
+                    f"a cell in {listed(names)} begins with =, +, - or @, which a spreadsheet "
+                    "would run as a formula; write .xlsx to open it in one"
+                )
+        return summary
 
     def _survey(self, rows: Iterator[TextRow]) -> int:
         count = 0
@@ -106,32 +116,56 @@ class Job:
             if not (problem := self._problem(row)):
                 self.layout.add_row(row)
                 count += 1
-            elif not self._on_skip:
+            elif not self._request.skip_errors:
                 self._refuse(row, problem)
         return count
 
+    def _text_column_names(self) -> list[str]:
+        """As the first table spells them."""
+        wanted = self._request.columns
+        table = next((table for table in self._tables if table.columns), None)
+        names = [table.text_column(name) if table else name for name in wanted]
+        if len(set(names)) < len(names):
+            raise KernleError(f"{listed(list(wanted))} name one column twice", "give each once")
+        return names
+
+    def _further_cells(self, row: TextRow) -> dict[str, Any]:
+        if self.texts_a_row == 1:
+            return {}
+        table = row.table
+        if table.name not in self._further:
+            self._further[table.name] = list(map(table.text_column, self._request.columns[1:]))
+        return {name: row.cells.get(name) for name in self._further[table.name]}
+
     def _problem(self, row: TextRow) -> str | None:
-        if row.problem or not self._to_excel:
+        if row.problem:
             return row.problem
-        if any(len(as_text(value)) > EXCEL_CELL_LENGTH for value in row.cells.values()):
+        for name, value in self._further_cells(row).items():
+            if isinstance(value, list | dict | bytes):
+                return f"{name!r} holds a {type(value).__name__}; give a column of text"
+            if len(as_text(value)) > MAX_TEXT_LENGTH:
+                return f"{name!r} is past the limit of {MAX_TEXT_LENGTH:,} characters; split it"
+        if self._kind == "xlsx" and any(
+            len(as_text(value)) > EXCEL_CELL_LENGTH for value in row.cells.values()
+        ):
             return f"an Excel cell holds {EXCEL_CELL_LENGTH:,} characters; write .csv instead"
         return None
 
     def _new_column(self, row: TextRow) -> str | None:
-        if self._fixed_columns and (unknown := self.layout.unknown_names(row)):
-            return f"{unknown[0]!r} is new after the header went out; use --json, or read a file"
+        if "json" not in self._kind and (unknown := self.layout.unknown_names(row)):
+            return f"{unknown[0]!r} is new after the header went out; write JSON, or read a file"
         return None
 
+    def _note_formulas(self, row: TextRow) -> None:
+        for name, value in row.cells.items():
+            if name not in self._formulas and looks_like_formula(value):
+                self._formulas[name] = None
+
     def _refuse(self, row: TextRow, problem: str) -> None:
-        if not self._on_skip:
-            raise KernleError(f"{row.complaint(problem)}, or add --skip-errors")
-        self.tally.skipped += 1
+        if not self._request.skip_errors:
+            raise KernleError(f"{row.complaint(problem)}, or add `skip_errors=True`")
+        self._tally.skipped += 1
         self._on_skip(row.complaint(problem))
-
-
-def is_pipe(source: str) -> bool:
-    path = Path(source).expanduser()
-    return path == STANDARD_INPUT or (path.exists() and not (path.is_file() or path.is_dir()))
 
 
 def _without_output(files: list[Path], output: Output | None, many: bool) -> list[Path]:
@@ -143,7 +177,7 @@ def _without_output(files: list[Path], output: Output | None, many: bool) -> lis
         (clashes if file.exists() and _identity(file) in replaced else others).append(file)
     for file in clashes:
         if not (many and others and _is_ours(file)):
-            raise KernleError(f"{file} is also an input; give --output another name")
+            raise KernleError(f"{file} is also an input", "give `output=` another name")
     return others
 
 
@@ -153,7 +187,12 @@ def _identity(path: Path) -> tuple[int, int]:
 
 
 def _is_ours(path: Path) -> bool:
+    """Our output of many files has `source_file`, and right after it a text's results."""
     if path.name == FINISHED:
         return True
     with open_table(path, ReadOptions()) as table:
-        return tuple(table.columns[-len(RESULTS) :]) == RESULTS
+        names = table.columns
+    if "source_file" not in names:
+        return False
+    following = names[names.index("source_file") + 1 :][: len(EMOTION)]
+    return len(following) == len(EMOTION) and all(map(str.endswith, following, EMOTION))

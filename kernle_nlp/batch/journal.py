@@ -1,4 +1,4 @@
-"""A job's results so far: a line for its fingerprint, then a line for each row.
+"""A job's results so far: a line for its fingerprint, then a line for each text.
 
 The output is made anew from the input and these lines, so any format can be resumed.
 """
@@ -10,9 +10,8 @@ from dataclasses import asdict
 from itertools import chain, tee
 from pathlib import Path
 
-from kernle_nlp.affect import Emotion
 from kernle_nlp.batch.fingerprint import Fingerprint
-from kernle_nlp.batch.results import Scorer, decode, encode
+from kernle_nlp.batch.results import Result, Scorer, decode, encode
 
 _CHECKSUM_LENGTH = 8
 
@@ -45,7 +44,7 @@ class Journal:
     def discard(self) -> None:
         self._path.unlink(missing_ok=True)
 
-    def results(self, score: Scorer, texts: Iterable[str]) -> Iterator[Emotion | None]:
+    def results(self, score: Scorer, texts: Iterable[str]) -> Iterator[Result | None]:
         """Replay up to the first line that is missing or torn, then score and record the rest."""
         remaining = iter(texts)
         with self._path.open("r+b") as file:
@@ -63,10 +62,10 @@ class Journal:
             file.seek(sound)
             file.truncate()
             ahead, behind = tee(chain([text], remaining))
-            for emotion in score(ahead):
-                file.write(_line(next(behind), encode(emotion)))
+            for scored in score(ahead):
+                file.write(_line(next(behind), encode(scored)))
                 file.flush()  # from here on, the row outlives the process
-                yield emotion
+                yield scored
 
 
 def _line(text: str, result: bytes) -> bytes:

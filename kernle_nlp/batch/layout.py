@@ -1,24 +1,25 @@
 """The columns of a job's output: the input's own, then ours."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from kernle_nlp.affect import Emotion
+from kernle_nlp.batch.columns import result_columns, result_values, without_clashes
+from kernle_nlp.batch.results import Asked, Result
 from kernle_nlp.formats.cells import Column
-from kernle_nlp.formats.table import Table, unused_name
-from kernle_nlp.formats.texts import TextRow
+from kernle_nlp.formats.inputs import Table, TextRow
 
-RESULTS = ("valence", "arousal", "tags", "confidence")
 _SOURCE = "source_file"
-_KINDS = {_SOURCE: str, "valence": float, "arousal": float, "tags": tuple, "confidence": float}
 
 
 class Layout:
     """Show it the input first; its names are settled when they are first asked for."""
 
-    def __init__(self, with_source: bool) -> None:
+    def __init__(self, asked: Asked, tags: Sequence[str], with_source: bool) -> None:
+        self._asked, self._with_source = asked, with_source
+        self._results = result_columns(asked, tags)
         self._own: dict[str, Column] = {}
-        self._added = (_SOURCE, *RESULTS) if with_source else RESULTS
+        self.text_columns: Sequence[str] = ()  # with several, each name leads its results' names
 
     def add_table(self, table: Table) -> None:
         for name in table.columns:
@@ -36,23 +37,31 @@ class Layout:
     def unknown_names(self, row: TextRow) -> list[str]:
         return [name for name in row.cells if name not in self._own]
 
-    @cached_property
-    def _renamed(self) -> dict[str, str]:
-        """Programs rely on our names, so on a clash it is the input's column that moves."""
-        return {name: unused_name(f"input_{name}", self._own) for name in self._added}
-
     def columns(self) -> list[Column]:
+        names, moved = self._names
         own = [
-            Column(self._renamed.get(name, name), column.kinds, column.arrow_types)
+            Column(moved.get(name, name), column.kinds, column.arrow_types)
             for name, column in self._own.items()
         ]
-        return own + [Column(name, {_KINDS[name]}) for name in self._added]
+        return own + [Column(n, {k}) for n, k in zip(names, self._added.values(), strict=True)]
 
-    def output_row(self, row: TextRow, emotion: Emotion | None) -> dict[str, Any]:
-        cells = {self._renamed.get(name, name): value for name, value in row.cells.items()}
-        if _SOURCE in self._added:
-            cells[_SOURCE] = row.table.name
-        if emotion is None:
-            return cells | dict.fromkeys(RESULTS)
-        results = emotion.valence, emotion.arousal, tuple(emotion.tags), emotion.confidence
-        return cells | dict(zip(RESULTS, results, strict=True))
+    def output_row(self, row: TextRow, results: list[Result | None]) -> dict[str, Any]:
+        names, moved = self._names
+        if not row.cells.keys() <= self._own.keys():  # a pipe's later rows may bring new keys
+            moved = moved | {name: f"input_{name}" for name in names if name not in moved}
+        values: list[Any] = [row.table.name] if self._with_source else []
+        for result in results:
+            values += result_values(result, self._asked) if result else [None] * len(self._results)
+        cells = {moved.get(name, name): value for name, value in row.cells.items()}
+        cells.update(zip(names, values, strict=True))
+        return cells
+
+    @cached_property
+    def _added(self) -> dict[str, type]:
+        prefixes = [f"{name}_" for name in self.text_columns] or [""]
+        results = {start + name: kind for start in prefixes for name, kind in self._results.items()}
+        return {_SOURCE: str} | results if self._with_source else results
+
+    @cached_property
+    def _names(self) -> tuple[list[str], dict[Any, str]]:
+        return without_clashes(list(self._added), self._own)

@@ -8,7 +8,7 @@ from pathlib import Path
 from kernle_nlp.errors import InvalidInput, KernleError
 from kernle_nlp.formats.atomic import check_place, replacing, synced
 from kernle_nlp.formats.cells import Column
-from kernle_nlp.formats.reading import extension
+from kernle_nlp.formats.inputs import extension
 from kernle_nlp.formats.writing import OUTPUT_FORMATS, Rows, write_rows, writer_for
 
 FINISHED = "_SUCCESS"  # Hadoop's name, which Spark, Dask and Arrow know to pass over
@@ -55,6 +55,8 @@ class Parts:
                 f"{self.format!r} is no format for parts; use one of {', '.join(OUTPUT_FORMATS)}, "
                 "with or without .gz"
             )
+        if self.rows_each < 1:
+            raise InvalidInput(f"a part can't have {self.rows_each} rows", "give 1 or more")
         writer_for(self.part(0))
 
     @property

@@ -1,24 +1,56 @@
-"""What a job keeps of an emotion, in the form that goes into its journal and across a cluster."""
+"""What a job finds in a text, and the form that takes in its journal and across a cluster."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 
-from kernle_nlp.affect import Emotion
-
-# Like `Detector.detect_many`: lazy, in order, with None for a blank text.
-Scorer = Callable[[Iterable[str]], Iterator[Emotion | None]]
+from kernle_nlp.affect import Aspect
 
 
-def encode(emotion: Emotion | None) -> bytes:
-    """One line, without its end. No output has the scores of all tags, so they are left out."""
-    if emotion is None:
+@dataclass(frozen=True)
+class Asked:
+    """What is wanted of every text, beyond its emotion."""
+
+    language: str | None = None
+    aspects: bool = False
+    scores: bool = False
+    about: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """The last three are empty unless they were asked for."""
+
+    valence: float
+    arousal: float
+    tags: list[str]
+    confidence: float
+    language: str
+    understood: bool
+    aspects: list[Aspect] = field(default_factory=list)
+    scores: list[float] = field(default_factory=list)  # of each of the model's tags
+    about: list[float | None] = field(default_factory=list)  # the valence toward each topic
+
+
+# Lazy and in order, with None for a blank text.
+Scorer = Callable[[Iterable[str]], Iterator[Result | None]]
+
+
+def encode(result: Result | None) -> bytes:
+    """One line, without its end."""
+    if result is None:
         return b"null"
-    fields = emotion.valence, emotion.arousal, emotion.tags, emotion.confidence, emotion.language
-    return json.dumps(fields).encode()
+    fields = [result.valence, result.arousal, result.tags, result.confidence]
+    fields += [result.language, result.understood]
+    if result.aspects or result.scores or result.about:
+        aspects = [list(vars(aspect).values()) for aspect in result.aspects]
+        fields += [aspects, result.scores, result.about]
+    return json.dumps(fields, separators=(",", ":")).encode()
 
 
-def decode(line: bytes) -> Emotion | None:
+def decode(line: bytes) -> Result | None:
     if (fields := json.loads(line.decode())) is None:
         return None
-    valence, arousal, tags, confidence, language = fields
-    return Emotion(valence, arousal, tags, confidence, language=language)
+    if len(fields) > 6:
+        fields[6] = [Aspect(*aspect) for aspect in fields[6]]
+    return Result(*fields)

@@ -31,7 +31,7 @@ def claimed(output: Output) -> Iterator[Workspace]:
         lock.acquire()
     except Timeout as error:
         raise KernleError(
-            f"another run is writing {output.path}; wait for it, or name another --output"
+            f"another run is writing {output.path}", "wait for it, or name another `output=`"
         ) from error
     except OSError as error:
         raise unwritable(output.path, error) from error

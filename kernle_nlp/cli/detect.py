@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from kernle_nlp.affect import Emotion, arousal_word, face, valence_word
+from kernle_nlp.cli import emotion_lines as lines_of
+from kernle_nlp.cli.hints import error_line
 from kernle_nlp.cli.options import model_options, table_options
-from kernle_nlp.cli.terminal import json_option, one_line, say, say_json, warn
+from kernle_nlp.cli.terminal import json_option, show, warn
 from kernle_nlp.errors import InvalidInput
 from kernle_nlp.formats.table import ReadOptions
 
 if TYPE_CHECKING:
-    from kernle_nlp.batch.outputs import Output
-    from kernle_nlp.detection.explanation import Explanation
-
-_SOURCE_NAMES = {"vader": "VADER"}
-_PART_ROWS = 100_000
+    from kernle_nlp.batch.results import Asked
+    from kernle_nlp.detection.detector import Detector
 
 
 @click.command()
@@ -31,7 +29,7 @@ _PART_ROWS = 100_000
     "source",
     type=click.Path(readable=False),  # for completion; the reader checks it
     metavar="FILE|DIR|GLOB|-",
-    help="Score every row of CSV, TSV, Excel, JSON, JSON Lines, Parquet or plain text.",
+    help="Score every row of a table, a chat export, a journal or plain text.",
 )
 @click.option(
     "--output",
@@ -42,9 +40,22 @@ _PART_ROWS = 100_000
     "Default: standard output.",
 )
 @json_option
+@click.option("--aspects", is_flag=True, help="Find what the feelings are about, and score each.")
+@click.option(
+    "--about",
+    multiple=True,
+    metavar="TOPIC",
+    help="Add the valence toward a topic, where a text speaks of it. Repeatable.",
+)
+@click.option("--scores", is_flag=True, help="Add every tag's probability.")
+@click.option(
+    "--language", metavar="CODE", help="The texts' language, such as de. Default: identify it."
+)
 @click.option("--explain", is_flag=True, help="Show what each passage, source and word added.")
 @model_options
 @table_options
+@click.option("--day-first/--month-first", default=None, help="How a chat's 03/04/2025 is read.")
+@click.option("--date-pattern", metavar="PATTERN", help="How daily notes are named: DD.MM.YYYY.")
 @click.option("--skip-errors", is_flag=True, help="Leave out broken rows, and count them.")
 @click.option("--resume", is_flag=True, help="Carry on the unfinished job for --output, if any.")
 @click.option("--restart", is_flag=True, help="Drop the unfinished job for --output, if any.")
@@ -64,16 +75,21 @@ _PART_ROWS = 100_000
     "--part-rows",
     type=click.IntRange(1),
     metavar="N",
-    help=f"Rows in each of a folder's parts. Default: {_PART_ROWS:,}.",
+    help="Rows in each of a folder's parts. Default: 100,000.",
 )
 def detect(
     text: str | None,
     source: str | None,
     output: str | None,
     as_json: bool,
+    aspects: bool,
+    about: tuple[str, ...],
+    scores: bool,
+    language: str | None,
     explain: bool,
     model: str | None,
     device: str,
+    column: tuple[str, ...],
     skip_errors: bool,
     resume: bool,
     restart: bool,
@@ -87,29 +103,38 @@ def detect(
 
     \b
     kernle emotion detect "I'm excited but nervous"
+    kernle emotion detect "Lovely food, but a rude waiter" --aspects
     kernle emotion detect --input diary.csv --output scored.xlsx
+    kernle emotion detect -i survey.xlsx --column Q1 --column Q2 --about price -o scored.csv
     kernle emotion detect -i "reviews/*.jsonl" --column body -o scored.parquet --resume
     kernle emotion detect -i posts/ -o scored/ --scheduler tcp://10.0.0.5:8786
     """
+    from kernle_nlp.batch.request import Request, asked_for, distinct, output_at
+
     options = ReadOptions(**reading)
     if (source is None) == (text is None):
         raise click.UsageError("give either one TEXT or one --input (put a glob in quotes)")
+    with _as_usage():
+        asked = asked_for(language, aspects, scores, about)
     if text is not None:
-        for_files = output, skip_errors, resume, restart, scheduler, part_format, part_rows
+        from kernle_nlp.detection.detector import Detector
+
+        for_files = output, column, skip_errors, resume, restart, scheduler, part_format, part_rows
         if any(for_files) or options != ReadOptions():
             raise click.UsageError("the options for files go with --input, not with TEXT")
-        _detect_one(text, as_json, explain, model, device, workers)
+        _detect_one(Detector(model, device, workers), text, asked, explain, as_json)
     elif explain:
         raise click.UsageError("--explain takes one TEXT, not --input")
     elif source is not None:
-        from kernle_nlp.batch.request import Request
         from kernle_nlp.cli.batch import run_batch
 
-        try:
+        with _as_usage():
             request = Request(
                 source=source,
+                output=output_at(output, as_json, part_format, part_rows),
+                columns=distinct(column),
                 reading=options,
-                output=_output(output, as_json, part_format, part_rows),
+                asked=asked,
                 as_json=as_json,
                 skip_errors=skip_errors,
                 model=model,
@@ -119,72 +144,43 @@ def detect(
                 resume=resume,
                 restart=restart,
             )
-        except InvalidInput as error:
-            raise click.UsageError(str(error)) from error
         run_batch(request)
 
 
-def _output(
-    name: str | None, as_json: bool, part_format: str | None, part_rows: int | None
-) -> Output | None:
-    from kernle_nlp.batch.outputs import OneFile, Parts
-
-    if name and name != "-" and (name.endswith(("/", os.sep)) or Path(name).is_dir()):
-        extension = part_format or ("jsonl" if as_json else "csv")
-        return Parts(Path(name), extension.lower().lstrip("."), part_rows or _PART_ROWS)
-    if part_format or part_rows:
-        raise InvalidInput("--part-format and --part-rows are for a folder; give --output DIR/")
-    return None if name is None or name == "-" else OneFile(Path(name))
+[_column] = (option for option in detect.params if option.name == "column")
+_column.multiple = True
 
 
-def _detect_one(
-    text: str, as_json: bool, explain: bool, model: str | None, device: str, workers: int | None
-) -> None:
-    from kernle_nlp.detection.detector import Detector
-    from kernle_nlp.languages import ENGLISH, UNDETERMINED
-
-    detector = Detector(model, device, workers=workers)
-    emotion = detector.detect(text)
-    explanation = detector.explain(text) if explain else None
-    if emotion.language not in (ENGLISH, UNDETERMINED):
-        warn(f"this is not English (it looks like {emotion.language!r}); don't rely on the scores")
-    if as_json:
-        say_json(asdict(emotion) | ({"explanation": asdict(explanation)} if explanation else {}))
-    else:
-        say(*_emotion_lines(emotion), *(_explanation_lines(explanation) if explanation else []))
+@contextmanager
+def _as_usage() -> Iterator[None]:
+    try:
+        yield
+    except InvalidInput as error:
+        raise click.UsageError(error_line(error)) from error
 
 
-def _emotion_lines(emotion: Emotion) -> list[str]:
-    return [
-        f"Detected Emotions: {face(emotion.valence)}",
-        f"  Valence: {emotion.valence:+z.2f} ({valence_word(emotion.valence)})",
-        f"  Arousal: {emotion.arousal:.2f} ({arousal_word(emotion.arousal)})",
-        f"  Tags: {', '.join(emotion.tags) or 'none'}",
-        f"  Confidence: {emotion.confidence:.0%}",
-    ]
+def _detect_one(detector: Detector, text: str, asked: Asked, explain: bool, as_json: bool) -> None:
+    emotion = detector.detect(text, asked.language)
+    record, lines = asdict(emotion), lines_of.emotion_lines(emotion)
+    if asked.aspects or (explain and detector.has_aspects):
+        aspects = detector.aspects(text, language=asked.language)
+        record["aspects"] = list(map(asdict, aspects))
+        lines += lines_of.aspect_lines(aspects)
+    if asked.about:
+        from kernle_nlp.topics.rows import valences_toward
 
-
-def _explanation_lines(explanation: Explanation) -> list[str]:
-    def parts(sources: dict[str, float]) -> str:
-        return ", ".join(f"{_SOURCE_NAMES.get(s, s)} {v:+z.2f}" for s, v in sources.items())
-
-    lines = ["", "Passages (share, valence, arousal)"]
-    for passage in explanation.passages:
-        lines.append(
-            f"  {passage.share:4.0%}  {passage.valence:+z.2f}  {passage.arousal:.2f}  "
-            f"{one_line(passage.text, 70)}"
-            + (f"  [{', '.join(passage.tags)}]" * bool(passage.tags))
+        [valences] = valences_toward(list(asked.about), [text], detector, asked.language)
+        record["about"] = dict(zip(asked.about, valences, strict=True))
+        lines += lines_of.topic_lines(record["about"])
+    if asked.scores:
+        lines += lines_of.score_lines(emotion.scores)
+    if explain:
+        explanation = detector.explain(text, asked.language)
+        record["explanation"] = asdict(explanation)
+        lines += lines_of.explanation_lines(explanation)
+    if not emotion.understood:
+        warn(
+            f"this looks like the language {emotion.language!r}, which the model does not read; "
+            "don't rely on the scores, or name the right language with --language"
         )
-    return [
-        *lines,
-        "",
-        "Contributions",
-        f"  Valence: {parts(explanation.valence_from)}",
-        f"  Arousal: {parts(explanation.arousal_from)}",
-        "",
-        "Words that mattered (valence, arousal)",
-        *(
-            [f"  {w.valence:+z.2f}  {w.arousal:+z.2f}  {w.word}" for w in explanation.words]
-            or ["  none"]
-        ),
-    ]
+    show(as_json, record, lines)

@@ -43,6 +43,10 @@ class Router:
         others = [read_manifest(MULTILINGUAL_DIR).id] if self._routes else []
         return self.main.id, *others
 
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return self.main.pipeline.tags
+
     def id_for(self, language: str | None) -> str:
         return self.main.id if self._is_main(language) else self.ids[-1]
 
