@@ -4,7 +4,8 @@ import os
 import warnings
 from collections.abc import Iterable
 
-from kernle_nlp.batch.request import Request, asked_for, distinct, output_at
+from kernle_nlp.batch.request import Request, output_at
+from kernle_nlp.batch.results import asked_for, distinct
 from kernle_nlp.batch.running import run
 from kernle_nlp.batch.summary import FileSummary
 from kernle_nlp.errors import KernleWarning

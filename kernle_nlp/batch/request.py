@@ -1,7 +1,6 @@
 """What a job is asked to do. A request that contradicts itself can't be made."""
 
 import os
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,6 @@ from kernle_nlp.batch.outputs import OneFile, Output, Parts
 from kernle_nlp.batch.results import Asked
 from kernle_nlp.errors import InvalidInput
 from kernle_nlp.formats.inputs import STANDARD_INPUT, ReadOptions
-from kernle_nlp.languages import checked_language
 
 PART_ROWS = 100_000
 
@@ -88,17 +86,3 @@ def output_at(
     if in_parts:
         raise InvalidInput("`part_format=` and `part_rows=` are for a folder; end its name in /")
     return None if name == "-" else OneFile(path)
-
-
-def asked_for(
-    language: str | None, aspects: bool, scores: bool, about: str | Iterable[str] | None
-) -> Asked:
-    topics = distinct(about)
-    if not all(topic.strip() for topic in topics):
-        raise InvalidInput("a topic is blank", "give `about=` a word or a phrase")
-    return Asked(checked_language(language), aspects, scores, tuple(map(str.strip, topics)))
-
-
-def distinct(names: str | Iterable[str] | None) -> tuple[str, ...]:
-    """A lone string is one name, not a list of its letters."""
-    return tuple(dict.fromkeys([names] if isinstance(names, str) else names or ()))

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from kernle_nlp.affect import Aspect
+from kernle_nlp.errors import InvalidInput
+from kernle_nlp.languages import checked_language
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,20 @@ class Asked:
     aspects: bool = False
     scores: bool = False
     about: tuple[str, ...] = ()
+
+
+def asked_for(
+    language: str | None, aspects: bool, scores: bool, about: str | Iterable[str] | None
+) -> Asked:
+    topics = distinct(about)
+    if not all(topic.strip() for topic in topics):
+        raise InvalidInput("a topic is blank", "give `about=` a word or a phrase")
+    return Asked(checked_language(language), aspects, scores, tuple(map(str.strip, topics)))
+
+
+def distinct(names: str | Iterable[str] | None) -> tuple[str, ...]:
+    """A lone string is one name, not a list of its letters."""
+    return tuple(dict.fromkeys([names] if isinstance(names, str) else names or ()))
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from kernle_nlp.batch.results import Asked, asked_for, distinct
 from kernle_nlp.cli import emotion_lines as lines_of
 from kernle_nlp.cli.hints import error_line
 from kernle_nlp.cli.options import model_options, table_options
@@ -17,7 +18,6 @@ from kernle_nlp.errors import InvalidInput
 from kernle_nlp.formats.table import ReadOptions
 
 if TYPE_CHECKING:
-    from kernle_nlp.batch.results import Asked
     from kernle_nlp.detection.detector import Detector
 
 
@@ -109,8 +109,6 @@ def detect(
     kernle emotion detect -i "reviews/*.jsonl" --column body -o scored.parquet --resume
     kernle emotion detect -i posts/ -o scored/ --scheduler tcp://10.0.0.5:8786
     """
-    from kernle_nlp.batch.request import Request, asked_for, distinct, output_at
-
     options = ReadOptions(**reading)
     if (source is None) == (text is None):
         raise click.UsageError("give either one TEXT or one --input (put a glob in quotes)")
@@ -126,6 +124,7 @@ def detect(
     elif explain:
         raise click.UsageError("--explain takes one TEXT, not --input")
     elif source is not None:
+        from kernle_nlp.batch.request import Request, output_at
         from kernle_nlp.cli.batch import run_batch
 
         with _as_usage():

@@ -47,6 +47,7 @@ class Manifest:
     recipe: dict[str, Any] = field(default_factory=dict)
     data: list[dict[str, Any]] = field(default_factory=list)
     figures: dict[str, dict[str, float | None]] = field(default_factory=dict)
+    language_figures: dict[str, dict[str, float | None]] = field(default_factory=dict)
     tag_figures: dict[str, dict[str, Any]] = field(default_factory=dict)
     swaps: dict[str, dict[str, Any]] = field(default_factory=dict)
     tuning: dict[str, Any] = field(default_factory=dict)  # what `kernle model finetune` added

@@ -89,7 +89,7 @@ def finetune(rows: list[Labelled], base: LoadedModel, output: Path, progress: Pr
     output.mkdir(parents=True, exist_ok=True)
     _copy_network(Path(base.source), output)
     # The base's figures were not measured with these heads.
-    untested = replace(base.manifest, figures={}, tag_figures={}, swaps={})
+    untested = replace(base.manifest, figures={}, language_figures={}, tag_figures={}, swaps={})
     replace(untested, id=model_id, tuning=asdict(tuning) | {"heads": asdict(heads)}).write(output)
     return tuning
 
