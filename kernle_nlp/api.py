@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, Self
+from typing import IO, TYPE_CHECKING, Any, Self, Unpack
 
 from kernle_nlp import checks, compat
 from kernle_nlp.checks import When
@@ -17,6 +17,7 @@ from kernle_nlp.mood.summary import Summary
 from kernle_nlp.progress import Progress, no_progress
 from kernle_nlp.psyche.themes import NarrativeThemes
 from kernle_nlp.records import Epoch, Memory, SelfNarrative
+from kernle_nlp.selection import SelectionArguments, select
 from kernle_nlp.stack import (
     anxiety,
     beliefs,
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from kernle_nlp.stack.recall import Mood
 
 Words = list[str] | None
+Metadata = Mapping[str, Any] | None
 Location = str | os.PathLike[str]
 
 
@@ -93,7 +95,8 @@ class Kernle:
         source: str | None = None, context: str | None = None, context_tags: Words = None,
         source_type: str | None = None, *, valence: float | None = None,
         arousal: float | None = None, emotional_tags: Words = None, auto_detect: bool = True,
-        at: When | None = None, key: str | None = None,
+        at: When | None = None, key: str | None = None, speaker: str | None = None,
+        metadata: Metadata = None,
     ) -> str:  # fmt: skip
         """Record what was tried and how it went. The emotion that isn't given is detected."""
         _lacking(derived_from=derived_from)
@@ -101,7 +104,7 @@ class Kernle:
             self._stack, objective, outcome, lessons, at=at, key=key, tags=tags,
             emotion=emotions.given_emotion(valence, arousal, emotional_tags),
             repeat=repeat, avoid=avoid, derived_from=derived_from, source=source, context=context,
-            context_tags=context_tags, source_type=source_type,
+            context_tags=context_tags, source_type=source_type, speaker=speaker, metadata=metadata,
         )  # fmt: skip
         return memories.remember(self._stack, episode, auto_detect)
 
@@ -125,6 +128,7 @@ class Kernle:
         context_tags: Words = None, source_type: str | None = None, *,
         valence: float | None = None, arousal: float | None = None, emotional_tags: Words = None,
         auto_detect: bool = True, at: When | None = None, key: str | None = None,
+        metadata: Metadata = None,
     ) -> str:  # fmt: skip
         """Record a note. With a `key` that was used before, nothing is added."""
         _lacking(derived_from=derived_from)
@@ -132,13 +136,19 @@ class Kernle:
             self._stack, content, type, at=at, key=key, tags=tags,
             emotion=emotions.given_emotion(valence, arousal, emotional_tags),
             speaker=speaker, reason=reason, derived_from=derived_from, source=source,
-            context=context, context_tags=context_tags, source_type=source_type,
+            context=context, context_tags=context_tags, source_type=source_type, metadata=metadata,
         )  # fmt: skip
         return memories.remember(self._stack, note, auto_detect)
 
     def get(self, memory_id: str) -> Memory | None:
         """Any memory, by its id."""
         return browsing.by_id(self._stack, memory_id)
+
+    def memories(
+        self, *, limit: int | None = None, offset: int = 0, **selection: Unpack[SelectionArguments]
+    ) -> list[Memory]:
+        """The selected memories, the newest first; all of them unless there is a `limit`."""
+        return browsing.listed(self._stack, select(**selection), limit, offset)
 
     def reflect(self, episode_id: str, lessons: list[str]) -> str:
         """Add lessons to an episode."""
@@ -220,23 +230,29 @@ class Kernle:
         """Rescore what another model detected. Returns how many memories that was."""
         return emotions.redetect(self._stack)
 
-    def get_emotional_summary(self, days: int = 7) -> Summary:
+    def get_emotional_summary(
+        self, days: int = 7, **selection: Unpack[SelectionArguments]
+    ) -> Summary:
         """The mean mood of the past days, its leading tags, and each day's mean."""
-        return browsing.summary(self._stack, days)
+        return browsing.summary(self._stack, select(**selection), days)
 
     def search_by_emotion(
         self, valence_range: Sequence[float] | None = None,
         arousal_range: Sequence[float] | None = None, tags: Words = None, limit: int = 10,
+        **selection: Any,
     ) -> list[compat.EmotionHit]:  # fmt: skip
         """Episodes and notes within the bounds and with any of the tags, the newest first."""
-        found = browsing.by_emotion(self._stack, valence_range, arousal_range, tags, limit)
+        ranges = {"valence_range": valence_range, "arousal_range": arousal_range}
+        found = browsing.by_emotion(self._stack, select(tags=tags, **ranges, **selection), limit)
         return list(map(compat.emotion_hit, found))
 
     def get_mood_relevant_memories(
-        self, current_valence: float, current_arousal: float, limit: int = 10
-    ) -> list[compat.EmotionHit]:
+        self, current_valence: float, current_arousal: float, limit: int = 10,
+        **selection: Unpack[SelectionArguments],
+    ) -> list[compat.EmotionHit]:  # fmt: skip
         """Episodes and notes, the closest in feeling first."""
-        found = browsing.by_mood(self._stack, current_valence, current_arousal, limit)
+        mood = current_valence, current_arousal
+        found = browsing.by_mood(self._stack, select(**selection), *mood, limit)
         return list(map(compat.emotion_hit, found))
 
     def trajectory(

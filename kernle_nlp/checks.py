@@ -1,12 +1,15 @@
 """Refuse bad values before anything is written."""
 
+import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime, time, timezone
 from numbers import Integral, Real
+from typing import Any
 
 from kernle_nlp.affect import MAX_TEXT_LENGTH
 from kernle_nlp.errors import InvalidInput
+from kernle_nlp.records import BUILT_IN_FIELDS
 
 When = datetime | date | str
 
@@ -35,6 +38,45 @@ def texts(name: str, values: Iterable[str] | None) -> list[str]:
     """A lone string is one item, not a list of its letters."""
     items = [] if values is None else [values] if isinstance(values, str) else values
     return list(dict.fromkeys(text(f"one of {name}", item) for item in items))
+
+
+def metadata(given: Mapping[str, Any] | None) -> dict[str, Any]:
+    """A copy, as it will be read back."""
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping):
+        raise TypeError(f"metadata must be a dict, not {type(given).__name__}")
+    for name in given:
+        if text("a key of the metadata", name) in BUILT_IN_FIELDS:
+            hint = "use another key" + ("" if name == "language" else f", or give `{name}=`")
+            raise InvalidInput(f"{name!r} is a built-in field, so it can't be metadata", hint)
+    copy: dict[str, Any] = json_value("the metadata", dict(given)) if given else {}
+    return copy
+
+
+def json_value(name: str, value: object) -> Any:
+    """Dates become ISO text, and numpy's numbers plain ones."""
+    try:
+        written = json.dumps(value, ensure_ascii=False, allow_nan=False, default=_plain)
+        copy = json.loads(written.encode())
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InvalidInput(
+            f"{name} can't be stored ({error})", "give text, numbers, lists and dicts"
+        ) from error
+    if len(written) > MAX_TEXT_LENGTH:
+        raise InvalidInput(
+            f"{name} has {len(written):,} characters and the limit is {MAX_TEXT_LENGTH:,}",
+            "shorten it",
+        )
+    return copy
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, date):
+        return value.isoformat()
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"it holds a {type(value).__name__}")
 
 
 def number(name: str, value: object, low: float = 0, high: float = 1) -> float:

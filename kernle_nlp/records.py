@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, TypedDict
 from uuid import uuid4
 
 DRIVE_TYPES = ("existence", "growth", "curiosity", "connection", "reproduction")
@@ -18,6 +18,9 @@ EPOCH_TRIGGERS = ("declared", "detected", "system")
 EMOTION_PARTS = ("valence", "arousal", "tags")
 # The kinds of memory that make up mood.
 EXPERIENCES = ("episode", "note")
+KINDS = (*EXPERIENCES, "raw", "belief", "narrative")
+# What `where` and `by` can name besides the keys of the metadata.
+BUILT_IN_FIELDS = ("speaker", "source", "language")
 
 
 def new_id() -> str:
@@ -26,7 +29,11 @@ def new_id() -> str:
 
 @dataclass(frozen=True)
 class StoredEmotion:
-    """A memory's emotion. `given` names the parts that the user gave; `model` detected the rest."""
+    """A memory's emotion. `given` names the parts that the user gave; `model` detected the rest.
+
+    `language` is the code of the text's language, if a model read it. Where the model does not know
+    that language, `understood` is False, and only the parts that were given are set.
+    """
 
     valence: float | None = None
     arousal: float | None = None
@@ -34,6 +41,8 @@ class StoredEmotion:
     confidence: float | None = None
     given: list[str] = field(default_factory=list)
     model: str | None = None
+    language: str | None = None
+    understood: bool = True
 
     @property
     def charge(self) -> float:
@@ -46,6 +55,37 @@ class StoredEmotion:
         return emotion_html(self)
 
 
+class Details(TypedDict, total=False):
+    """What only some memories have. A part that is empty is left out."""
+
+    # As kernle 0.15 takes them
+    speaker: str
+    source: str
+    source_type: str
+    reason: str
+    context: str
+    context_tags: list[str]
+    derived_from: list[str]
+    repeat: list[str]
+    avoid: list[str]
+    # Of a capture
+    processed_into: list[str]
+    # Of a belief from kernle 0.15
+    times_reinforced: int
+    belief_scope: str
+    source_domain: str
+    cross_domain_applications: list[str]
+    abstraction_level: str
+    # Of a narrative
+    epoch_id: str
+    themes: list[str]
+    tensions: list[str]
+    check: dict[str, Any]  # what the last `narrative_check` found
+    # Of an imported entry, to tell a change in the journal from a correction made here
+    mood: list[float | None]  # the journal's own valence and arousal
+    corrected: dict[str, str]  # for each part that was edited, a digest of the journal's value
+
+
 @dataclass(frozen=True)
 class Memory:
     """An episode, note, raw capture, belief or narrative.
@@ -53,6 +93,7 @@ class Memory:
     `at` is when it happened, in the writer's own offset, so `at.date()` is the writer's day.
     `subtype` is the outcome, note, belief or narrative type, or a raw capture's source.
     `active` is false for a processed capture, and for a belief or narrative that was replaced.
+    `tags` are the user's own labels. `source` says where it came from, such as an imported file.
     """
 
     kind: str
@@ -71,7 +112,10 @@ class Memory:
     confidence: float | None = None
     active: bool = True
     supersedes: str | None = None
-    details: dict[str, Any] = field(default_factory=dict)
+    details: Details = field(default_factory=lambda: Details())
+    speaker: str | None = None
+    source: str | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)
 
     @property
     def account(self) -> str:
@@ -134,6 +178,16 @@ class Checkpoint:
 
 
 @dataclass(frozen=True)
+class Forgotten:
+    """What is kept of an erased memory, so that no import brings it back. It holds no text."""
+
+    id: str
+    key: str | None = None  # the rest is only for an entry of a journal, chat or table
+    source: str | None = None
+    digest: str | None = None
+
+
+@dataclass(frozen=True)
 class Contents:
     """Records on their way into a stack, and a count of what was left out, by reason."""
 
@@ -141,6 +195,7 @@ class Contents:
     drives: list[Drive] = field(default_factory=list)
     epochs: list[Epoch] = field(default_factory=list)
     checkpoints: list[Checkpoint] = field(default_factory=list)
+    forgotten: list[Forgotten] = field(default_factory=list)
     skipped: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 

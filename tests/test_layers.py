@@ -5,7 +5,9 @@ from conftest import ROOT
 LAYERS = [
     "averages errors resources progress display words",
     "affect languages taxonomy",
-    "checks records",
+    "records",
+    "checks",
+    "selection",
     "detection psyche",
     "store formats",
     "recall mood",

@@ -64,8 +64,8 @@ model_option = click.option(
 model_options = together(model_option, device_option)
 
 # Their names are the fields of `ReadOptions`.
-table_options = together(
-    click.option("--column", metavar="NAME", help="The column that holds the text."),
+column_option = click.option("--column", metavar="NAME", help="The column that holds the text.")
+reading_options = together(
     click.option("--encoding", default="utf-8", help="The input's encoding. Default: utf-8."),
     click.option(
         "--format",
@@ -78,5 +78,13 @@ table_options = together(
         "has_header",
         default=True,
         help="Without a header, the columns are named 1, 2, 3...",
+    ),
+)
+table_options = together(column_option, reading_options)
+dating_options = together(
+    click.option("--date-column", metavar="NAME", help="The column that holds the date."),
+    click.option("--day-first/--month-first", default=None, help="How to read 03/04/2025."),
+    click.option(
+        "--date-pattern", metavar="PATTERN", help="How daily notes are named, such as DD.MM.YYYY."
     ),
 )

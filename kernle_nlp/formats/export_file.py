@@ -13,7 +13,7 @@ from kernle_nlp.errors import KernleError
 from kernle_nlp.formats.cells import as_json
 from kernle_nlp.records import Checkpoint, Contents, Drive, Epoch, Memory, StoredEmotion
 
-_FORMAT = 1
+_FORMAT = 2
 _MARK = "kernle_nlp_export"
 _RECORDS: dict[str, type] = {
     "memory": Memory,

@@ -9,7 +9,8 @@ from kernle_nlp import checks
 from kernle_nlp.psyche import anxiety
 from kernle_nlp.psyche.anxiety import Assessment, Dimension
 from kernle_nlp.psyche.coherence import drift, identity_coherence
-from kernle_nlp.records import Checkpoint, Memory
+from kernle_nlp.records import EXPERIENCES, Checkpoint, Memory
+from kernle_nlp.selection import Selection
 from kernle_nlp.stack import narratives, working_state
 from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import backlog, memories, search, state
@@ -28,7 +29,7 @@ def assess(
 ) -> Assessment:
     tokens = None if tokens is None else checks.count("the context's tokens", tokens)
     limit, now = checks.count("the context's limit", limit, 1), stack.now()
-    week = memories.Filter(since=now - _EXPRESSED_WINDOW, until=now, felt=True)
+    week = Selection(EXPERIENCES, since=now - _EXPRESSED_WINDOW, until=now, felt=True)
     coherence = _coherence(stack, now)
     with stack.store.reading() as db:
         saved, first = state.last_checkpoint(db), backlog.first_written(db)
@@ -47,7 +48,7 @@ def assess(
             "epoch_staleness": anxiety.epoch_staleness(state.epochs(db), now),
         }
         recent = memories.count(db, week)
-        anxious = memories.count(db, replace(week, emotion_tags=["anxiety", "fear"]))
+        anxious = memories.count(db, replace(week, tags=["anxiety", "fear"]))
     weights = anxiety.FIVE_DIM_WEIGHTS if stack_level else anxiety.WEIGHTS
     return Assessment(
         now, {name: dimensions[name] for name in weights}, weights, recent, anxious, tokens, limit
@@ -77,7 +78,7 @@ def emergency_save(stack: Stack, summary: str | None) -> Checkpoint:
 def _coherence(stack: Stack, now: datetime) -> Dimension:
     """By the active identity narrative or, without one, the newest of another type."""
     with stack.store.reading() as db:
-        active = memories.newest(db, memories.Filter(["narrative"], active=True))
+        active = memories.newest(db, Selection(["narrative"], active=True))
         if not active:
             return identity_coherence(None, None, 0, backlog.first_written(db) is not None, now)
     chosen = min(active, key=lambda narrative: narrative.subtype != "identity")

@@ -6,6 +6,7 @@ from typing import Any
 from kernle_nlp import checks
 from kernle_nlp.errors import InvalidInput
 from kernle_nlp.records import BELIEF_TYPES, Memory
+from kernle_nlp.selection import Selection
 from kernle_nlp.stack.memories import draft
 from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import memories
@@ -34,7 +35,7 @@ def supersede(stack: Stack, id: str, statement: str, confidence: float, reason: 
 def listed(stack: Stack, active_only: bool = True) -> list[Memory]:
     """The newest first."""
     with stack.store.reading() as db:
-        return memories.newest(db, memories.Filter(["belief"], active=active_only or None))
+        return memories.newest(db, Selection(["belief"], active=active_only or None))
 
 
 def most_confident(stack: Stack, limit: int) -> list[Memory]:

@@ -1,11 +1,13 @@
 """Find memories by how they felt."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from kernle_nlp import checks
 from kernle_nlp.errors import InvalidInput
 from kernle_nlp.mood.summary import Summary, summarise
-from kernle_nlp.records import Memory
+from kernle_nlp.records import EXPERIENCES, Memory
+from kernle_nlp.selection import Selection
 from kernle_nlp.stack.stack import Stack, days_before
 from kernle_nlp.store import memories
 
@@ -21,36 +23,37 @@ def checked_range(name: str, bounds: Range | None) -> tuple[float, float] | None
     return low, high
 
 
-def by_emotion(
-    stack: Stack, valence: Range | None, arousal: Range | None, tags: list[str] | None, limit: int
-) -> list[Memory]:
-    chosen = memories.Filter(
-        valence=checked_range("valence", valence),
-        arousal=checked_range("arousal", arousal),
-        emotion_tags=checks.texts("tags", tags),
-        felt=True,
-    )
+def listed(stack: Stack, chosen: Selection, limit: int | None, offset: int = 0) -> list[Memory]:
+    most = -1 if limit is None else checks.count("limit", limit)
     with stack.store.reading() as db:
-        return memories.newest(db, chosen, checks.count("limit", limit))
+        return memories.newest(db, chosen, most, checks.count("offset", offset))
 
 
-def by_mood(stack: Stack, valence: float, arousal: float, limit: int) -> list[Memory]:
+def by_emotion(stack: Stack, chosen: Selection, limit: int) -> list[Memory]:
+    felt = replace(chosen.among(EXPERIENCES), felt=True)
+    return listed(stack, felt, checks.count("limit", limit))
+
+
+def by_mood(
+    stack: Stack, chosen: Selection, valence: float, arousal: float, limit: int
+) -> list[Memory]:
     mood = checks.valence(valence), checks.arousal(arousal)
     with stack.store.reading() as db:
-        return memories.closest(db, *mood, checks.count("limit", limit))
+        return memories.closest(db, chosen.among(EXPERIENCES), *mood, checks.count("limit", limit))
 
 
-def summary(stack: Stack, days: int) -> Summary:
-    now = stack.now()
-    recent = memories.Filter(
-        since=days_before(now, checks.count("days", days, 1)), until=now, felt=True
-    )
+def summary(stack: Stack, chosen: Selection, days: int) -> Summary:
+    """A selection's own dates or epoch take the place of the past days."""
+    days, chosen = checks.count("days", days, 1), chosen.among(EXPERIENCES)
+    if not (chosen.since or chosen.until or chosen.epoch):
+        now = stack.now()
+        chosen = replace(chosen, since=days_before(now, days), until=now)
     with stack.store.reading() as db:
-        return summarise(memories.in_order(db, recent))
+        return summarise(memories.in_order(db, replace(chosen, felt=True)))
 
 
 def captures(stack: Stack, processed: bool | None, limit: int, offset: int) -> list[Memory]:
-    chosen = memories.Filter(["raw"], active=None if processed is None else not processed)
+    chosen = Selection(["raw"], active=None if processed is None else not processed)
     with stack.store.reading() as db:
         return memories.newest(
             db, chosen, checks.count("limit", limit), checks.count("offset", offset)

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kernle_nlp import checks
 from kernle_nlp.affect import MAX_TEXT_LENGTH, Emotion
 from kernle_nlp.records import EMOTION_PARTS, EXPERIENCES, Memory, StoredEmotion
 from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import memories
+
+if TYPE_CHECKING:
+    from kernle_nlp.detection.detector import Detector
 
 _REDETECT_BATCH = 1000
 
@@ -33,7 +36,7 @@ def lacks_emotion(memory: Memory) -> bool:
 def with_emotion(stack: Stack, memory: Memory) -> Memory:
     if not lacks_emotion(memory):
         return memory
-    return _completed(memory, stack.detector.detect(_felt_text(memory)), stack.detector.model_id)
+    return _completed(memory, stack.detector.detect(_felt_text(memory)), stack.detector)
 
 
 def with_emotions(stack: Stack, batch: list[Memory]) -> list[Memory]:
@@ -44,7 +47,7 @@ def with_emotions(stack: Stack, batch: list[Memory]) -> list[Memory]:
         found = stack.detector.detect_many(_felt_text(batch[index]) for index in wanted)
         with stack.progress("Detecting", len(wanted)) as advance:
             for index, emotion in zip(wanted, found, strict=True):
-                done[index] = _completed(batch[index], emotion, stack.detector.model_id)
+                done[index] = _completed(batch[index], emotion, stack.detector)
                 advance(1)
     return done
 
@@ -89,11 +92,18 @@ def _felt_text(memory: Memory) -> str:
     return text if len(text) <= MAX_TEXT_LENGTH else text[:half] + text[-half:]
 
 
-def _completed(memory: Memory, detected: Emotion | None, model: str) -> Memory:
+def _completed(memory: Memory, detected: Emotion | None, detector: "Detector") -> Memory:
     if detected is None:
         return memory
     given = memory.emotion.given
-    parts = {part: getattr(detected, part) for part in EMOTION_PARTS if part not in given}
-    confidence = None if "tags" in given else detected.confidence
-    emotion = replace(memory.emotion, **parts, confidence=confidence, model=model)
+    # A guess at a language that the model can't read is not kept, so no mean can include it.
+    found = detected if detected.understood else StoredEmotion()
+    emotion = replace(
+        memory.emotion,
+        **{part: getattr(found, part) for part in EMOTION_PARTS if part not in given},
+        confidence=None if "tags" in given else found.confidence,
+        model=detector.router.id_for(detected.language),
+        language=detected.language,
+        understood=detected.understood,
+    )
     return replace(memory, emotion=emotion)

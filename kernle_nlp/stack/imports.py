@@ -14,6 +14,7 @@ from kernle_nlp.formats.entries import Journal
 from kernle_nlp.formats.table import ReadOptions
 from kernle_nlp.formats.table_entries import read_table_entries
 from kernle_nlp.records import Contents, Epoch, Memory
+from kernle_nlp.selection import Selection
 from kernle_nlp.stack.emotions import given_emotion, with_emotions
 from kernle_nlp.stack.memories import draft_note
 from kernle_nlp.stack.stack import Stack
@@ -143,7 +144,7 @@ def _add_memories(db: Database, new: list[Memory]) -> None:
     narratives = [memory for memory in new if memory.kind == "narrative"]
     active = {memory.id for memory in narratives if memory.active}
     for kind in {memory.subtype for memory in narratives}:
-        chain = memories.newest(db, memories.Filter(["narrative"], subtype=kind))
+        chain = memories.newest(db, Selection(["narrative"], subtype=kind))
         latest = next((n.id for n in chain if n.active or n.id in active), None)
         memories.chain_narratives(db, kind, latest)
 

@@ -8,6 +8,7 @@ from kernle_nlp.psyche.anxiety import level_of
 from kernle_nlp.psyche.priority import priority
 from kernle_nlp.recall.catalogue import Scope
 from kernle_nlp.records import EXPERIENCES, Memory
+from kernle_nlp.selection import Selection
 from kernle_nlp.stack import anxiety, recall
 from kernle_nlp.stack.stack import Stack
 from kernle_nlp.stack.working_memory import (
@@ -102,7 +103,7 @@ def _candidates(
     found, total = recall.stored(stack, hits), 0
     with stack.store.reading() as db:
         for kind in ("narrative", "belief", *EXPERIENCES):
-            chosen = memories.Filter([kind], active=True)
+            chosen = Selection([kind], active=True)
             if kind in EXPERIENCES:
                 chosen = replace(chosen, since=within.since, until=within.until)
             found += memories.most_salient(db, chosen, now, most)

@@ -1,13 +1,15 @@
 """Write episodes, notes and raw captures, and forget any memory."""
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from kernle_nlp import checks
 from kernle_nlp.errors import InvalidInput, KernleWarning
 from kernle_nlp.psyche.outcomes import outcome_type
-from kernle_nlp.records import EXPERIENCES, NOTE_TYPES, Memory, StoredEmotion
+from kernle_nlp.records import EXPERIENCES, NOTE_TYPES, Details, Memory, StoredEmotion
+from kernle_nlp.selection import Selection
 from kernle_nlp.stack.emotions import with_emotion
 from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import memories
@@ -26,12 +28,13 @@ def draft(
     key: str | None = None,
     tags: list[str] | None = None,
     emotion: StoredEmotion | None = None,
+    metadata: Mapping[str, Any] | None = None,
     **details: Any,
 ) -> Memory:
     """A checked memory that is not yet stored. Empty details are left out."""
     now = stack.now()
     when, date_only = (now, False) if at is None else checks.moment(at)
-    checked = {
+    checked: dict[str, Any] = {
         name: (checks.texts if name in _LIST_DETAILS else checks.optional_text)(name, value)
         for name, value in details.items()
         if value is not None
@@ -47,7 +50,10 @@ def draft(
         date_only=date_only,
         tags=checks.texts("tags", tags),
         emotion=emotion or StoredEmotion(),
-        details={name: value for name, value in checked.items() if value},
+        details=cast(Details, {name: value for name, value in checked.items() if value}),
+        speaker=checked.get("speaker"),
+        source=checked.get("source"),
+        metadata=checks.metadata(metadata),
     )
 
 
@@ -82,7 +88,8 @@ def remember(stack: Stack, memory: Memory, detect: bool = True) -> str:
 def capture(stack: Stack, text: str, source: str, tags: list[str] | None) -> str:
     if tags := checks.texts("tags", tags):
         text = f"{checks.text('the capture', text)}\n\n[Tags: {', '.join(tags)}]"
-    return remember(stack, draft(stack, "raw", checks.text("the source", source), text, tags=tags))
+    raw = draft(stack, "raw", checks.text("the source", source), text, tags=tags)
+    return remember(stack, replace(raw, source=None if source == "unknown" else source))
 
 
 def process_captures(stack: Stack, ids: list[str], as_type: str, **fields: Any) -> list[str]:
@@ -141,7 +148,7 @@ def forget(stack: Stack, id: str) -> list[str]:
         memories.remove(db, ids)
         memories.drop_deleted_words(db)
         if memory.kind == "narrative":
-            chain = memories.newest(db, memories.Filter(["narrative"], subtype=memory.subtype))
+            chain = memories.newest(db, Selection(["narrative"], subtype=memory.subtype))
             active = next((narrative.id for narrative in chain if narrative.active), None)
             memories.chain_narratives(
                 db, memory.subtype, memory.supersedes if memory.active else active

@@ -11,7 +11,8 @@ from kernle_nlp.errors import InvalidInput, KernleError, needs_extra
 from kernle_nlp.formats.atomic import replacing
 from kernle_nlp.mood.days import FeltEntry
 from kernle_nlp.mood.trajectory import Trajectory
-from kernle_nlp.records import Memory
+from kernle_nlp.records import EXPERIENCES, Memory
+from kernle_nlp.selection import Selection
 from kernle_nlp.stack import narratives
 from kernle_nlp.stack.stack import Stack, days_before
 from kernle_nlp.store import memories, state
@@ -26,7 +27,7 @@ def trajectory(
     # The writer's day may begin up to two days away from ours.
     earliest = None if since is None else days_before(checks.moment(since)[0], 2)
     with stack.store.reading() as db:
-        found = memories.in_order(db, memories.Filter(since=earliest, valence=(-1, 1)))
+        found = memories.in_order(db, Selection(EXPERIENCES, since=earliest, valence_range=(-1, 1)))
         epochs = state.epochs(db)
     return Trajectory((_felt(memory) for memory in found if is_wanted(memory.at)), period, epochs)
 

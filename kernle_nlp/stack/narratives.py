@@ -7,6 +7,7 @@ from kernle_nlp import checks
 from kernle_nlp.errors import KernleWarning
 from kernle_nlp.psyche.themes import NarrativeThemes, narrative_themes
 from kernle_nlp.records import NARRATIVE_TYPES, Memory, SelfNarrative
+from kernle_nlp.selection import Selection
 from kernle_nlp.stack.emotions import with_emotion
 from kernle_nlp.stack.memories import draft
 from kernle_nlp.stack.stack import Stack
@@ -57,10 +58,10 @@ def themes(stack: Stack, narrative_type: str | None) -> NarrativeThemes:
     return narrative_themes([as_narrative(stack, each) for each in versions], epochs, stack.now())
 
 
-def of_type(narrative_type: str | None) -> memories.Filter:
+def of_type(narrative_type: str | None) -> Selection:
     if narrative_type is not None:
         checks.choice("narrative type", narrative_type, NARRATIVE_TYPES)
-    return memories.Filter(["narrative"], subtype=narrative_type)
+    return Selection(["narrative"], subtype=narrative_type)
 
 
 def as_narrative(stack: Stack, memory: Memory) -> SelfNarrative:

@@ -5,8 +5,8 @@ from datetime import datetime
 from sqlite_utils import Database
 
 from kernle_nlp.psyche.anxiety import LOW_CONFIDENCE, Backlog
-from kernle_nlp.store.memories import RARE_KINDS
 from kernle_nlp.store.rows import to_sql
+from kernle_nlp.store.selecting import RARE_KINDS
 
 _UP_TO_DOUBLE = "(1 + coalesce(abs(valence) * arousal, 0))"
 _BY_LENGTH = "(case when length(text) < 20 then 0.3 when length(text) <= 200 then 0.7 else 1 end)"

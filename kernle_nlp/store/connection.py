@@ -40,6 +40,10 @@ class Store:
         """All or nothing. The write lock is taken first, so what is read inside stays true."""
         return self._transaction(write=True)
 
+    def caching(self) -> AbstractContextManager[Database]:
+        """`writing`, for what can be computed again. It also works on a read-only store."""
+        return self._transaction(write=True)
+
     def flush(self) -> bool:
         """Move the write-ahead log into the file and empty it. False if a reader prevented that."""
         with self._using(write=True) as db:
@@ -121,6 +125,7 @@ class Store:
 
 def _connect(name: str) -> Database:
     connection = sqlite3.connect(name, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    connection.create_function("casefold", 1, str.casefold, deterministic=True)
     return Database(connection, execute_plugins=False)
 
 

@@ -1,70 +1,35 @@
 """The SQL for writing and finding memories. The caller holds the transaction."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from sqlite_utils import Database
 
 from kernle_nlp.errors import NotFound
-from kernle_nlp.records import EXPERIENCES, Memory
+from kernle_nlp.records import Memory
+from kernle_nlp.selection import Selection, field_text
 from kernle_nlp.store import rows
 from kernle_nlp.store.rows import memory_from, to_sql
-
-# Spelled as in the schema, so that SQLite uses the partial index.
-RARE_KINDS = "kind not in ('episode', 'note')"
-
-
-@dataclass(frozen=True)
-class Filter:
-    """Every bound is inclusive. A memory needs any one of `emotion_tags`, in any letter case."""
-
-    kinds: Sequence[str] = EXPERIENCES
-    since: datetime | None = None
-    until: datetime | None = None
-    valence: tuple[float, float] | None = None
-    arousal: tuple[float, float] | None = None
-    emotion_tags: Sequence[str] = ()
-    subtype: str | None = None
-    active: bool | None = None
-    felt: bool = False  # only memories with an emotion
-
-    def sql(self) -> tuple[str, list[Any]]:
-        clauses = [f"kind in ({', '.join('?' * len(self.kinds))})"]
-        values: list[Any] = [*self.kinds]
-        if not set(self.kinds) & set(EXPERIENCES):
-            clauses.append(RARE_KINDS)
-        if self.felt:
-            clauses.append("(valence is not null or arousal is not null or emotion_tags != '[]')")
-        for clause, value in [
-            ("at >= ?", self.since),
-            ("at <= ?", self.until),
-            ("subtype = ?", self.subtype),
-            ("active = ?", self.active),
-        ]:
-            if value is not None:
-                clauses.append(clause)
-                values.append(to_sql(value))
-        for column, bounds in [("valence", self.valence), ("arousal", self.arousal)]:
-            if bounds:
-                clauses.append(f"{column} between ? and ?")
-                values += bounds
-        if self.emotion_tags:
-            clauses.append(
-                "exists (select 1 from json_each(emotion_tags) where lower(value) in "
-                "(select lower(value) from json_each(?)))"
-            )
-            values.append(to_sql(list(self.emotion_tags)))
-        return " and ".join(clauses), values
+from kernle_nlp.store.selecting import RARE_KINDS, condition
 
 
 def add(db: Database, memory: Memory) -> None:
-    rows.insert(db, "memories", rows.to_row(memory))
+    rows.insert(db, "memories", rows.memory_row(memory))
+    _index_metadata(db, memory)
 
 
 def save(db: Database, memory: Memory) -> None:
-    rows.update(db, "memories", rows.to_row(memory))
+    rows.update(db, "memories", rows.memory_row(memory))
+    _index_metadata(db, memory)
+
+
+def _index_metadata(db: Database, memory: Memory) -> None:
+    """Triggers take out what an edit or a removal outdates."""
+    for name, value in memory.metadata.items():
+        if value is not None:
+            sql = "insert or ignore into fields select ?, seq, ? from memories where id = ?"
+            db.execute(sql, [name, field_text(value), memory.id])
 
 
 def remove(db: Database, ids: list[str]) -> None:
@@ -85,7 +50,7 @@ def by_id(db: Database, id: str) -> Memory | None:
 
 
 def by_key(db: Database, kind: str, key: str | None) -> Memory | None:
-    return next(iter(select(db, "kind = ? and key = ?", [kind, key])), None)
+    return next(iter(select(db, "kind = ? and key = ? order by +seq", [kind, key])), None)
 
 
 def by_prefix(db: Database, prefix: str, kinds: Sequence[str] = ()) -> Memory | None:
@@ -105,18 +70,21 @@ def required(db: Database, prefix: str, kinds: Sequence[str] = ()) -> Memory:
     raise NotFound(f"no {' or '.join(kinds) or 'memory'} has the id {prefix!r}; check the stack")
 
 
-def newest(db: Database, chosen: Filter, limit: int = -1, offset: int = 0) -> list[Memory]:
-    where, values = chosen.sql()
+def newest(db: Database, chosen: Selection, limit: int = -1, offset: int = 0) -> list[Memory]:
+    where, values = condition(db, chosen)
     order = "order by at desc, seq desc limit ? offset ?"
     return select(db, f"{where} {order}", [*values, limit, offset])
 
 
-def in_order(db: Database, chosen: Filter) -> list[Memory]:
+def in_order(db: Database, chosen: Selection) -> list[Memory]:
     return newest(db, chosen)[::-1]
 
 
-def closest(db: Database, valence: float, arousal: float, limit: int) -> list[Memory]:
-    where, values = Filter(valence=(-1, 1), arousal=(0, 1)).sql()
+def closest(
+    db: Database, chosen: Selection, valence: float, arousal: float, limit: int
+) -> list[Memory]:
+    where, values = condition(db, chosen)
+    where += " and valence is not null and arousal is not null"
     distance = "(valence - ?) * (valence - ?) + (arousal - ?) * (arousal - ?)"
     order = f"order by {distance}, at desc, seq desc limit ?"
     return select(db, f"{where} {order}", [*values, valence, valence, arousal, arousal, limit])
@@ -144,7 +112,7 @@ def linked_by_processing(db: Database, memory: Memory) -> list[Memory]:
 
 def chain_narratives(db: Database, narrative_type: str, active_id: str | None) -> None:
     """Link a type's narratives in the order of time, and make just this one active."""
-    chain = in_order(db, Filter(kinds=["narrative"], subtype=narrative_type))
+    chain = in_order(db, Selection(kinds=["narrative"], subtype=narrative_type))
     db.execute(
         "update memories set supersedes = null, active = 0 "
         f"where kind = 'narrative' and {RARE_KINDS} and subtype = ?",
@@ -157,14 +125,14 @@ def chain_narratives(db: Database, narrative_type: str, active_id: str | None) -
         )
 
 
-def count(db: Database, chosen: Filter) -> int:
-    where, values = chosen.sql()
+def count(db: Database, chosen: Selection) -> int:
+    where, values = condition(db, chosen)
     return int(db.execute(f"select count(*) from memories where {where}", values).fetchone()[0])
 
 
-def most_salient(db: Database, chosen: Filter, now: datetime, limit: int) -> list[Memory]:
+def most_salient(db: Database, chosen: Selection, now: datetime, limit: int) -> list[Memory]:
     """In the order of `psyche.priority` within one kind; of equals, the newest first."""
-    where, values = chosen.sql()
+    where, values = condition(db, chosen)
     fading = "90 / (90 + max(0, julianday(?) - julianday(at)))"
     salience = f"coalesce(abs(valence) * arousal, 0) * {fading}"
     order = f"order by confidence desc, {salience} desc, at desc, seq desc limit ?"

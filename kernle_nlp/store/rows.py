@@ -1,25 +1,19 @@
 """Records to rows and back. Times are UTC text of one width, so that they sort; lists are JSON."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import fields
 from datetime import UTC, datetime, timedelta, timezone
+from functools import cache
 from typing import Any, TypeVar
 
 from sqlite_utils import Database
 
-from kernle_nlp.records import Checkpoint, Drive, Epoch, Memory, StoredEmotion
+from kernle_nlp.records import Checkpoint, Drive, Epoch, Forgotten, Memory, StoredEmotion
 
-_Plain = TypeVar("_Plain", Drive, Epoch, Checkpoint)
-_EMOTION_COLUMNS = {
-    "valence": "valence",
-    "arousal": "arousal",
-    **{name: f"emotion_{name}" for name in ("tags", "confidence", "given", "model")},
-}
-_JSON_COLUMNS = {*"emotion_tags emotion_given tags lessons details focus_areas pending".split()}
-_TIME_COLUMNS = {
-    *"at written_at updated_at created_at started_at ended_at last_satisfied_at".split()
-}
-_CONVERTED_COLUMNS = _JSON_COLUMNS | _TIME_COLUMNS
+_Plain = TypeVar("_Plain", Drive, Epoch, Checkpoint, Forgotten)
+_JSON_COLUMNS = {"focus_areas", "pending"}
+_TIME_COLUMNS = {*"at updated_at created_at started_at ended_at last_satisfied_at".split()}
 _NESTED = list, tuple, dict
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -32,12 +26,42 @@ def to_sql(value: Any) -> Any:
     return value
 
 
-def to_row(record: Memory | Drive | Epoch | Checkpoint) -> dict[str, Any]:
-    row = dict(vars(record))
-    if isinstance(record, Memory):
-        row |= {_EMOTION_COLUMNS[name]: part for name, part in vars(row.pop("emotion")).items()}
-        row["utc_offset"] = int((record.at.utcoffset() or timedelta()).total_seconds())
-    return row | {name: to_sql(row[name]) for name in _CONVERTED_COLUMNS.intersection(row)}
+def to_row(record: Drive | Epoch | Checkpoint | Forgotten) -> dict[str, Any]:
+    return {name: to_sql(value) for name, value in vars(record).items()}
+
+
+def memory_row(memory: Memory) -> dict[str, Any]:
+    emotion = memory.emotion
+    return {
+        "id": memory.id,
+        "key": memory.key,
+        "kind": memory.kind,
+        "subtype": memory.subtype,
+        "active": memory.active,
+        "at": to_sql(memory.at),
+        "utc_offset": int((memory.at.utcoffset() or timedelta()).total_seconds()),
+        "date_only": memory.date_only,
+        "written_at": to_sql(memory.written_at),
+        "updated_at": to_sql(memory.updated_at),
+        "valence": emotion.valence,
+        "arousal": emotion.arousal,
+        "emotion_tags": to_sql(emotion.tags),
+        "emotion_confidence": emotion.confidence,
+        "emotion_given": to_sql(emotion.given),
+        "emotion_model": emotion.model,
+        "language": emotion.language,
+        "understood": emotion.understood,
+        "confidence": memory.confidence,
+        "supersedes": memory.supersedes,
+        "tags": to_sql(memory.tags),
+        "lessons": to_sql(memory.lessons),
+        "details": to_sql(memory.details),
+        "text": memory.text,
+        "outcome": memory.outcome,
+        "speaker": memory.speaker,
+        "source": memory.source,
+        "metadata": to_sql(memory.metadata),
+    }
 
 
 def insert(db: Database, table: str, row: dict[str, Any], on_conflict: str = "") -> bool:
@@ -52,12 +76,47 @@ def update(db: Database, table: str, row: dict[str, Any]) -> None:
     db.execute(f"update {table} set {changes} where id = :id", row)
 
 
-def memory_from(row: dict[str, Any]) -> Memory:
-    values = _parsed(row)
-    values["emotion"] = StoredEmotion(**{n: values[c] for n, c in _EMOTION_COLUMNS.items()})
-    values["at"] = values["at"].astimezone(timezone(timedelta(seconds=row["utc_offset"])))
-    values["active"], values["date_only"] = bool(row["active"]), bool(row["date_only"])
-    return Memory(**{name: values[name] for name in Memory.__dataclass_fields__})
+def memory_from(row: Mapping[str, Any]) -> Memory:
+    return Memory(
+        row["kind"],
+        row["subtype"],
+        row["text"],
+        datetime.fromisoformat(row["at"]).astimezone(_zone(row["utc_offset"])),
+        datetime.fromisoformat(row["written_at"]),
+        datetime.fromisoformat(row["updated_at"]),
+        id=row["id"],
+        key=row["key"],
+        date_only=bool(row["date_only"]),
+        outcome=row["outcome"],
+        lessons=_from_json(row["lessons"]),
+        tags=_from_json(row["tags"]),
+        emotion=StoredEmotion(
+            row["valence"],
+            row["arousal"],
+            _from_json(row["emotion_tags"]),
+            row["emotion_confidence"],
+            _from_json(row["emotion_given"]),
+            row["emotion_model"],
+            row["language"],
+            bool(row["understood"]),
+        ),
+        confidence=row["confidence"],
+        active=bool(row["active"]),
+        supersedes=row["supersedes"],
+        details=_from_json(row["details"]),
+        speaker=row["speaker"],
+        source=row["source"],
+        metadata=_from_json(row["metadata"]),
+    )
+
+
+@cache
+def _zone(seconds: int) -> timezone:
+    return timezone(timedelta(seconds=seconds))
+
+
+def _from_json(text: str) -> Any:
+    return [] if text == "[]" else {} if text == "{}" else json.loads(text)
 
 
 def record_from(kind: type[_Plain], row: dict[str, Any]) -> _Plain:

@@ -2,7 +2,9 @@
 
 from sqlite_utils import Database, Migrations
 
-FORMAT = 1
+from kernle_nlp.store import search_schema
+
+FORMAT = 2
 APPLICATION_ID = 0x4B4E4C50  # "KNLP"
 
 migrations = Migrations("kernle-nlp")
@@ -110,9 +112,95 @@ create trigger memory_removed after delete on memories begin
 end;
 """
 
+_FORMAT_2 = """
+alter table memories add column speaker text;
+alter table memories add column source text;
+alter table memories add column language text;
+alter table memories add column understood integer not null default 1 check (understood in (0, 1));
+alter table memories add column metadata text not null default '{}'
+    check (json_type(metadata) = 'object');
+
+drop trigger memory_edited;
+update memories set speaker = json_extract(details, '$.speaker'),
+    source = json_extract(details, '$.source') where details != '{}';
+update memories set source = subtype where kind = 'raw' and subtype != 'unknown';
+with readers (prefix, format) as (values ('daylio', 'Daylio'), ('jrnl', 'jrnl'),
+    ('daily', 'daily notes'), ('dayone', 'Day One'), ('table', 'table'))
+update memories set source = (
+    select 'earlier ' || format || ' import' from readers
+    where key glob prefix || ':' || replace(hex(zeroblob(32)), '00', '[0-9a-f]') || ':[0-9]*'
+) where kind = 'note' and key is not null and source is null;
+
+drop index memories_key;
+create unique index memories_key on memories (kind, key, coalesce(source, ''))
+    where key is not null;
+create index memories_by_source on memories (source) where source is not null;
+create index memories_by_speaker on memories (speaker) where speaker is not null;
+create index memories_by_model on memories (emotion_model, understood)
+    where emotion_model is not null;
+
+create table fields (
+    name text not null,
+    seq integer not null,
+    value text not null,
+    primary key (name, seq)
+) without rowid;
+create table forgotten (id text not null primary key, key text, source text, digest text);
+create index forgotten_by_key on forgotten (key) where key is not null;
+create table sources (name text not null primary key, place text not null);
+create table changes (seq integer primary key, edited integer not null, reworded integer not null);
+create index changes_in_order on changes (edited);
+
+alter table marks add column store_id text;
+alter table marks add column name text;
+alter table marks add column unscrubbed integer not null default 0;
+update marks set store_id = lower(hex(randomblob(16)));
+
+create trigger log_edit after update on memories
+when (
+    old.subtype, old.active, old.at, old.utc_offset, old.date_only, old.valence, old.arousal,
+    old.emotion_tags, old.confidence, old.supersedes, old.tags, old.lessons, old.text, old.outcome,
+    old.speaker, old.source, old.language, old.understood, old.metadata
+) is not (
+    new.subtype, new.active, new.at, new.utc_offset, new.date_only, new.valence, new.arousal,
+    new.emotion_tags, new.confidence, new.supersedes, new.tags, new.lessons, new.text, new.outcome,
+    new.speaker, new.source, new.language, new.understood, new.metadata
+) begin
+    update marks set edits = edits + 1;
+    insert into changes
+        select new.seq, edits, edits * (
+            (old.text, old.outcome, old.lessons) != (new.text, new.outcome, new.lessons)
+        ) from marks where true
+        on conflict do update set edited = excluded.edited,
+            reworded = max(reworded, excluded.reworded);
+end;
+create trigger log_removal after delete on memories begin
+    update marks set edits = edits + 1;
+    insert or replace into changes select old.seq, edits, 0 from marks;
+    delete from fields where seq = old.seq and name in (select key from json_each(old.metadata));
+end;
+create trigger metadata_edited after update on memories when old.metadata != new.metadata begin
+    delete from fields where seq = old.seq and name in (select key from json_each(old.metadata));
+end;
+
+drop trigger memory_removed;
+create trigger memory_removed after delete on memories begin
+    insert into words (words, rowid, text, outcome, lessons)
+        select 'delete', old.seq, old.text, old.outcome, old.lessons
+        from marks where old.seq <= words_up_to;
+    delete from embeddings where seq = old.seq;
+end;
+"""
+
 
 @migrations()
 def format_1(db: Database) -> None:
     db.executescript(_FORMAT_1)
     db.execute(f"pragma application_id = {APPLICATION_ID}")
     db.execute("pragma user_version = 1")
+
+
+@migrations()
+def format_2(db: Database) -> None:
+    db.executescript(_FORMAT_2 + search_schema.FORMAT_2)
+    db.execute("pragma user_version = 2")

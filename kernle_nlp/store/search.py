@@ -6,10 +6,11 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from kernle_nlp.records import Memory
+from kernle_nlp.records import EXPERIENCES, Memory
+from kernle_nlp.selection import Selection
 from kernle_nlp.store.connection import Store
-from kernle_nlp.store.memories import RARE_KINDS, Filter
 from kernle_nlp.store.rows import memory_from, to_sql
+from kernle_nlp.store.selecting import RARE_KINDS, condition
 
 
 def index_words(store: Store) -> None:
@@ -33,7 +34,7 @@ def any_of(words: Sequence[str]) -> str:
 
 def mentioned_since(db: Database, words: Sequence[str], since: datetime) -> bool:
     """Whether an episode or note from that time on has any of the words."""
-    where, values = Filter(since=since).sql()
+    where, values = condition(db, Selection(EXPERIENCES, since))
     first = f"select min(seq) from memories indexed by memories_by_time where {where}"
     sql = (
         "select 1 from words cross join memories on seq = words.rowid "

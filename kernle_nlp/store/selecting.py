@@ -1,0 +1,119 @@
+"""A selection as SQL over `memories`, and the fields that it can name."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+from typing import Any
+
+from sqlite_utils import Database
+
+from kernle_nlp.errors import NotFound
+from kernle_nlp.records import BUILT_IN_FIELDS, EXPERIENCES
+from kernle_nlp.selection import Selection, unknown_field
+from kernle_nlp.store import state
+from kernle_nlp.store.rows import to_sql
+
+# Spelled as in the schema, so that SQLite uses the partial index.
+RARE_KINDS = "kind not in ('episode', 'note')"
+_WRITERS_DAY = "date(substr(at, 1, 19), utc_offset || ' seconds')"
+_LISTED = "(select value from json_each(?))"
+# SQLite's own lower() is quicker than a call into Python, but knows only ASCII.
+_FOLDED = "iif(length(value) = length(cast(value as blob)), lower(value), casefold(value))"
+
+_Clause = tuple[Any, ...]  # SQL, then its values
+
+
+def condition(db: Database, chosen: Selection) -> tuple[str, list[Any]]:
+    """What follows `where`, and its values. An unknown epoch or field is an error."""
+    clauses = list(_clauses(db, chosen))
+    sql = " and ".join(clause[0] for clause in clauses) or "true"
+    return sql, [to_sql(value) for clause in clauses for value in clause[1:]]
+
+
+def fields(db: Database) -> list[str]:
+    """Those that some memory has."""
+    named = [row[0] for row in db.execute("select distinct name from fields")]
+    return [name for name in BUILT_IN_FIELDS if _has(db, name)] + named
+
+
+def check_field(db: Database, name: str) -> None:
+    """In an empty stack, any field is as good as another."""
+    if not _has(db, name) and db.execute("select 1 from memories limit 1").fetchone():
+        raise unknown_field(name, fields(db))
+
+
+def has_label(db: Database, label: str) -> bool:
+    return _exists(db, Selection(labels=[label]))
+
+
+def has_tag(db: Database, tag: str) -> bool:
+    return _exists(db, Selection(tags=[tag]))
+
+
+def _exists(db: Database, chosen: Selection) -> bool:
+    where, values = condition(db, chosen)
+    return bool(db.execute(f"select 1 from memories where {where} limit 1", values).fetchone())
+
+
+def _has(db: Database, name: str) -> bool:
+    if name in BUILT_IN_FIELDS:
+        return bool(db.execute(f"select 1 from memories where {name} not null limit 1").fetchone())
+    return bool(db.execute("select 1 from fields where name = ? limit 1", [name]).fetchone())
+
+
+def _clauses(db: Database, chosen: Selection) -> Iterator[_Clause]:
+    if chosen.kinds:
+        yield f"kind in ({', '.join('?' * len(chosen.kinds))})", *chosen.kinds
+        if not set(chosen.kinds) & set(EXPERIENCES):
+            yield (RARE_KINDS,)
+    if chosen.felt:
+        yield ("(valence is not null or arousal is not null or emotion_tags != '[]')",)
+    if chosen.unread:
+        yield ("not understood and valence is null",)
+    if chosen.since:
+        yield from _time(">=", chosen.since)
+    if chosen.until:
+        yield from _time("<=", chosen.until)
+    if chosen.epoch is not None:
+        yield from _epoch(db, chosen.epoch)
+    for column, value in [("subtype", chosen.subtype), ("active", chosen.active)]:
+        if value is not None:
+            yield f"{column} = ?", value
+    for column, bounds in [("valence", chosen.valence_range), ("arousal", chosen.arousal_range)]:
+        if bounds:
+            yield f"{column} between ? and ?", *bounds
+    for column, wanted in [("emotion_tags", chosen.tags), ("tags", chosen.labels)]:
+        if wanted:
+            found = f"select 1 from json_each({column}) where {_FOLDED} in {_LISTED}"
+            yield f"{column} != '[]' and exists ({found})", [each.casefold() for each in wanted]
+    for name, values in chosen.where.items():
+        yield _field(db, name, values)
+
+
+def _time(comparison: str, bound: date) -> Iterator[_Clause]:
+    if isinstance(bound, datetime):
+        yield f"at {comparison} ?", bound
+        return
+    # The index knows only UTC, from which the writer's day is less than a day away.
+    near = bound.toordinal() + (-1 if comparison == ">=" else 2)
+    if 1 <= near <= date.max.toordinal():
+        yield f"at {comparison} ?", date.fromordinal(near).isoformat()
+    yield f"{_WRITERS_DAY} {comparison} ?", bound.isoformat()
+
+
+def _epoch(db: Database, id: str) -> Iterator[_Clause]:
+    if not (epoch := state.epoch_by_prefix(db, id)):
+        raise NotFound(f"no epoch has the id {id!r}", "see `get_epochs()`")
+    yield "at >= ?", epoch.started_at
+    if epoch.ended_at:
+        yield "at < ?", epoch.ended_at
+
+
+def _field(db: Database, name: str, values: Sequence[str | None]) -> _Clause:
+    texts = [value for value in values if value is not None]
+    if name in BUILT_IN_FIELDS:
+        return f"({name} in {_LISTED}{f' or {name} is null' * (None in values)})", texts
+    check_field(db, name)
+    having = "select seq from fields where name = ?"
+    if None in values:
+        return f"seq not in ({having} and value not in {_LISTED})", name, texts
+    return f"seq in ({having} and value in {_LISTED})", name, texts
