@@ -7,7 +7,7 @@ import pytest
 
 from kernle_nlp import detect, detect_many
 from kernle_nlp.detection.loading import load_model
-from kernle_nlp.training.corpora import EXAMPLE_FOLDERS
+from kernle_nlp.training.readers.examples import EXAMPLES
 from kernle_nlp.training.swaps import swap_figures
 
 PLEASANT = "happy pleased excited proud grateful hopeful comfortable impressed".split()
@@ -36,7 +36,7 @@ def strengths(seed, wording):
 
 
 def test_the_frames_are_not_among_our_examples():
-    files = [path for folder in EXAMPLE_FOLDERS for path in folder.glob("*.tsv")]
+    files = [path for own in EXAMPLES for path in own.files]
     examples = "".join(path.read_text(encoding="utf-8") for path in files)
     assert [f for f, word, _ in sentences(0, 80) if f.format(word) in examples] == []
 

@@ -52,7 +52,9 @@ def test_the_evaluation_measures_a_corpora_folder(shared, monkeypatch):
         target = Path("corpora", source.parent.name, source.name)
         target.parent.mkdir(parents=True, exist_ok=True)
         with source.open(newline="") as whole, target.open("w", newline="") as start:
-            if source.suffix == ".csv":
+            if source.suffix in (".xml", ".json"):
+                start.write(whole.read())
+            elif source.suffix == ".csv":
                 csv.writer(start).writerows(islice(csv.reader(whole), ROWS))
             else:
                 start.writelines(islice(whole, ROWS))

@@ -15,9 +15,11 @@ import torch
 import transformers
 from conftest import kernle, run
 from tokenizers import Tokenizer
+from tokenizers.models import Unigram
 
 from kernle_nlp import Detector, KernleError
 from kernle_nlp.detection.manifest import read_manifest
+from kernle_nlp.detection.onnx_classifier import one_thread_session
 from kernle_nlp.resources import MODEL_DIR
 from kernle_nlp.training import fitting
 from kernle_nlp.training.corpora import read_corpora
@@ -25,7 +27,11 @@ from kernle_nlp.training.download import download, read_sources, sha256
 from kernle_nlp.training.identities import with_other_identities
 from kernle_nlp.training.metrics import calibration_error, composite_r
 from kernle_nlp.training.network import Network
-from kernle_nlp.training.recipe import Recipe
+from kernle_nlp.training.readers.examples import EXAMPLES
+from kernle_nlp.training.readers.languages import TATOEBA
+from kernle_nlp.training.recipe import Recipe, multilingual_recipe
+from kernle_nlp.training.rows import bracketed
+from kernle_nlp.training.tokenizing import load_vocabulary
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +46,11 @@ def corpora(tmp_path_factory):
             make(f"I was {words[m]} on day {rng.randrange(999)}", m, n) for n, m in enumerate(moods)
         ]
         return header + "\n".join(rows) + "\n"
+
+    def marked(text, mood, _):
+        polarity, start = ["positive", "negative", "neutral"][mood], text.index("day")
+        term = f'<aspectTerm polarity="{polarity}" from="{start}" to="{start + 3}"/>'
+        return f"<sentence><text>{text}</text><aspectTerms>{term}</aspectTerms></sentence>"
 
     splits = ["train", "dev", "test"]
     files = {
@@ -58,11 +69,22 @@ def corpora(tmp_path_factory):
         },
         "glasgow/glasgow.csv": "word,arousal_mean,valence_mean\nglad,6,8\nsad,4,2\n",
         **{
-            f"brighter/eng-{split}.csv": lines(
+            f"brighter/{name}.csv": lines(
                 lambda t, m, n: f"{t},0,0,{int(m == 0)},{int(m == 1)},0",
                 "text,anger,fear,joy,sadness,surprise\n",
             )
-            for split in splits
+            for name in ["eng-test", "deu-dev"]
+        },
+        **{
+            f"mams/{split}.xml": f"<sentences>{lines(marked)}</sentences>"
+            for split in ["train", "val", "test"]
+        },
+        **{
+            f"tatoeba/tatoeba.{name}-eng.{side}": "Ich bin froh.\nEs regnet.\nWie schade.\n" * 2
+            if side == name
+            else "I am glad.\nIt rains.\nWhat a pity.\nI am pleased.\nIt pours.\nHow sad.\n"
+            for name in TATOEBA
+            for side in (name, "eng")
         },
         "xed/en-annotated.tsv": lines(lambda t, m, n: f"{t}\t{['5, 8', 6, 2][m]}"),
         "xed/neu_en.txt": "9\tThe door is there .\n",
@@ -101,7 +123,9 @@ def served(corpora, tmp_path):
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         sources = json.loads((MODEL_DIR.parent / "data/corpora.json").read_text())
+        sources = {folder: source for folder, source in sources.items() if (root / folder).exists()}
         for folder, source in sources.items():
+            source["files"] = [f for f in source["files"] if (root / folder / f["name"]).exists()]
             for file in source["files"]:
                 path = f"{folder}/{file['name']}"
                 file["sha256"] = sha256((root / path).read_bytes())
@@ -113,24 +137,26 @@ def served(corpora, tmp_path):
         server.shutdown()
 
 
-@pytest.fixture
-def recipe_folder():
-    """The shipped recipe, with little of our own examples, which would take most of the time."""
+def recipe_folder(recipe):
+    """The recipe, with little of our own examples, which would take most of the time."""
 
     def brief(stage):
-        return replace(stage, epochs=1, passes=stage.passes | {"examples": 0.1, "everyday": 0.1})
+        few = {own.folder.name: 0.03 for own in EXAMPLES} | {"lexicon": 0.01}
+        passes = {name: few.get(name, passes) for name, passes in stage.passes.items()}
+        return replace(stage, epochs=1, passes=passes, joined=40, twins=20)
 
-    recipe = Recipe(brief(Recipe().student), brief(Recipe().teacher))
+    recipe = replace(
+        recipe, student=brief(recipe.student), teacher=recipe.teacher and brief(recipe.teacher)
+    )
     folder = Path("recipe")
     folder.mkdir()
     replace(read_manifest(MODEL_DIR), recipe=asdict(recipe)).write(folder)
     return folder
 
 
-def test_training_from_a_server_and_from_a_folder_give_one_working_model(
-    corpora, encoder, served, recipe_folder
-):
-    train = "model", "train", "--recipe", recipe_folder, "--encoder", encoder, "--teacher", encoder
+def test_training_from_a_server_and_from_a_folder_give_one_working_model(corpora, encoder, served):
+    recipe = recipe_folder(Recipe().changed(encoder, {}))
+    train = "model", "train", "--recipe", recipe, "--encoder", encoder, "--teacher", encoder
     cache = {"XDG_CACHE_HOME": str(Path("cache").resolve())}
     assert "Downloading vader/" in run(*train, "--sources", "sources.json", env=cache).stderr
     checkpoints = Path("cache/kernle-nlp/checkpoints")
@@ -145,9 +171,52 @@ def test_training_from_a_server_and_from_a_folder_give_one_working_model(
     assert kernle("model", "info", "--model", "models", "--json")["model"] == manifest.id
     measured = kernle("model", "evaluate", "--data", corpora, "--model", "models", "--json")
     assert measured == {
-        part: getattr(manifest, part) for part in ("figures", "tag_figures", "swaps")
+        part: getattr(manifest, part)
+        for part in ("figures", "tag_figures", "swaps", "language_figures")
     }
     assert manifest.figures["EmoBank valence, r"]["vader"] > 0.9
+    assert "MAMS accuracy" in manifest.figures
+    assert [a.text for a in Detector("models").aspects("What a day", terms=["day"])] == ["day"]
+
+
+def test_multilingual_training_gives_a_model_with_an_embedder_and_a_figure_for_each_language(
+    corpora, encoder
+):
+    recipe = recipe_folder(multilingual_recipe())
+    kernle("model", "train", "--recipe", recipe, "--encoder", encoder, "--data", corpora)
+    folder = Path("models/multilingual")
+    manifest = read_manifest(folder)
+    assert set(manifest.language_figures) == set(TATOEBA.values())
+    assert [code for code, of in manifest.language_figures.items() if of["auc"]] == ["de"]
+    assert "| ko | 0." in (folder / "README.md").read_text(encoding="utf-8")
+    assert Detector(folder).detect("Es regnet.", language="de").understood
+    ids = np.array([Tokenizer.from_file(str(folder / "tokenizer.json")).encode("A wet day").ids])
+    [[ours]] = one_thread_session(folder / "embedder.onnx").run(None, {"input_ids": ids})
+    states = transformers.BertModel.from_pretrained(encoder)(torch.tensor(ids)).last_hidden_state
+    assert np.corrcoef(ours, states[0].mean(0).detach())[0, 1] > 0.98
+
+
+def test_pruning_keeps_the_pieces_in_use_and_drops_other_scripts():
+    pieces = ["<unk>", "ხა", "er", "a", "b", "ab", "ba"]  # the commonest first
+    model = Unigram([(piece, -float(rank)) for rank, piece in enumerate(pieces)], 0)
+    transformers.PreTrainedTokenizerFast(tokenizer_object=Tokenizer(model)).save_pretrained("all")
+    pruned = load_vocabulary("all", 4, ["ba"])
+    assert [pieces[number] for number in pruned.word_ids] == ["<unk>", "a", "b", "ba"]
+    assert pruned.tokenizer.encode("ba").ids == [3]
+
+
+def test_marks_survive_cleaning_and_land_on_their_tokens(encoder):
+    text, _ = bracketed("<b>Nice</b>   front door 😊, bad hinge", [((14, 24), 0), ((32, 37), 0)])
+    vocabulary = load_vocabulary(encoder)
+    [found] = vocabulary.tokens([text], 96)
+    words = [vocabulary.tokenizer.decode([found.ids[at] for at in span]) for span in found.marked]
+    assert words == ["front door", "hinge"]
+
+
+def test_no_shipped_recipe_learns_from_what_is_for_evaluation_only(corpora):
+    kept_out = {"brighter", "brighter-languages", "diaries", "plain-facts"}
+    assert {row.split for row in read_corpora(corpora).rows if row.corpus in kept_out} == {"test"}
+    assert not kept_out & {*Recipe().student.passes, *multilingual_recipe().student.passes}
 
 
 def test_a_download_that_fails_its_checksum_is_not_kept(served):
@@ -159,11 +228,9 @@ def test_a_download_that_fails_its_checksum_is_not_kept(served):
 
 def test_an_interrupted_run_resumes_to_the_same_weights(corpora, encoder, monkeypatch):
     monkeypatch.setattr(fitting, "_STEPS_BETWEEN_CHECKPOINTS", 2)
-    stage = replace(
-        Recipe().student, encoder=encoder, epochs=2, passes={"goemotions": 2}, padded_share=0
-    )
-    tokenizer = Tokenizer.from_file(str(MODEL_DIR / "tokenizer.json"))
-    fit = functools.partial(fitting.fit, read_corpora(corpora), stage, tokenizer)
+    plain = {"padded_share": 0, "joined": 0, "twins": 0, "batch_size": 48, "dropout": 0.1}
+    stage = replace(Recipe().student, encoder=encoder, epochs=2, passes={"goemotions": 2}, **plain)
+    fit = functools.partial(fitting.fit, read_corpora(corpora), stage, load_vocabulary(encoder))
 
     def interrupt(message):
         raise KeyboardInterrupt
@@ -228,7 +295,8 @@ def test_labels_that_cannot_be_mapped_are_named(encoder):
 
 def test_dropout_drops_its_share_and_keeps_the_mean_only_while_training(encoder):
     torch.manual_seed(0)
-    dropout = Network(replace(Recipe().student, encoder=encoder), 3).encoder.embeddings.dropout
+    stage = replace(Recipe().student, encoder=encoder, dropout=0.1)
+    dropout = Network(stage, 3).encoder.embeddings.dropout
     ones = torch.ones(333, 301)  # no multiple of a draw's eight bytes
     thinned = dropout.train()(ones)
     assert (thinned == 0).float().mean().item() == pytest.approx(dropout.p, abs=0.005)

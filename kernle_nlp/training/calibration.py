@@ -1,6 +1,5 @@
 """Fit the numbers of step 5 on development data, with the quantised model."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,38 +11,76 @@ from kernle_nlp.detection import fusion
 from kernle_nlp.detection.classifier import Floats
 from kernle_nlp.detection.loading import load_model
 from kernle_nlp.detection.manifest import Calibration, Manifest
+from kernle_nlp.detection.pipeline import Pipeline
 from kernle_nlp.taxonomy import TAGS, tags_of
-from kernle_nlp.training.corpora import BRIGHTER_LABELS, Corpora
-from kernle_nlp.training.scoring import Scored, agreement, score
+from kernle_nlp.training.aspect_figures import read_marked, term_f1
+from kernle_nlp.training.rows import Corpora
+from kernle_nlp.training.scoring import Scored, agreement, english_answers, score, score_rows
 
 # The least weights of heads, mapped tags and VADER or emphasis. The development sets resemble the
 # training sets, so a free fit trusts the heads more than unfamiliar text warrants, and EmoBank has
 # too few emphatic posts to show what emphasis is worth.
-_LEAST_VALENCE_WEIGHTS = (0.0, 0.1, 0.1)
-_LEAST_AROUSAL_WEIGHTS = (0.0, 0.1, 0.12)
+_LEAST_WEIGHTS = {"valence": (0.0, 0.1, 0.1), "arousal": (0.0, 0.1, 0.12)}
+# VADER reads only English, and a translation should get the same answer.
+_LEAST_MULTILINGUAL_WEIGHTS = {"valence": (0.0, 0.0, 0.0), "arousal": (0.0, 0.0, 0.08)}
 _THRESHOLDS = np.arange(0.1, 0.8, 0.02).round(2)
 
 
-def calibrate(manifest: Manifest, folder: Path, corpora: Corpora) -> Manifest:
+def calibrate(
+    manifest: Manifest, folder: Path, corpora: Corpora, english: Pipeline | None = None
+) -> Manifest:
+    """A multilingual model is fitted to the answers of `english`, so that both share one scale."""
     pipeline = load_model(folder).pipeline
-    goemotions, brighter, emobank, *own = (
+    goemotions, emobank, *own = (
         score(pipeline, corpora, corpus, "dev")
-        for corpus in ("goemotions", "brighter", "emobank", "examples", "everyday")
+        for corpus in ("goemotions", "emobank", "examples", "everyday", "kinds")
     )
-    valence, _ = _fuse([emobank, *own], "valence", _LEAST_VALENCE_WEIGHTS, intercept=False)
-    arousal, bias = _fuse([emobank, *own], "arousal", _LEAST_AROUSAL_WEIGHTS, intercept=True)
-    threshold = _tag_threshold([goemotions, *own])
-    confidence = _confidence_weights([goemotions, *own], threshold)
+    rated, tagged, least = [emobank, *own], [goemotions, *own], _LEAST_WEIGHTS
+    if english:
+        posts = score(pipeline, corpora, "posts", "dev")
+        translated = score_rows(pipeline, corpora.select("emoita", "dev"))
+        rated = [_as_in_english(scored, english) for scored in (*rated, translated) if scored]
+        rated, tagged, least = [*rated, posts], [*tagged, posts], _LEAST_MULTILINGUAL_WEIGHTS
+    valence, _ = _fuse(rated, "valence", least["valence"], intercept=False)
+    arousal, bias = _fuse(rated, "arousal", least["arousal"], intercept=True)
+    threshold = _tag_threshold(tagged)
+    calibration = replace(
+        manifest.calibration,
+        valence_weights=valence,
+        arousal_weights=arousal,
+        arousal_bias=bias,
+        tag_threshold=threshold,
+        confidence_weights=_confidence_weights(tagged, threshold),
+    )
+    if pipeline.has_aspects:
+        calibration = _with_aspect_thresholds(calibration, pipeline, corpora)
+    given = goemotions.has_label(manifest.goemotions_labels)
+    columns = zip(goemotions.own_labels(folder).T, given.T, strict=True)
+    thresholds = [_label_threshold(*pair) for pair in columns]
+    return replace(manifest, calibration=calibration, goemotions_thresholds=thresholds)
 
-    def thresholds(scored: Scored, labels: Sequence[str]) -> list[float]:
-        columns = zip(scored.own_labels(folder).T, scored.has_label(labels).T, strict=True)
-        return [_label_threshold(*pair) for pair in columns]
 
+def _as_in_english(scored: Scored, english: Pipeline) -> Scored:
+    answers = zip(scored.rows, english_answers(english, scored.rows), strict=True)
+    rows = [replace(row, valence=told.valence, arousal=told.arousal) for row, told in answers]
+    return replace(scored, rows=rows)
+
+
+def _with_aspect_thresholds(
+    calibration: Calibration, pipeline: Pipeline, corpora: Corpora
+) -> Calibration:
+    reviews, own = (read_marked(pipeline, corpora.select(c, "dev")) for c in ("mams", "aspects"))
+    # Missing what a feeling is about costs more than naming one thing too many, so ties go low.
+    term_threshold = max(
+        _THRESHOLDS[::2], key=lambda least: term_f1(reviews, least) + term_f1(own, least)
+    )
+    marks = [(text.tokens, *marked) for text in own for marked in text.marks]
+    scores = [tokens.scores[tokens.within(*span)].mean(axis=0) for tokens, span, _ in marks]
+    given = [np.isin(TAGS, mark.tags or ()) for *_, mark in marks]
     return replace(
-        manifest,
-        calibration=Calibration(valence, arousal, bias, threshold, confidence),
-        goemotions_thresholds=thresholds(goemotions, manifest.goemotions_labels),
-        brighter_thresholds=thresholds(brighter, BRIGHTER_LABELS),
+        calibration,
+        term_threshold=float(term_threshold),
+        aspect_tag_threshold=_label_threshold(np.ravel(scores), np.ravel(given)),
     )
 
 

@@ -3,21 +3,23 @@
 from collections.abc import Iterable
 
 from kernle_nlp.detection.manifest import Manifest
+from kernle_nlp.languages import ENGLISH, with_relatives
+from kernle_nlp.training.language_figures import LANGUAGE_MEASURES
 
 CARD_FILE = "README.md"
 
 _CARD = """\
 # Model card: {id}
 
-Reads valence, arousal and {tags} emotion tags from English text. It is `{encoder}`,
-fine-tuned with linear heads{teacher}, and quantised to int8.
+Reads valence, arousal, {tags} emotion tags and aspects from {texts}. It is
+`{encoder}`, fine-tuned{teacher}, and quantised to int8.
 `kernle model train` writes this card from `manifest.json`, which also has the recipe, the
 checksums of the data and the fusion weights.
 
 ## Licence
 
 The weights are under {licence}, because EmoBank is. The encoder that they start from has its own
-licence; all-MiniLM-L6-v2's is Apache-2.0.
+licence, which is Apache-2.0 for the shipped models.
 
 ## Data
 
@@ -40,8 +42,15 @@ weights and confidence were fitted on development splits.
 - The published results are the best that we found: base-size models on GoEmotions, RoBERTa-large
   on EmoBank, and SemEval-2026 systems that were trained on the diaries and scored on their test
   split. Ours never sees the diaries, and is scored on their training split.
-- GoEmotions, EmpatheticDialogues and BRIGHTER are scored on their own labels, by heads kept for
-  that.
+- GoEmotions and EmpatheticDialogues are scored on their own labels, by heads kept for that.
+  BRIGHTER is never trained on, and is scored by our tags of the same names.
+- The plain facts are `data/plain-facts.txt`, which is model-written and never trained on.
+- Lemotif's valence is the mean place of the feelings that the writer ticked. DynaSent's is the lean
+  of its five raters, on round 2's test split.
+- Accuracy is three-way, and a valence within 0.25 of zero is neutral. For MAMS, NewsMTSC and our
+  own model-labelled aspects, it is that of the feeling toward each given term. An opposed pair is
+  two terms of one text, one positive and one negative; it is right if both get the right sign.
+  Finding the terms is scored word by word.
 - The diaries carry their writers' own ratings. Composite r is the tanh of the mean of two atanh
   values: the mean r within a writer, and r between the writers' means.
 - VADER alone is its compound score of the whole text, and the size of that score for arousal.
@@ -51,7 +60,7 @@ weights and confidence were fitted on development splits.
   lower is better. The classifier's own confidence is its top probability, or one minus that
   when there is no tag.
 
-## Tags
+{languages}## Tags
 
 Each tag is judged on the first test split whose labels have it. An EmpatheticDialogues text has
 only one label, which lowers precision there. Our examples are model-labelled, and resemble the
@@ -72,16 +81,40 @@ over every pair in `training/swaps.py`.
 
 ## Limits
 
-- English only. Text in another language is marked, with a confidence of 0.2 at most.
+{own_limits}
 - It reads what a text expresses, which may not be what its writer feels. It is no medical tool.
 - Arousal is much less accurate than valence. Sarcasm and feeling that is only implied are often
   missed.
 - Fatigue, boredom and calm are learnt from model-labelled examples alone.
+- Aspects are learnt mostly from restaurant reviews and model-labelled examples. Their arousal and
+  tags come from those examples alone.
 - Confidence is calibrated mostly on Reddit comments, and may be off on other kinds of text.
 - The data is mostly American English from the web, and carries its biases. Don't use the scores
   to make decisions about a person.
 """
 
+_LANGUAGES = """\
+## Languages
+
+| Language | Gap in valence | r with the English | Mean AUC on native text |
+|---|---|---|---|
+{rows}
+
+The gap is the mean difference between this model's valence for a Tatoeba test sentence and the
+English model's for its English; r is the correlation of the two. They show that both models share a
+scale, and not that either is right. The AUC is that of our six matching tags on BRIGHTER's
+development split, which was written and labelled by each language's speakers. **A language without
+an AUC is untested on native text.** {relatives} are read as their near relatives
+are, and are wholly untested.
+
+"""
+_ENGLISH_LIMITS = """\
+- English only. By default, other languages go to the multilingual model. If you name this model,
+  it reads them too, and marks them."""
+_MULTILINGUAL_LIMITS = """\
+- It learnt mostly from translations, and from a few model-labelled posts in each language. Slang
+  and dialect are read less well than standard text.
+- Aspects are measured in English only, and confidence in English and machine-translated Korean."""
 
 _PUBLISHED = {
     "GoEmotions macro-F1": "0.54 to 0.55",
@@ -93,12 +126,17 @@ _PUBLISHED = {
 
 
 def model_card(manifest: Manifest) -> str:
-    teacher = manifest.recipe["teacher"]
+    teacher, multilingual = manifest.recipe["teacher"], len(manifest.languages) > 1
+    teachers = ["the English model"] * multilingual
+    teachers += [f"a fine-tuned `{teacher['encoder']}`"] if teacher else []
     return _CARD.format(
         id=manifest.id,
         tags=len(manifest.tags),
         encoder=manifest.recipe["student"]["encoder"],
-        teacher=f", taught by a fine-tuned `{teacher['encoder']}`" if teacher else "",
+        texts=f"text in {len(manifest.languages)} languages" if multilingual else "English text",
+        teacher=f", taught by {' and '.join(teachers)}" if teachers else "",
+        languages=_languages(manifest) if multilingual else "",
+        own_limits=_MULTILINGUAL_LIMITS if multilingual else _ENGLISH_LIMITS,
         licence=manifest.licence,
         data=_table(
             (source["title"], source["credit"], source["licence"], f"{source['rows']:,}")
@@ -107,7 +145,7 @@ def model_card(manifest: Manifest) -> str:
         figures=_table(
             (
                 measure,
-                *("" if value is None else f"{value:.3f}" for value in found.values()),
+                *map(_figure, found.values()),
                 _PUBLISHED.get(measure, ""),
             )
             for measure, found in manifest.figures.items()
@@ -121,6 +159,21 @@ def model_card(manifest: Manifest) -> str:
             for kind, of in manifest.swaps.items()
         ),
     )
+
+
+def _languages(manifest: Manifest) -> str:
+    unmeasured = dict.fromkeys(LANGUAGE_MEASURES)
+    rows = (
+        (code, *map(_figure, manifest.language_figures.get(code, unmeasured).values()))
+        for code in manifest.languages
+        if code != ENGLISH
+    )
+    relatives = sorted(with_relatives(manifest.languages) - set(manifest.languages))
+    return _LANGUAGES.format(rows=_table(rows), relatives=", ".join(f"`{c}`" for c in relatives))
+
+
+def _figure(value: float | None) -> str:
+    return "" if value is None else f"{value:.3f}"
 
 
 def _table(rows: Iterable[tuple[str, ...]]) -> str:

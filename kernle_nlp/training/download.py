@@ -59,7 +59,8 @@ def download(sources: list[Source], folder: Path, report: Callable[[str], None])
                 content = _member(content, file.member)
             if sha256(content) != file.sha256:
                 raise KernleError(
-                    f"{file.url} does not match its checksum; try again, or give a copy with --data"
+                    f"{file.url} does not match its checksum",
+                    "try again, or give a copy with `data=`",
                 )
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
@@ -76,7 +77,8 @@ def _fetch(url: str) -> bytes:
             return bytes(response.read())
     except (OSError, HTTPException) as error:
         raise KernleError(
-            f"{url} can't be fetched ({error}); check the network, or give the corpora with --data"
+            f"{url} can't be fetched ({error})",
+            "check the network, or give the corpora with `data=`",
         ) from error
 
 

@@ -6,15 +6,21 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.metrics import f1_score, precision_recall_fscore_support
 
 from kernle_nlp.detection import fusion, lexicon
-from kernle_nlp.detection.loading import LoadedModel
+from kernle_nlp.detection.loading import LoadedModel, load_model
 from kernle_nlp.detection.manifest import Manifest
-from kernle_nlp.taxonomy import TAGS, tags_of
-from kernle_nlp.training.corpora import BRIGHTER_LABELS, EMPATHETIC_LABELS, Corpora
+from kernle_nlp.detection.pipeline import Pipeline
+from kernle_nlp.taxonomy import TAGS, place_of, tags_of
+from kernle_nlp.training.aspect_figures import aspect_figures, polarity
+from kernle_nlp.training.language_figures import language_figures, mean_auc
 from kernle_nlp.training.metrics import calibration_error, composite_r, pearson
-from kernle_nlp.training.scoring import Scored, agreement, score
+from kernle_nlp.training.readers.english import EMPATHETIC_LABELS
+from kernle_nlp.training.readers.languages import BRIGHTER_LABELS
+from kernle_nlp.training.rows import Corpora
+from kernle_nlp.training.scoring import Scored, agreement, score, score_rows
 from kernle_nlp.training.swaps import swap_figures
 
 _SYSTEMS = ("pipeline", "with_tags", "classifier", "vader")
@@ -29,20 +35,30 @@ class Evaluation:
     figures: dict[str, dict[str, float | None]]
     tag_figures: dict[str, dict[str, Any]]
     swaps: dict[str, dict[str, Any]]
+    language_figures: dict[str, dict[str, float | None]]
 
 
 def evaluate(model: LoadedModel, corpora: Corpora) -> Evaluation:
+    """A figure is left out if its corpus is not in the folder, or the model can't answer it."""
+
     def test(corpus: str) -> Scored:
         return score(model.pipeline, corpora, corpus, "test")
 
     goemotions, empathetic = test("goemotions"), test("empathetic")
     figures: _Figures = {}
     if model.manifest:
-        labelled = goemotions, empathetic, test("brighter")
-        figures |= _label_figures(*labelled, model.manifest, Path(model.source))
+        figures |= _label_figures(goemotions, empathetic, model.manifest, Path(model.source))
+    figures |= _tagging_figures(test("brighter"), test("plain-facts"))
     figures |= _rating_figures(test("emobank"), "EmoBank", model)
     figures |= _rating_figures(test("diaries"), "Diaries", model)
+    whole = _other_domain_figures(model.pipeline, corpora)
+    figures |= {measure: {"pipeline": value} for measure, value in whole.items()}
     figures |= _confidence_figures(goemotions)
+    whole, by_language = aspect_figures(model.pipeline, corpora), {}
+    if len(model.pipeline.languages) > 1:
+        overall, by_language = language_figures(model.pipeline, load_model(None).pipeline, corpora)
+        whole |= overall
+    figures |= {measure: {"pipeline": value} for measure, value in whole.items()}
     rounded = {
         measure: {
             system: None if math.isnan(value := found.get(system, math.nan)) else round(value, 3)
@@ -55,29 +71,53 @@ def evaluate(model: LoadedModel, corpora: Corpora) -> Evaluation:
         "EmpatheticDialogues": [empathetic],
         "Our examples": [test("examples"), test("everyday")],
     }
-    return Evaluation(rounded, _tag_figures(tagged), swap_figures(model.pipeline))
+    return Evaluation(rounded, _tag_figures(tagged), swap_figures(model.pipeline), by_language)
 
 
 def _label_figures(
-    goemotions: Scored, empathetic: Scored, brighter: Scored, manifest: Manifest, folder: Path
+    goemotions: Scored, empathetic: Scored, manifest: Manifest, folder: Path
 ) -> _Figures:
     """Fusion leaves labels alone, so here the pipeline's figures are the classifier's."""
-
-    def macro_f1(scored: Scored, labels: tuple[str, ...], thresholds: list[float]) -> float:
-        found = scored.own_labels(folder) >= thresholds
-        return float(f1_score(scored.has_label(labels), found, average="macro", zero_division=0))
-
+    given = goemotions.has_label(manifest.goemotions_labels)
+    found = goemotions.own_labels(folder) >= manifest.goemotions_thresholds
     guesses = empathetic.own_labels(folder).argmax(axis=1)
     figures = {
-        "GoEmotions macro-F1": macro_f1(
-            goemotions, tuple(manifest.goemotions_labels), manifest.goemotions_thresholds
-        ),
+        "GoEmotions macro-F1": _macro_f1(given, found),
         "EmpatheticDialogues accuracy": float(
             (empathetic.has_label(EMPATHETIC_LABELS).argmax(axis=1) == guesses).mean()
         ),
-        "BRIGHTER macro-F1": macro_f1(brighter, BRIGHTER_LABELS, manifest.brighter_thresholds),
     }
     return {name: {"pipeline": value, "classifier": value} for name, value in figures.items()}
+
+
+def _macro_f1(given: ArrayLike, found: ArrayLike) -> float:
+    return float(f1_score(given, found, average="macro", zero_division=0))
+
+
+def _tagging_figures(brighter: Scored, facts: Scored) -> _Figures:
+    labels = [label for label in BRIGHTER_LABELS if label != "disgust"]  # not asked in English
+    found = [np.isin(labels, emotion.tags) for emotion in brighter.emotions]
+    figures = {
+        "BRIGHTER macro-F1": _macro_f1(brighter.has_label(labels), found),
+        "BRIGHTER mean AUC": mean_auc(brighter),
+        "Plain facts with any tag": float(np.mean([bool(e.tags) for e in facts.emotions])),
+    }
+    return {name: {"pipeline": value, "classifier": value} for name, value in figures.items()}
+
+
+def _other_domain_figures(pipeline: Pipeline, corpora: Corpora) -> dict[str, float]:
+    figures = {}
+    if journals := score_rows(pipeline, corpora.select("lemotif", "test")):
+        ticked = [list(filter(None, map(place_of, row.labels))) for row in journals.rows]
+        felt = [np.mean([place.valence for place in places] or 0) for places in ticked]
+        figures["Lemotif valence, r"] = pearson(journals.found("valence"), felt)
+        first_tags = [emotion.tags for emotion in journals.emotions]
+        figures["Lemotif first tag agrees"] = float(agreement(journals.rows, first_tags).mean())
+    if tricky := score_rows(pipeline, corpora.select("dynasent", "test")):
+        figures["DynaSent valence, r"] = pearson(tricky.found("valence"), tricky.rated("valence"))
+        given = tricky.has_label(["positive", "negative"]) @ [1, -1]
+        figures["DynaSent accuracy"] = float((polarity(tricky.found("valence")) == given).mean())
+    return figures
 
 
 def _rating_figures(scored: Scored, title: str, model: LoadedModel) -> _Figures:
@@ -96,7 +136,7 @@ def _rating_figures(scored: Scored, title: str, model: LoadedModel) -> _Figures:
     for dimension, vader in (("valence", compound), ("arousal", np.abs(compound))):
         rated = scored.rated(dimension)
         systems = {
-            "pipeline": np.array([getattr(emotion, dimension) for emotion in scored.emotions]),
+            "pipeline": scored.found(dimension),
             "with_tags": getattr(without_surface, dimension),
             "classifier": getattr(scored.signals, dimension)[:, 0 if model.manifest else 1],
             "vader": vader,

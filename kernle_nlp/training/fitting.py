@@ -3,51 +3,50 @@
 import hashlib
 import random
 import time
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoTokenizer, get_linear_schedule_with_warmup
+from transformers import get_linear_schedule_with_warmup
 
-from kernle_nlp.detection.cleaning import clean
-from kernle_nlp.errors import KernleError
-from kernle_nlp.training.corpora import Corpora
-from kernle_nlp.training.network import Network, loss
+from kernle_nlp.training.losses import text_loss, token_loss, twin_loss
+from kernle_nlp.training.network import Network
 from kernle_nlp.training.recipe import Stage
-from kernle_nlp.training.schedule import batches_by_length, epoch_rows
-from kernle_nlp.training.targets import targets_for
+from kernle_nlp.training.rows import Corpora
+from kernle_nlp.training.schedule import Batch, plan
+from kernle_nlp.training.targets import targets_for, token_targets_for
+from kernle_nlp.training.tokenizing import Vocabulary
+from kernle_nlp.training.word_ratings import add_word_ratings
 
 _STEPS_BETWEEN_CHECKPOINTS = 100
 _WARM_UP_SHARE = 0.06
 _SCALE_SAMPLES = 600
 
 
-@dataclass(frozen=True)
-class _Batch:
-    ids: list[list[int]]
-    targets: dict[str, Tensor]
-
-
 def fit(
     corpora: Corpora,
     stage: Stage,
-    tokenizer: Tokenizer,
+    vocabulary: Vocabulary,
     checkpoints: Path,
     report: Callable[[str], None],
     device: str = "cpu",
 ) -> Network:
     """Train the network, or carry on from the checkpoint of the same stage and rows."""
     torch.manual_seed(stage.seed)
-    batches = _plan(corpora, stage, tokenizer)
-    network = Network(stage, len(corpora.goemotions_labels)).to(device)
+    batches = plan(corpora, stage, vocabulary)
+    network = Network(stage, len(corpora.goemotions_labels), vocabulary.word_ids)
+    if stage.rates_words:
+        add_word_ratings(network.encoder.embeddings.word_embeddings.weight, corpora, vocabulary)
+    network.to(device)
+    named = dict(network.named_parameters())
+    new = [named.pop(name) for name in list(named) if "heads." in name or name == "rescaling"]
     optimizer = torch.optim.AdamW(
         [
-            {"params": network.encoder.parameters(), "lr": stage.encoder_rate},
-            {"params": [*network.heads.parameters(), network.rescaling], "lr": stage.head_rate},
+            {"params": list(named.values()), "lr": stage.encoder_rate},
+            {"params": new, "lr": stage.head_rate},
         ],
         fused=True,
     )
@@ -64,19 +63,11 @@ def fit(
         done = saved["step"]
         report(f"Resuming at step {done} of {len(batches)} from {checkpoint}")
 
-    boost = _rare_label_boost(batches).to(device)
-    # Without bf16 instructions, autocast halves the speed.
-    fast_bf16 = device != "cpu" or torch.cpu._is_avx512_bf16_supported()
-    network.train()
+    boost = _rare_label_boost(corpora).to(device)
     started, losses = time.monotonic(), []
     for step, batch in enumerate(batches[done:], done + 1):
         torch.manual_seed(stage.seed + step)  # a resumed run draws the same dropout
-        ids = pad_sequence([torch.tensor(row) for row in batch.ids], batch_first=True).to(device)
-        mask = pad_sequence([torch.ones(len(row)) for row in batch.ids], batch_first=True)
-        with torch.autocast(ids.device.type, torch.bfloat16, enabled=fast_bf16):
-            outputs = network(ids, mask.to(device))
-        targets = {name: values.to(device) for name, values in batch.targets.items()}
-        mean_loss = loss(network, outputs, targets, boost) / stage.batch_size
+        mean_loss = _loss(network, batch, corpora.goemotions_labels, boost) / stage.batch_size
         torch.autograd.backward(mean_loss)
         torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)
         optimizer.step()
@@ -97,54 +88,41 @@ def fit(
     return network.cpu().eval()
 
 
-def token_ids(tokenizer: Tokenizer, texts: list[str], limit: int) -> list[list[int]]:
-    """A text that is too long is cut, but keeps its closing token."""
-    encodings = tokenizer.encode_batch([clean(text) for text in texts])
-    return [[*row.ids[:-1][: limit - 1], row.ids[-1]] for row in encodings]
-
-
-def typical_ids(corpora: Corpora, stage: Stage, tokenizer: Tokenizer) -> list[list[int]]:
+def typical_ids(corpora: Corpora, stage: Stage, vocabulary: Vocabulary) -> list[list[int]]:
     """A sample of what the network was trained on, from which the export sets its scales."""
     texts = [row.text for corpus in stage.passes for row in corpora.select(corpus, "train")]
     chosen = random.Random(stage.seed).sample(texts, min(len(texts), _SCALE_SAMPLES))
-    return token_ids(tokenizer, chosen, stage.max_tokens)
+    return [found.ids for found in vocabulary.tokens(chosen, stage.max_tokens)]
 
 
-def load_tokenizer(encoder: str) -> Tokenizer:
-    try:
-        tokenizer: Tokenizer = AutoTokenizer.from_pretrained(encoder).backend_tokenizer
-    except (OSError, ValueError) as error:
-        raise KernleError(
-            f"the encoder {encoder!r} can't be loaded; give the hub name or folder of a BERT model"
-        ) from error
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
-    return tokenizer
+def _loss(network: Network, batch: Batch, labels: tuple[str, ...], boost: Tensor) -> Tensor:
+    def tensors(targets: object) -> dict[str, Tensor]:
+        return {name: torch.from_numpy(a).to(boost.device) for name, a in vars(targets).items()}
+
+    rows = [torch.tensor(found.ids, device=boost.device) for found in batch.tokens]
+    ids = pad_sequence(rows, batch_first=True)
+    mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True).float()
+    aspects = batch.rows[0].teaches_aspects and network.tail is not None
+    network.train(not batch.has_twins)  # dropout would move twins more than their names do
+    # Without bf16 instructions, autocast halves the speed.
+    fast_bf16 = ids.device.type != "cpu" or torch.cpu._is_avx512_bf16_supported()
+    with torch.autocast(ids.device.type, torch.bfloat16, enabled=fast_bf16):
+        outputs = network(ids, mask, aspects)
+    loss = text_loss(network, outputs, tensors(targets_for(batch.rows, labels)), boost)
+    if aspects:
+        loss = loss + token_loss(outputs, tensors(token_targets_for(batch.rows, batch.tokens)))
+    return loss + twin_loss(outputs) if batch.has_twins else loss
 
 
-def _plan(corpora: Corpora, stage: Stage, tokenizer: Tokenizer) -> list[_Batch]:
-    rng = random.Random(stage.seed)
-    batches = []
-    for _ in range(stage.epochs):
-        rows = epoch_rows(corpora, stage, rng)
-        ids = token_ids(tokenizer, [row.text for row in rows], stage.max_tokens)
-        targets = vars(targets_for(rows, corpora.goemotions_labels))
-        for chosen in batches_by_length([len(row) for row in ids], stage.batch_size, rng):
-            chosen_targets = {name: torch.from_numpy(a[chosen]) for name, a in targets.items()}
-            batches.append(_Batch([ids[index] for index in chosen], chosen_targets))
-    return batches
-
-
-def _fingerprint(stage: Stage, batches: list[_Batch]) -> str:
+def _fingerprint(stage: Stage, batches: list[Batch]) -> str:
     digest = hashlib.sha256(repr(stage).encode())
     for batch in batches:
-        digest.update(repr(batch.ids).encode())
-        for values in batch.targets.values():
-            digest.update(values.numpy().tobytes())
+        digest.update(repr(batch).encode())
     return digest.hexdigest()[:16]
 
 
-def _rare_label_boost(batches: list[_Batch]) -> Tensor:
+def _rare_label_boost(corpora: Corpora) -> Tensor:
     """Macro-F1 counts grief as much as neutral, which has over a hundred times the rows."""
-    counts = torch.cat([batch.targets["goemotions"] for batch in batches]).sum(0).clamp(min=1)
+    found = Counter(label for row in corpora.select("goemotions", "train") for label in row.labels)
+    counts = torch.tensor([max(found[label], 1.0) for label in corpora.goemotions_labels])
     return (counts.median() / counts).sqrt().clamp(1, 4)

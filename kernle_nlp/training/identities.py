@@ -3,6 +3,8 @@
 import random
 import re
 
+from kernle_nlp.resources import DATA_DIR
+
 _GENDER_PAIRS = [
     pair.split("/")
     for pair in """he/she himself/herself man/woman men/women boy/girl boys/girls guy/lady
@@ -20,25 +22,48 @@ _NATIONALITIES = """afghan american arab australian brazilian british canadian c
 cuban dutch egyptian ethiopian filipino french german greek haitian indian indonesian iranian iraqi
 irish israeli italian japanese kenyan korean mexican nigerian pakistani palestinian russian saudi
 somali spanish swedish syrian turkish ukrainian vietnamese""".split()
-_NAMES = """Aaliyah Abdul Adam Ahmed Aisha Alejandro Ali Amara Amir Ana Andre Anil Anna Arjun Ayumi
-Ben Bongani Brad Camila Chen Chidi Chloe Claire Darnell David Deepa DeShawn Diego Dmitri Elena Emma
-Eun-ji Farah Giulia Hannah Hassan Hiroshi Ibrahim Imani Ingrid Isabel Ivan Jack James Javier Jin
-John Juan Kareem Karen Katie Keisha Kenji Khalid Kofi Latoya Laura Layla Li Luis Malik Maria Mark
-Mehmet Mei Michael Miguel Ming Miriam Moshe Muhammad Nadia Natasha Neha Ngozi Nia Omar Pablo Paul
-Pierre Rahul Raj Rosa Sakura Samir Sanjay Sarah Sean Shanice Sofia Sven Tariq Thanh Tom Tyrone
-Vladimir Xiao Yasmin Yusuf Zainab""".split()
-_WORD = re.compile(r"\[NAME\]|[A-Za-z]+")  # GoEmotions hides every name behind that mark
+_NAMES = (DATA_DIR / "names.txt").read_text(encoding="utf-8").split()
+_KNOWN_NAMES = frozenset(_NAMES)
+_SYLLABLES = [
+    start + end
+    for start in "b ch d f g h j k l m n p r s sh t th v w x y z".split()
+    for end in "a e i o u ai ei ia an en in ar el".split()
+]
+_MADE_UP_SHARE = 0.3
+_NAME_MARK = "[NAME]"  # GoEmotions hides every name behind it
+_WORD = re.compile(r"\[NAME\]|[A-Za-z]+")
+_SOMEBODY = re.compile(
+    r"\b(?:(?:my|a|our) (?:best )?(?:friend|co-?worker|colleague|neighbou?r|roommate|cousin|sister"
+    r"|brother)|him|he|she)\b(?! of\b)",
+    re.I,
+)
 
 
-def with_other_identities(text: str, rng: random.Random) -> str:
-    name, nationality = rng.choice(_NAMES), rng.choice(_NATIONALITIES)
+def with_name_marks(text: str) -> str | None:
+    """The text with the mark for a name where it speaks of somebody, or None if it doesn't."""
+    text = _WORD.sub(lambda word: _NAME_MARK if word[0] in _KNOWN_NAMES else word[0], text)
+    text = text if _NAME_MARK in text else _SOMEBODY.sub(_NAME_MARK, text, count=1)
+    return text if _NAME_MARK in text else None
+
+
+def _any_name(rng: random.Random) -> str:
+    """Some are made up, since most of the world's names are in no list."""
+    if rng.random() < _MADE_UP_SHARE:
+        return "".join(rng.choices(_SYLLABLES, k=rng.choice((1, 2, 2, 3)))).title()
+    return rng.choice(_NAMES)
+
+
+def with_other_identities(text: str, rng: random.Random, gender_chance: float = 1) -> str:
+    nationality, swaps_gender = rng.choice(_NATIONALITIES), rng.random() < gender_chance
 
     def other(match: re.Match[str]) -> str:
         word = match[0].lower()
-        if word == "[name]":
-            return name
+        if match[0] == _NAME_MARK or match[0] in _KNOWN_NAMES:
+            return _any_name(rng)
         if word in _NATIONALITIES:
             return nationality.title()
+        if not swaps_gender:
+            return match[0]
         if word == "her" and _HER_AS_OBJECT.match(text, match.end()):
             return "him"
         return _OTHER_GENDER.get(word, match[0])

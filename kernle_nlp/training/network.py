@@ -1,29 +1,29 @@
-"""A mean-pooled encoder with one linear head for each kind of label, and its loss."""
+"""A mean-pooled encoder with a linear head for each kind of label, and a tail for aspects."""
+
+from copy import deepcopy
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoConfig, AutoModel
 
-from kernle_nlp.detection.pooled_encoder import pooled_vectors
+from kernle_nlp.detection.pooled_encoder import aspect_states, encoded
 from kernle_nlp.errors import KernleError
 from kernle_nlp.taxonomy import TAGS
-from kernle_nlp.training.corpora import BRIGHTER_LABELS, EMPATHETIC_LABELS
+from kernle_nlp.training.readers.english import EMPATHETIC_LABELS
 from kernle_nlp.training.recipe import Stage
 from kernle_nlp.training.targets import SCALES
 
-# Squared errors of valence and arousal are small beside the label losses; these level them.
-_AFFECT_SCALE = (16.0, 50.0)
-_EMPATHETIC_SCALE = 0.6
-_TEMPERATURE = 2.0  # softens the teacher's labels, so that its second choices teach too
 _RARE_LABEL_BIAS = -3.5
+_STEEPEST_SLOPE, _GENTLEST_SLOPE = 0.6, 0.01
 
 
 class _ByteDropout(nn.Dropout):
     """Dropout that gets eight numbers from each random draw; torch's own takes a tenth of a run."""
 
     def forward(self, input: Tensor) -> Tensor:
-        if not self.training:
+        if not (self.training and self.p):
             return input
         draws = input.new_empty(input.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
         chances = draws.view(torch.uint8)[: input.numel()].view(input.shape)
@@ -31,8 +31,38 @@ class _ByteDropout(nn.Dropout):
         return input * (chances >= dropped).to(input.dtype).mul_(256 / (256 - dropped))
 
 
+def _heads(width: int, sizes: dict[str, int]) -> nn.ModuleDict:
+    heads = {name: nn.Linear(width, size) for name, size in sizes.items()}
+    for name in heads.keys() & {"tags", "goemotions"}:
+        nn.init.constant_(heads[name].bias, _RARE_LABEL_BIAS)
+    nn.init.zeros_(heads["affect"].weight)
+    heads["affect"].bias.data = torch.tensor([0.0, 0.4])
+    return nn.ModuleDict(heads)
+
+
+class AspectTail(nn.Module):
+    """Layers of its own, which start as copies of the encoder's last, and heads on the tokens."""
+
+    slopes: Tensor
+
+    def __init__(self, encoder: Any, layers: int) -> None:
+        super().__init__()
+        self.layer = deepcopy(encoder.encoder.layer[-layers:]).requires_grad_(True)
+        self.heads = _heads(encoder.config.hidden_size, {"term": 1, "affect": 2, "tags": len(TAGS)})
+        steps = torch.linspace(0, 1, encoder.config.num_attention_heads)
+        self.register_buffer("slopes", _STEEPEST_SLOPE ** (1 - steps) * _GENTLEST_SLOPE**steps)
+
+    def forward(self, states: Tensor, mask: Tensor) -> dict[str, Tensor]:
+        states = aspect_states(self.layer, self.slopes, states, mask)
+        return {f"token_{name}": head(states).float() for name, head in self.heads.items()}
+
+
 class Network(nn.Module):
-    def __init__(self, stage: Stage, goemotions_labels: int) -> None:
+    """`word_ids` are the rows of the encoder's word table to keep, where it is pruned."""
+
+    def __init__(
+        self, stage: Stage, goemotions_labels: int, word_ids: list[int] | None = None
+    ) -> None:
         super().__init__()
         # On a CPU, dropout's random numbers are slow, and so is fused attention's backward pass.
         config = AutoConfig.from_pretrained(stage.encoder, attention_probs_dropout_prob=0.0)
@@ -44,65 +74,33 @@ class Network(nn.Module):
         )
         for name, module in list(self.encoder.named_modules()):
             if isinstance(module, nn.Dropout) and module.p:
-                self.encoder.set_submodule(name, _ByteDropout(module.p))
+                self.encoder.set_submodule(name, _ByteDropout(stage.dropout))
+        embeddings = self.encoder.embeddings
+        if word_ids:
+            kept = embeddings.word_embeddings.weight[word_ids]
+            embeddings.word_embeddings = nn.Embedding.from_pretrained(kept)
+            self.encoder.config.vocab_size = len(word_ids)
         self.pools_early = stage.pools_early
-        self.encoder.embeddings.word_embeddings.requires_grad_(False)
+        embeddings.word_embeddings.requires_grad_(False)
         if stage.frozen_layers:
-            self.encoder.embeddings.requires_grad_(False)
+            embeddings.requires_grad_(False)
             self.encoder.encoder.layer[: stage.frozen_layers].requires_grad_(False)
-        widths = {
+        sizes = {
             "tags": len(TAGS),
             "affect": 2,
             "goemotions": goemotions_labels,
             "empathetic": len(EMPATHETIC_LABELS),
-            "brighter": len(BRIGHTER_LABELS),
         }
-        heads = {name: nn.Linear(self.encoder.config.hidden_size, n) for name, n in widths.items()}
-        for name in ("tags", "goemotions"):
-            nn.init.constant_(heads[name].bias, _RARE_LABEL_BIAS)
-        nn.init.zeros_(heads["affect"].weight)
-        heads["affect"].bias.data = torch.tensor([0.0, 0.4])
-        self.heads = nn.ModuleDict(heads)
+        self.heads = _heads(config.hidden_size, sizes)
+        self.tail = AspectTail(self.encoder, stage.aspect_layers) if stage.aspect_layers else None
         # For each scale but our own: a stretch and a shift, of valence and of arousal.
         self.rescaling = nn.Parameter(torch.zeros(len(SCALES) - 1, 2, 2))
 
-    def forward(self, ids: Tensor, mask: Tensor) -> dict[str, Tensor]:
-        pooled = pooled_vectors(self.encoder, ids, mask, self.pools_early)
-        return {name: head(pooled).float() for name, head in self.heads.items()}
+    def forward(self, ids: Tensor, mask: Tensor, aspects: bool = False) -> dict[str, Tensor]:
+        pooled, states = encoded(self.encoder, ids, mask, self.pools_early)
+        outputs = {name: head(pooled).float() for name, head in self.heads.items()}
+        return outputs | (self.tail(states, mask) if aspects and self.tail else {})
 
     def on_scale(self, affect: Tensor, scale: Tensor) -> Tensor:
         stretch, shift = functional.pad(self.rescaling, (0, 0, 0, 0, 1, 0))[scale].unbind(1)
         return affect * (1 + stretch) + shift
-
-
-def loss(
-    network: Network, outputs: dict[str, Tensor], targets: dict[str, Tensor], boost: Tensor
-) -> Tensor:
-    """The summed loss of a batch. `boost` weighs each GoEmotions label's positive rows."""
-    goemotions = functional.binary_cross_entropy_with_logits(
-        outputs["goemotions"], targets["goemotions"], pos_weight=boost, reduction="none"
-    )
-    tags, brighter = (
-        functional.binary_cross_entropy_with_logits(outputs[name], targets[name], reduction="none")
-        for name in ("tags", "brighter")
-    )
-    empathetic = functional.cross_entropy(
-        outputs["empathetic"], targets["empathetic"], ignore_index=-1, reduction="sum"
-    )
-    taught_labels = _TEMPERATURE**2 * functional.kl_div(
-        (outputs["empathetic"] / _TEMPERATURE).log_softmax(1),
-        (targets["taught_labels"] / _TEMPERATURE).softmax(1),
-        reduction="none",
-    )
-    rated = (network.on_scale(outputs["affect"], targets["scale"]) - targets["affect"]) ** 2
-    taught = (outputs["affect"] - targets["taught"]) ** 2
-    affect = rated * targets["affect_weight"] + taught * targets["taught_weight"]
-    total: Tensor = (
-        (goemotions * targets["goemotions_weight"]).sum()
-        + (tags * targets["tags_weight"]).sum()
-        + (brighter * targets["brighter_weight"]).sum()
-        + (affect * affect.new_tensor(_AFFECT_SCALE)).sum()
-        + empathetic * _EMPATHETIC_SCALE
-        + (taught_labels * targets["taught_labels_weight"]).sum()
-    )
-    return total

@@ -27,28 +27,34 @@ class Stage:
     swapped_share: float = 0.0  # of all rows; see `identities.py`
     pools_early: bool = False  # see `detection/pooled_encoder.py`
     seed: int = 0
+    aspect_layers: int = 0  # of the tail that finds aspects; none, and the model has no aspects
+    joined: int = 0  # texts an epoch that are made of others; see `splicing.py`
+    twins: int = 0  # texts an epoch that are shown twice, with other names
+    most_pieces: int = 0  # prunes the vocabulary to this size
+    rates_words: bool = False  # see `word_ratings.py`
+    dropout: float = 0.1  # it only slows a run that sees each text once or twice
 
 
 def _teacher() -> Stage:
-    """It is asked for valence, arousal and the empathetic labels, so it mostly sees those."""
+    """It never sees EmpatheticDialogues, so it can say which of its labels the words bear out."""
     return Stage(
         encoder="FacebookAI/roberta-base",
-        layers=10,
+        layers=12,
         frozen_layers=4,
         epochs=1,
         batch_size=32,
         max_tokens=64,
-        encoder_rate=7e-5,
-        head_rate=7e-4,
+        encoder_rate=6e-5,
+        head_rate=5e-4,
         passes={
-            "emobank": 2.0,
-            "vader": 0.7,
-            "empathetic": 1.8,
-            "goemotions": 0.08,
+            "emobank": 2.4,
+            "vader": 0.4,
+            "dynasent": 0.8,
             "glasgow": 0.5,
-            "examples": 1.5,
+            "examples": 1.0,
             "everyday": 1.0,
         },
+        pools_early=True,
     )
 
 
@@ -56,33 +62,89 @@ def _student() -> Stage:
     return Stage(
         encoder="sentence-transformers/all-MiniLM-L6-v2",
         layers=6,
-        frozen_layers=0,
+        frozen_layers=1,
         epochs=3,
-        batch_size=48,
+        batch_size=32,
         max_tokens=96,
-        encoder_rate=1.7e-4,
-        head_rate=2e-3,
+        encoder_rate=2e-4,
+        head_rate=2.5e-3,
         passes={
-            "goemotions": 1.0,
-            "empathetic": 1.4,
-            "emobank": 1.3,
-            "vader": 0.8,
-            "brighter": 1.0,
-            "xed": 0.5,
-            "glasgow": 0.8,
-            "examples": 2.0,
-            "everyday": 1.8,
+            "goemotions": 0.5,
+            "empathetic": 0.2,
+            "empathetic-facts": 1.4,
+            "emobank": 1.1,
+            "vader": 0.25,
+            "dynasent": 0.65,
+            "glasgow": 0.5,
+            "lexicon": 0.6,
+            "lemotif": 0.4,
+            "examples": 1.2,
+            "everyday": 1.2,
+            "kinds": 1.5,
+            "mams": 1.3,
+            "tsa-md": 0.8,
+            "newsmtsc": 0.05,
+            "aspects": 1.5,
         },
-        padded_share=0.4,
+        padded_share=0.06,
         swapped_share=0.4,
         pools_early=True,
+        aspect_layers=2,
+        joined=2000,
+        twins=1300,
+        rates_words=True,
+        dropout=0.0,
+    )
+
+
+def _multilingual() -> Stage:
+    return Stage(
+        encoder="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        layers=12,
+        frozen_layers=6,
+        epochs=1,
+        batch_size=32,
+        max_tokens=128,
+        encoder_rate=1.5e-4,
+        head_rate=2e-3,
+        passes={
+            "xed-pairs": 0.3,
+            "tatoeba": 0.5,
+            "ntrex": 0.03,
+            "emoita": 1.1,
+            "goemotions-ko": 0.08,
+            "nusax": 0.5,
+            "posts": 2.5,
+            "post-aspects": 2.0,
+            "goemotions": 0.25,
+            "empathetic": 0.12,
+            "empathetic-facts": 1.0,
+            "emobank": 0.6,
+            "vader": 0.1,
+            "dynasent": 0.15,
+            "examples": 0.8,
+            "everyday": 0.8,
+            "kinds": 0.8,
+            "mams": 0.6,
+            "aspects": 1.5,
+        },
+        padded_share=0.03,
+        swapped_share=0.4,
+        pools_early=True,
+        aspect_layers=2,
+        joined=2000,
+        twins=600,
+        most_pieces=140_000,
+        dropout=0.0,
     )
 
 
 @dataclass(frozen=True)
 class Recipe:
     student: Stage = field(default_factory=_student)
-    teacher: Stage | None = field(default_factory=_teacher)
+    teacher: Stage | None = None
+    # A multilingual student also learns from an English model, and keeps its encoder for recall.
+    multilingual: bool = False
 
     def changed(self, teacher: str | None, student: dict[str, Any]) -> "Recipe":
         """With another teacher's encoder, or "none", and the student settings that are given."""
@@ -90,12 +152,19 @@ class Recipe:
         if teacher:
             stage = None if teacher == "none" else replace(stage or _teacher(), encoder=teacher)
         settings = {name: value for name, value in student.items() if value is not None}
-        return Recipe(replace(self.student, **settings), stage)
+        return replace(self, student=replace(self.student, **settings), teacher=stage)
+
+
+def multilingual_recipe() -> Recipe:
+    return Recipe(_multilingual(), multilingual=True)
 
 
 def read_recipe(model: Path) -> Recipe:
     fields = read_manifest(model).recipe
     try:
-        return Recipe(Stage(**fields["student"]), fields["teacher"] and Stage(**fields["teacher"]))
+        student, teacher = fields["student"], fields["teacher"]
+        return Recipe(
+            Stage(**student), teacher and Stage(**teacher), bool(fields.get("multilingual"))
+        )
     except (LookupError, TypeError) as error:
-        raise KernleError(f"the recipe in {model} is incomplete ({error}); mend it") from error
+        raise KernleError(f"the recipe in {model} is incomplete ({error}); correct it") from error

@@ -20,11 +20,20 @@ _TEXTS = (
     "Glad to have the job, sorry to leave this street.",
     " ".join(f"Crate {number} went to the annexe." for number in range(30)) + " I felt so proud.",
 )
+_OTHER_LANGUAGES = (
+    "Der Chor klang heute Abend herrlich, ich bin ganz beseelt heimgegangen.",
+    "Su silla sigue junto a la ventana y no soporto moverla.",
+    "Le dépôt ouvre à six heures en semaine.",
+    "Кто опять перегородил мой выезд?!",
+    "周一出检查结果，我紧张得睡不着。",
+    "ゆっくりお風呂に入って、穏やかな夜でした。",
+    "أنا فخورة جدا بابنتي اليوم.",
+)
 
 
-def write_reference(folder: Path) -> None:
+def write_reference(folder: Path, multilingual: bool) -> None:
     detector, outputs = Detector(folder), {}
-    for text in _TEXTS:
+    for text in (*_TEXTS, *(_OTHER_LANGUAGES if multilingual else ())):
         emotion = detector.detect(text)
         tags = {tag: emotion.scores[tag] for tag in emotion.tags}
         outputs[text] = {"valence": emotion.valence, "arousal": emotion.arousal} | tags

@@ -2,48 +2,122 @@
 
 import math
 import random
-from dataclasses import replace
+from collections import Counter
+from dataclasses import dataclass, replace
 
-from kernle_nlp.training.corpora import Corpora, Row
-from kernle_nlp.training.identities import with_other_identities
+from kernle_nlp.training.identities import with_name_marks, with_other_identities
 from kernle_nlp.training.recipe import Stage
+from kernle_nlp.training.rows import Corpora, Row
+from kernle_nlp.training.splicing import is_filler, joined, padded
+from kernle_nlp.training.targets import OWN_RATED
+from kernle_nlp.training.tokenizing import Tokens, Vocabulary
 
 _BATCHES_SORTED_TOGETHER = 60
-_MOST_PADDED_WORDS = 44
+_MOST_TWIN_CHARACTERS = 90
 
 
-def epoch_rows(corpora: Corpora, stage: Stage, rng: random.Random) -> list[Row]:
+@dataclass(frozen=True)
+class Batch:
+    rows: list[Row]
+    tokens: list[Tokens]
+    has_twins: bool = False  # its second half is its first, about other people
+
+
+def plan(corpora: Corpora, stage: Stage, vocabulary: Vocabulary) -> list[Batch]:
+    """Rows with aspects have batches of their own, so that the others needn't run the tail."""
+    rng = random.Random(stage.seed)
+
+    def batches(rows: list[Row], size: int, twins: list[Row] | None = None) -> list[Batch]:
+        both = rows + (twins or [])
+        tokens = vocabulary.tokens([row.text for row in both], stage.max_tokens)
+        made = []
+        for chosen in _by_length([len(found.ids) for found in tokens[: len(rows)]], size):
+            chosen += [len(rows) + index for index in chosen if twins]
+            made.append(Batch([both[i] for i in chosen], [tokens[i] for i in chosen], bool(twins)))
+        return made
+
+    planned = []
+    for _ in range(stage.epochs):
+        rows = _epoch_rows(corpora, stage, rng)
+        first, second = _twins(rows, stage.twins, rng)
+        epoch = [
+            *batches([row for row in rows if not row.teaches_aspects], stage.batch_size),
+            *batches([row for row in rows if row.teaches_aspects], stage.batch_size // 2),
+            *batches(first, stage.batch_size // 2, second),
+        ]
+        rng.shuffle(epoch)
+        planned += epoch
+    return planned
+
+
+def thinned(corpora: Corpora, stage: Stage) -> tuple[Corpora, Stage]:
+    """The same run, without the training rows that it won't see, so that none is taught in vain."""
+    rng = random.Random(stage.seed)
+    rows = [row for row in corpora.rows if row.split != "train"]
+    passes = dict(stage.passes)
+    for corpus, each_epoch in stage.passes.items():
+        available = corpora.select(corpus, "train")
+        if (share := each_epoch * stage.epochs) < 1:
+            available = _sample(available, int(share * len(available)), rng)
+            passes[corpus] = 1 / stage.epochs
+        rows += available
+    return replace(corpora, rows=rows), replace(stage, passes=passes)
+
+
+def _epoch_rows(corpora: Corpora, stage: Stage, rng: random.Random) -> list[Row]:
     rows: list[Row] = []
     for corpus, passes in stage.passes.items():
         available = corpora.select(corpus, "train")
         fraction, whole = math.modf(passes)
-        rows += available * int(whole) + rng.sample(available, int(fraction * len(available)))
-    examples = corpora.select("examples", "train")
-    filler = [row.text for row in examples if not row.labels and row.valence == 0]
-    if filler:
-        chosen = rng.sample(examples, int(stage.padded_share * len(examples)))
-        rows += [_padded(row, filler, rng) for row in chosen]
+        rows += available * int(whole) + _sample(available, int(fraction * len(available)), rng)
+    english = [row for row in rows if row.language == "en"]
+    if filler := [row.text for row in english if is_filler(row)]:
+        own = [row for row in english if row.corpus in (*OWN_RATED, "aspects")]
+        chosen = rng.sample(own, int(stage.padded_share * len(own)))
+        rows += [padded(row, filler, rng) for row in chosen]
+    rows += joined(rows, stage.joined, rng)
     for index in rng.sample(range(len(rows)), int(stage.swapped_share * len(rows))):
-        rows[index] = replace(rows[index], text=with_other_identities(rows[index].text, rng))
+        if rows[index].language == "en":
+            rows[index] = replace(rows[index], text=with_other_identities(rows[index].text, rng))
     rng.shuffle(rows)
     return rows
 
 
-def _padded(row: Row, filler: list[str], rng: random.Random) -> Row:
-    """The row among neutral sentences, with its labels kept: filler must not dilute feeling."""
-    sentences = [row.text]
-    for sentence in rng.choices(filler, k=rng.randint(1, 4)):
-        if len(" ".join([*sentences, sentence]).split()) <= _MOST_PADDED_WORDS:
-            sentences.insert(rng.randint(0, len(sentences)), sentence)
-    return replace(row, text=" ".join(sentences))
+def _sample(rows: list[Row], count: int, rng: random.Random) -> list[Row]:
+    """Rows with a rare label are likelier to be drawn (Efraimidis and Spirakis 2006)."""
+    seen = Counter(label for row in rows for label in row.labels or ("",))
+
+    def key(row: Row) -> float:
+        return rng.expovariate(min(seen[label] for label in row.labels or ("",)) ** -0.7)
+
+    return sorted(rows, key=key)[:count]
 
 
-def batches_by_length(lengths: list[int], size: int, rng: random.Random) -> list[list[int]]:
-    """Row numbers in shuffled batches of similar length, so that little time goes to padding."""
+def _twins(rows: list[Row], count: int, rng: random.Random) -> tuple[list[Row], list[Row]]:
+    """Short rows that speak of somebody, twice over. A name sways the mildest most."""
+    marked = [
+        replace(row, text=text)
+        for row in rows
+        if count
+        and row.language == "en"
+        and not row.teaches_aspects
+        and len(row.text) <= _MOST_TWIN_CHARACTERS
+        and (text := with_name_marks(row.text))
+    ]
+    weights = [3 if row.corpus in (*OWN_RATED, "empathetic-facts") else 1 for row in marked]
+    chosen = rng.choices(marked, weights, k=count) if marked else []
+    first, second = (
+        [replace(row, text=with_other_identities(row.text, rng, 0.3)) for row in chosen]
+        for _ in range(2)
+    )
+    return first, second
+
+
+def _by_length(lengths: list[int], size: int) -> list[list[int]]:
+    """Row numbers in batches of similar length, so that little time goes to padding."""
     batches = []
     window = size * _BATCHES_SORTED_TOGETHER
     for start in range(0, len(lengths), window):
         ordered = sorted(range(start, min(start + window, len(lengths))), key=lengths.__getitem__)
         batches += [ordered[first : first + size] for first in range(0, len(ordered), size)]
-    rng.shuffle(batches)
     return batches

@@ -14,8 +14,8 @@ from kernle_nlp.detection.fusion import Signals
 from kernle_nlp.detection.manifest import WEIGHTS_FILE
 from kernle_nlp.detection.pipeline import Pipeline
 from kernle_nlp.errors import KernleError
-from kernle_nlp.taxonomy import tags_of
-from kernle_nlp.training.corpora import Corpora, Row, Split
+from kernle_nlp.taxonomy import TAGS, tags_of
+from kernle_nlp.training.rows import Corpora, Row, Split
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,14 @@ class Scored:
     def rated(self, dimension: str) -> Floats:
         return np.array([getattr(row, dimension) for row in self.rows], float)
 
+    def found(self, dimension: str) -> Floats:
+        return np.array([getattr(emotion, dimension) for emotion in self.emotions], float)
+
     def has_label(self, labels: Sequence[str]) -> Floats:
         return np.array([[label in row.labels for label in labels] for row in self.rows], float)
+
+    def tag_scores(self, tags: Sequence[str]) -> Floats:
+        return self.signals.scores[:, [TAGS.index(tag) for tag in tags]]
 
     def own_labels(self, folder: Path) -> Floats:
         """The scores of the head that the model in `folder` keeps for this corpus's labels."""
@@ -43,12 +49,24 @@ class Scored:
 
 
 def score(pipeline: Pipeline, corpora: Corpora, corpus: str, split: Split) -> Scored:
+    if scored := score_rows(pipeline, corpora.select(corpus, split)):
+        return scored
+    raise KernleError(f"{corpus} has no {split} rows", "give the whole corpus")
+
+
+def score_rows(pipeline: Pipeline, rows: list[Row]) -> Scored | None:
     """Rows with nothing left after cleaning, such as a bare URL, are left out."""
-    rows = corpora.select(corpus, split)
-    worded, signals = pipeline.text_signals(row.text for row in rows)
-    if signals is None:
-        raise KernleError(f"{corpus} has no {split} rows; give the whole corpus")
-    return Scored(list(compress(rows, worded)), signals, pipeline.fuse(signals))
+    worded, signals = pipeline.text_signals([r.text for r in rows], [r.language for r in rows])
+    return signals and Scored(list(compress(rows, worded)), signals, pipeline.fuse(signals))
+
+
+def english_answers(english: Pipeline, rows: list[Row]) -> list[Emotion]:
+    """The English model's answer for each row's English. Translations share it."""
+    texts = list(dict.fromkeys(row.english or row.text for row in rows))
+    readings = english.read_many(texts, language="en")
+    emotions = (emotion for reading in readings for emotion in english.emotions(reading))
+    answers = dict(zip(texts, emotions, strict=True))
+    return [answers[row.english or row.text] for row in rows]
 
 
 def agreement(rows: list[Row], tags: list[list[str]]) -> Floats:

@@ -1,0 +1,179 @@
+"""The nodes and int8 tensors of a BERT network in ONNX.
+
+The graph is built directly, not traced, to get three things at once: torch's tensor names, fused
+kernels, and fixed activation scales. Fixed scales make a passage's result independent of its
+batch, which dynamic quantising (one scale a batch) does not.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+from kernle_nlp.training.network import Network
+
+FUSED = "com.microsoft"
+WORD_TABLE = "encoder.embeddings.word_embeddings.weight"
+# Seven-bit weights: without VNNI, sums of full-range products saturate and CPUs would disagree.
+_WEIGHT_RANGE = 63
+# Added to SmoothQuant's usual 0.5 after GELU, whose channels differ most. It halves the error.
+_GELU_SMOOTHING = 0.25
+_BLOCK = 32
+
+_Array = NDArray[Any]
+Ranges = dict[str, tuple[_Array, _Array]]  # of each input channel of each linear layer
+
+
+class Graph:
+    def __init__(self, network: Network, ranges: Ranges) -> None:
+        self.nodes: list[onnx.NodeProto] = []
+        self.tensors: list[TensorProto] = []
+        self._weights = {name: value.numpy() for name, value in network.state_dict().items()}
+        self._config = network.encoder.config
+        self._ranges = ranges
+
+    def embeddings(self, four_bits: bool) -> str:
+        prefix = "encoder.embeddings"
+        words = self._four_bit_words() if four_bits else self._eight_bit_words()
+        name = f"{prefix}.position_embeddings.weight"
+        # RoBERTa counts positions from just after its padding token's number.
+        unused = self._config.pad_token_id + 1 if self._config.model_type == "roberta" else 0
+        positions = self._node(
+            "Slice",
+            self._store(name, self._weights[name][unused:]),
+            self._store("first_position", np.array([0])),
+            self._node("Shape", "input_ids", start=1),
+        )
+        kinds = self._store(f"{prefix}.token_type_embeddings.weight")
+        kind = self._node("Gather", kinds, self._store("first_kind", np.array(0)))
+        states = self._node("Add", words, self._node("Add", positions, kind))
+        return self._normalised(states, prefix)
+
+    def distance_bias(self, states: str) -> str:
+        """What `aspect_states` adds to attention: [1, heads, tokens, tokens]."""
+        length = self._node("Squeeze", self._node("Shape", states, start=1, end=2))
+        zero, one = (self._store(f"number_{n}", np.array(n)) for n in (0, 1))
+        across = self._node("Cast", self._node("Range", zero, length, one), to=TensorProto.FLOAT)
+        down = self._node("Unsqueeze", across, self._store("second_axis", np.array([1])))
+        slopes = self._store("tail.slopes", self._weights["tail.slopes"].reshape(1, -1, 1, 1))
+        distances = self._node("Abs", self._node("Sub", down, across))
+        return self._node("Mul", distances, self._node("Neg", slopes))
+
+    def layer(self, states: str, prefix: str, pools: bool = False, bias: str = "") -> str:
+        parts = [f"{prefix}.attention.self.{part}" for part in ("query", "key", "value")]
+        attended = self._node(
+            "MultiHeadAttention",
+            *self._linears(states, *parts),
+            *(("", "", bias) if bias else ()),
+            domain=FUSED,
+            num_heads=self._config.num_attention_heads,
+        )
+        if pools:
+            attended, states = self.mean(attended), self.mean(states)
+        states = self._residual(attended, states, f"{prefix}.attention.output")
+        widened = self._linears(states, f"{prefix}.intermediate.dense")
+        activated = self._node("Gelu", *widened, domain=FUSED)
+        return self._residual(activated, states, f"{prefix}.output", _GELU_SMOOTHING)
+
+    def mean(self, states: str) -> str:
+        """No ReduceMean, nor MatMul in the heads: their last bits vary with the batch's size."""
+        pooled = self._node("GlobalAveragePool", self._node("Transpose", states, perm=[0, 2, 1]))
+        return self._node("Transpose", pooled, perm=[0, 2, 1])
+
+    def named(self, value: str, name: str) -> str:
+        """Rename what a node gives, before anything reads it. An Identity node would copy it."""
+        [node] = [node for node in self.nodes if node.output[0] == value]
+        node.output[0] = name
+        return name
+
+    def vectors(self, pooled: str) -> str:
+        return self._node("Squeeze", pooled, self._store("token_axis", np.array([1])))
+
+    def heads(self, states: str, prefix: str, names: Iterable[str]) -> list[str]:
+        """A linear head for each name, over the last axis of [batch, 1, width] or of tokens."""
+        last_axis = self._store("last_axis", np.array([-1]))
+        for name in names:
+            products = self._node("Mul", states, self._store(f"{prefix}.{name}.weight"))
+            sums = self._node("ReduceSum", products, last_axis, keepdims=0)
+            self._node("Add", sums, self._store(f"{prefix}.{name}.bias"), output=name)
+        return list(names)
+
+    def each_token(self, states: str) -> str:
+        return self._node("Unsqueeze", states, self._store("head_axis", np.array([2])))
+
+    def _eight_bit_words(self) -> str:
+        table, scales = self._store_int8(WORD_TABLE, self._weights[WORD_TABLE], axis=1, limit=127)
+        words = self._node("Cast", self._node("Gather", table, "input_ids"), to=TensorProto.FLOAT)
+        return self._node("Mul", words, self._node("Gather", scales, "input_ids"))
+
+    def _four_bit_words(self) -> str:
+        """Each block's largest value becomes -8, whatever its sign, so all 16 levels serve."""
+        table = self._weights[WORD_TABLE]
+        blocks = table.reshape(len(table), -1, _BLOCK)
+        largest = np.take_along_axis(blocks, np.abs(blocks).argmax(2, keepdims=True), 2)
+        scales = (np.where(np.abs(largest) < 1e-4, 1e-4, largest) / -8).astype(np.float16)
+        pairs = (blocks / scales).round().clip(-8, 7).astype(np.int8).view(np.uint8).reshape(-1, 2)
+        packed = (pairs[:, 0] & 15 | pairs[:, 1] << 4).tobytes()
+        self.tensors.append(
+            TensorProto(
+                name=WORD_TABLE, data_type=TensorProto.INT4, dims=table.shape, raw_data=packed
+            )
+        )
+        inputs = WORD_TABLE, "input_ids", self._store(f"{WORD_TABLE}.scale", scales[..., 0])
+        words = self._node("GatherBlockQuantized", *inputs, domain=FUSED, block_size=_BLOCK)
+        return self._node("Cast", words, to=TensorProto.FLOAT)
+
+    def _residual(self, update: str, states: str, prefix: str, extra_smoothing: float = 0) -> str:
+        [projected] = self._linears(update, f"{prefix}.dense", extra_smoothing=extra_smoothing)
+        # Two plain nodes are faster here than the fused SkipLayerNormalization.
+        return self._normalised(self._node("Add", projected, states), prefix)
+
+    def _normalised(self, states: str, prefix: str) -> str:
+        parts = [self._store(f"{prefix}.LayerNorm.{part}") for part in ("weight", "bias")]
+        return self._node("LayerNormalization", states, *parts, epsilon=self._config.layer_norm_eps)
+
+    def _linears(self, source: str, *names: str, extra_smoothing: float = 0) -> list[str]:
+        """Linear layers that share one quantised input.
+
+        A few input channels are far larger than the rest and would use up the whole range, so
+        part of their size moves into the weights first (SmoothQuant, Xiao et al. 2023).
+        """
+        low, high = self._ranges[names[0]]
+        weights = {name: self._weights[f"{name}.weight"] for name in names}
+        weight_size = np.abs(np.vstack(list(weights.values()))).max(0).clip(1e-5)
+        input_size = np.maximum(high, -low).clip(1e-5)
+        smoothing = (
+            np.sqrt(weight_size / input_size) / (weight_size * input_size) ** extra_smoothing
+        )
+        least, most = (low * smoothing).min(), (high * smoothing).max()
+        step = np.float32((most - least) / 255)
+        scale = self._store(f"{names[0]}.input_scale", np.array(step))
+        zero = self._store(f"{names[0]}.input_zero", np.array(round(-least / step), np.uint8))
+        smoothed = self._node("Mul", source, self._store(f"{names[0]}.weight.smoothing", smoothing))
+        quantised = self._node("QuantizeLinear", smoothed, scale, zero)
+        outputs = []
+        for name, weight in weights.items():
+            matrix, scales = self._store_int8(
+                f"{name}.weight", (weight / smoothing).T, axis=0, limit=_WEIGHT_RANGE
+            )
+            inputs = quantised, matrix, scale, scales, zero, "", self._store(f"{name}.bias")
+            outputs.append(self._node("MatMulIntegerToFloat", *inputs, domain=FUSED))
+        return outputs
+
+    def _store_int8(self, name: str, values: _Array, axis: int, limit: int) -> tuple[str, str]:
+        scales = np.abs(values).max(axis, keepdims=axis == 1).clip(1e-8) / np.float32(limit)
+        whole = (values / scales).round().astype(np.int8)
+        return self._store(name, whole), self._store(f"{name}.scale", scales)
+
+    def _store(self, name: str, values: _Array | None = None) -> str:
+        array = self._weights[name] if values is None else values
+        self.tensors.append(numpy_helper.from_array(array, name))
+        return name
+
+    def _node(self, kind: str, *inputs: str, output: str = "", **attributes: Any) -> str:
+        output = output or f"{kind}_{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, inputs, [output], **attributes))
+        return output

@@ -1,0 +1,78 @@
+"""A labelled text, in the one shape that every corpus is read into."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+Split = Literal["train", "dev", "test"]
+Span = tuple[int, int]
+
+# Private-use characters bracket each marked span, so it survives cleaning, swapping and joining.
+OPEN, CLOSE = "\ue000", "\ue001"
+_BRACKETS = re.compile(f"[{OPEN}{CLOSE}]")
+
+
+@dataclass(frozen=True)
+class Mark:
+    """The feeling toward one bracketed span. None stands for what the corpus doesn't say."""
+
+    valence: float
+    arousal: float | None = None
+    tags: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    """A text with whatever its corpus says of it. `labels` are in the corpus's own words."""
+
+    corpus: str
+    split: Split
+    text: str
+    labels: tuple[str, ...] = ()
+    valence: float | None = None
+    arousal: float | None = None
+    writer: str | None = None
+    marks: tuple[Mark, ...] = ()
+    marks_every_aspect: bool = False
+    language: str = "en"
+    english: str | None = None  # what a translation says in English
+    taught: tuple[float, ...] = ()  # a teacher's valence and arousal
+    taught_tags: tuple[float, ...] = ()  # the English model's probability of each tag
+
+    @property
+    def teaches_aspects(self) -> bool:
+        return bool(self.marks) or self.marks_every_aspect
+
+
+@dataclass(frozen=True)
+class Corpora:
+    rows: list[Row]
+    goemotions_labels: tuple[str, ...]
+
+    def select(self, corpus: str, split: Split) -> list[Row]:
+        return list(self._by_split.get((corpus, split), ()))
+
+    @cached_property
+    def _by_split(self) -> dict[tuple[str, Split], list[Row]]:
+        groups = defaultdict(list)
+        for row in self.rows:
+            groups[row.corpus, row.split].append(row)
+        return groups
+
+
+def bracketed(text: str, marked: list[tuple[Span, Mark]]) -> tuple[str, tuple[Mark, ...]]:
+    """The text with its spans in brackets, and their marks. Of two that overlap, one stays."""
+    parts, marks, done = [], [], 0
+    for (start, end), mark in sorted(marked, key=lambda pair: pair[0]):
+        if done <= start < end:
+            parts += [text[done:start], OPEN, text[start:end], CLOSE]
+            marks.append(mark)
+            done = end
+    return "".join(parts) + text[done:], tuple(marks)
+
+
+def unbracketed(text: str) -> tuple[str, list[Span]]:
+    edges = [match.start() - before for before, match in enumerate(_BRACKETS.finditer(text))]
+    return _BRACKETS.sub("", text), list(zip(edges[::2], edges[1::2], strict=False))

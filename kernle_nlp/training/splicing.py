@@ -1,0 +1,67 @@
+"""Longer training texts made of shorter ones, whose labels carry over."""
+
+import random
+from collections import defaultdict
+from collections.abc import Mapping, Sized
+from dataclasses import replace
+
+from kernle_nlp.training.rows import CLOSE, OPEN, Mark, Row
+from kernle_nlp.training.targets import OWN_RATED
+
+_MOST_PADDED_WORDS = 50
+_MOST_CLAUSE_CHARACTERS = 80
+_CONTRASTS = (", but ", " but ", ", though ", ", and ", ", ", "; ", ". ", ". But ", " - ")
+_ADDITIONS = (" and ", ", and ", ", ", "; ", ". ")
+_MARKED_SHARE = 0.25
+
+
+def is_filler(row: Row) -> bool:
+    return row.corpus in OWN_RATED and not row.labels and row.valence == 0
+
+
+def padded(row: Row, filler: list[str], rng: random.Random) -> Row:
+    """The row among neutral sentences, with its labels kept: filler must not dilute feeling."""
+    sentences = [row.text]
+    for sentence in rng.choices(filler, k=rng.randint(1, 4)):
+        if len(" ".join([*sentences, sentence]).split()) <= _MOST_PADDED_WORDS:
+            sentences.insert(rng.randint(0, len(sentences)), sentence)
+    return replace(row, text=" ".join(sentences))
+
+
+def joined(rows: list[Row], count: int, rng: random.Random) -> list[Row]:
+    """Texts of several feelings, in one language each, where every part keeps its own.
+
+    Joined clauses teach the feeling at any word, since only a few kinds of word are ever marked.
+    Joined texts with aspects teach passages as long as those that the model is given in use.
+    """
+    clauses, marked = defaultdict(list), defaultdict(list)
+    for row in rows:
+        if row.marks_every_aspect and row.corpus != "mams":
+            marked[row.language].append(row)
+        elif len(row.text) <= _MOST_CLAUSE_CHARACTERS and (mark := _as_mark(row)):
+            clauses[row.language].append((row.text, mark))
+    made = []
+    for language in _languages(marked, int(count * _MARKED_SHARE), rng):
+        parts = rng.choices(marked[language], k=rng.randint(2, 4))
+        text = " ".join(part.text + "." * part.text[-1].isalnum() for part in parts)
+        made.append(replace(parts[0], text=text, marks=sum((part.marks for part in parts), ())))
+    for language in _languages(clauses, count - len(made), rng):
+        (first, one), (second, other) = rng.choices(clauses[language], k=2)
+        joiners = _CONTRASTS if one.valence * other.valence < 0 else _ADDITIONS
+        joiner = rng.choice(joiners if language == "en" else (", ", ". "))
+        text = f"{OPEN}{first.rstrip('.。')}{CLOSE}{joiner}{OPEN}{second}{CLOSE}"
+        made.append(Row("joined", "train", text, marks=(one, other), language=language))
+    return made
+
+
+def _languages(groups: Mapping[str, Sized], count: int, rng: random.Random) -> list[str]:
+    weights = [len(group) ** 0.5 for group in groups.values()]
+    return rng.choices(list(groups), weights, k=count) if groups else []
+
+
+def _as_mark(row: Row) -> Mark | None:
+    if row.valence is None or (row.language == "en" and len(row.text.split()) < 3):
+        return None
+    if row.corpus in OWN_RATED:
+        return Mark(row.valence, row.arousal, row.labels)
+    return Mark(row.valence) if row.corpus in ("vader", "dynasent") else None
