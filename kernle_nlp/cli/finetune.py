@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kernle_nlp.cli.options import table_options, together
+from kernle_nlp.cli.labels import Ends, checked_scales, figure, labels_options
 from kernle_nlp.cli.terminal import json_option, one_line, progress, show, warn
 from kernle_nlp.errors import needs_extra
 from kernle_nlp.formats.table import ReadOptions
@@ -15,24 +15,8 @@ if TYPE_CHECKING:
     from kernle_nlp.tuning.finetune import Tuning
 
 
-def _scale_option(name: str, default: str) -> Any:
-    return click.option(
-        f"--{name}-scale",
-        type=(float, float),
-        metavar="LOW HIGH",
-        help=f"The ends of the input's {name} scale. Default: {default}.",
-    )
-
-
 @click.command()
-@click.option(
-    "--input",
-    "-i",
-    "source",
-    type=click.Path(readable=False),  # for completion; the reader checks it
-    metavar="FILE|DIR|GLOB|-",
-    help="A table of texts, with any of the columns valence, arousal and tags.",
-)
+@labels_options
 @click.option("--from-stack", is_flag=True, help="Learn from the emotions given in the stack.")
 @click.option(
     "--output",
@@ -42,8 +26,6 @@ def _scale_option(name: str, default: str) -> Any:
     metavar="DIR",
     help="Where the model goes.",
 )
-@together(_scale_option("valence", "-1 1"), _scale_option("arousal", "0 1"))
-@table_options
 @click.option("--model", metavar="DIR", help="The model to start from. Default: the shipped one.")
 @json_option
 @click.pass_obj
@@ -53,8 +35,8 @@ def finetune(
     source: str | None,
     from_stack: bool,
     output: Path,
-    valence_scale: tuple[float, float] | None,
-    arousal_scale: tuple[float, float] | None,
+    valence_scale: Ends,
+    arousal_scale: Ends,
     model: str | None,
     as_json: bool,
     **reading: Any,
@@ -72,10 +54,7 @@ def finetune(
 
     if not (source or from_stack):
         raise click.UsageError("give --input FILE, --from-stack or both")
-    given = {"valence": valence_scale, "arousal": arousal_scale}
-    scales = {name: ends for name, ends in given.items() if ends}
-    if not all(0 < abs(high - low) < float("inf") for low, high in scales.values()):
-        raise click.UsageError("a scale needs two different ends, such as 1 5")
+    scales = checked_scales(valence_scale, arousal_scale)
     with needs_extra("analysis", "Fine-tuning"):
         from kernle_nlp.tuning import finetune as tuning
     rows = read_labels(source, ReadOptions(**reading), scales) if source else []
@@ -92,9 +71,6 @@ def finetune(
 
 
 def _lines(result: "Tuning", output: Path) -> Iterator[str]:
-    def figure(value: float | None) -> str:
-        return f"{'-' if value is None else f'{value:.3f}':>8}"
-
     yield f"{'Held out':32}{'Rows':>7}{'Before':>8}{'After':>8}"
     for verdict in result.verdicts:
         outcome = "kept" if verdict.helped else "didn't help, so left as it was"

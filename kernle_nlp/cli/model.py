@@ -1,36 +1,21 @@
 """`kernle model`: inspect, evaluate and train the detector."""
 
-import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 
+from kernle_nlp.cli.corpora import cache_folder, corpora_folder, corpora_options
+from kernle_nlp.cli.evaluate import evaluate, figure_lines
 from kernle_nlp.cli.finetune import finetune
-from kernle_nlp.cli.options import device_option, model_options, together
+from kernle_nlp.cli.options import device_option, model_options
 from kernle_nlp.cli.terminal import inform, json_option, say, say_json
 from kernle_nlp.errors import needs_extra
-from kernle_nlp.resources import DATA_DIR, MODEL_DIR
-
-_corpora_options = together(
-    click.option(
-        "--data",
-        type=click.Path(path_type=Path),
-        metavar="DIR",
-        help="A folder of the corpora. Default: download them.",
-    ),
-    click.option(
-        "--sources",
-        type=click.Path(path_type=Path),
-        default=DATA_DIR / "corpora.json",
-        metavar="FILE",
-        help="Other URLs and checksums for the corpora, laid out like data/corpora.json.",
-    ),
-)
+from kernle_nlp.resources import MODEL_DIR, MULTILINGUAL_DIR
 
 
-@click.group(commands=[finetune])
+@click.group(commands=[evaluate, finetune])
 def model() -> None:
     """Inspect, evaluate, train and fine-tune the detector."""
 
@@ -43,6 +28,7 @@ def info(model: str | None, device: str, as_json: bool) -> None:
 
     \b
       kernle model info
+      kernle model info --model multilingual
       kernle model info --model my-model --json
     """
     from kernle_nlp.detection.loading import load_model
@@ -65,52 +51,28 @@ def info(model: str | None, device: str, as_json: bool) -> None:
     if loaded.pipeline.user_heads:
         tags = list(loaded.pipeline.tags)
     figures = manifest.figures if manifest else {}
+    languages = manifest.languages if manifest else sorted(loaded.pipeline.languages)
     if as_json:
         calibration = asdict(loaded.pipeline.calibration)
-        say_json(facts | {"tags": tags, "calibration": calibration, "figures": figures})
+        reads = {"languages": languages, "aspects": loaded.pipeline.has_aspects}
+        say_json(facts | reads | {"tags": tags, "calibration": calibration, "figures": figures})
         return
     say(*(f"{name.replace('_', ' ').capitalize() + ':':16}{fact}" for name, fact in facts.items()))
     say(f"{'Tags:':16}{', '.join(tags) or 'none'}")
+    say(f"{'Languages:':16}{', '.join(languages)}")
+    say(f"{'Aspects:':16}{'yes' if loaded.pipeline.has_aspects else 'no'}")
     if figures:
-        say("", *_figure_lines(figures))
+        say("", *figure_lines(figures))
 
 
 @model.command()
-@_corpora_options
-@model_options
-@json_option
-def evaluate(
-    data: Path | None, sources: Path, model: str | None, device: str, as_json: bool
-) -> None:
-    """Measure a model on the test splits, beside its parts and VADER alone.
-
-    \b
-      kernle model evaluate
-      kernle model evaluate --data corpora --model my-model
-    """
-    from kernle_nlp.detection.loading import load_model
-    from kernle_nlp.training.corpora import read_corpora
-
-    with needs_extra("torch", "Evaluation"):
-        from kernle_nlp.training import evaluation
-    found = evaluation.evaluate(load_model(model, device), read_corpora(_corpora(data, sources)))
-    if as_json:
-        say_json(found)
-        return
-    say(*_figure_lines(found.figures), "", *_tag_lines(found.tag_figures), "")
-    for kind, moves in found.swaps.items():
-        say(f"Swapping a {kind} moves valence by {moves['mean']:.3f}, at most {moves['worst']:.3f}")
-
-
-@model.command()
-@_corpora_options
+@corpora_options
 @click.option(
     "--output",
     "-o",
     type=click.Path(path_type=Path),
-    default="models",
     metavar="DIR",
-    help="Where the model goes. Default: models.",
+    help="Where the model goes. Default: models, or models/multilingual.",
 )
 @click.option(
     "--checkpoints",
@@ -121,13 +83,15 @@ def evaluate(
 @click.option(
     "--recipe",
     type=click.Path(path_type=Path),
-    default=MODEL_DIR,
     metavar="DIR",
     help="The model whose manifest gives the recipe. Default: the shipped one.",
 )
+@click.option(
+    "--multilingual", is_flag=True, help="Follow the shipped multilingual model's recipe."
+)
 @click.option("--encoder", metavar="NAME_OR_DIR", help="A BERT model, in place of the recipe's.")
 @click.option(
-    "--teacher", metavar="NAME_OR_DIR|none", help="A BERT or RoBERTa model; none is twice as quick."
+    "--teacher", metavar="NAME_OR_DIR|none", help="A larger model that rates the texts first."
 )
 @click.option("--epochs", type=click.IntRange(1), help="Default: the recipe's.")
 @click.option("--seed", type=click.IntRange(0), help="Default: the recipe's.")
@@ -135,9 +99,10 @@ def evaluate(
 def train(
     data: Path | None,
     sources: Path,
-    output: Path,
+    output: Path | None,
     checkpoints: Path | None,
-    recipe: Path,
+    recipe: Path | None,
+    multilingual: bool,
     teacher: str | None,
     device: str,
     **changes: Any,
@@ -146,50 +111,27 @@ def train(
 
     \b
       kernle model train --output my-model
-      kernle model train --data corpora --teacher none --epochs 1 --output quick-model
+      kernle model train --multilingual --output my-multilingual-model
+      kernle model train --data corpora --epochs 1 --output quick-model
     """
+    from kernle_nlp.detection.loading import model_folder
     from kernle_nlp.training.download import read_sources
     from kernle_nlp.training.recipe import read_recipe
 
     with needs_extra("torch", "Training"):
         from kernle_nlp.training import train as training
-    chosen = read_recipe(recipe).changed(teacher, changes)
+    if recipe and multilingual:
+        raise click.UsageError("--multilingual chooses a recipe; leave out it or --recipe")
+    shipped = MULTILINGUAL_DIR if multilingual else MODEL_DIR
+    chosen = read_recipe(model_folder(recipe) if recipe else shipped).changed(teacher, changes)
+    output = output or Path("models/multilingual" if chosen.multilingual else "models")
     manifest = training.train(
-        _corpora(data, sources),
+        corpora_folder(data, sources),
         read_sources(sources),
         chosen,
         output,
-        checkpoints or _cache_dir() / "checkpoints",
+        checkpoints or cache_folder() / "checkpoints",
         inform,
         device,
     )
-    say(*_figure_lines(manifest.figures), "", f"Wrote {manifest.id} to {output}")
-
-
-def _cache_dir() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kernle-nlp"
-
-
-def _corpora(data: Path | None, sources: Path) -> Path:
-    from kernle_nlp.training.download import download, read_sources
-
-    return data or download(read_sources(sources), _cache_dir() / "corpora", inform)
-
-
-def _tag_lines(tags: dict[str, dict[str, Any]]) -> list[str]:
-    row = "{:16}{precision:10.2f}{recall:8.2f}{rows:7,}  {corpus}"
-    return [
-        f"{'Tag':16}{'Precision':>10}{'Recall':>8}{'Rows':>7}  Judged on",
-        *(row.format(tag, **figures) for tag, figures in tags.items()),
-    ]
-
-
-def _figure_lines(figures: dict[str, dict[str, float | None]]) -> list[str]:
-    return [
-        f"{'':34}{'Pipeline':>12}{'With tags':>12}{'Classifier':>12}{'VADER':>12}",
-        *(
-            f"{measure:34}"
-            + "".join(f"{'-' if v is None else f'{v:.3f}':>12}" for v in row.values())
-            for measure, row in figures.items()
-        ),
-    ]
+    say(*figure_lines(manifest.figures), "", f"Wrote {manifest.id} to {output}")

@@ -97,14 +97,14 @@ def _rating(row: TextRow, name: str, value: Any, scales: Scales) -> float | None
         number = math.nan
     if math.isnan(number):
         raise KernleError(
-            row.complaint(f"the {name} {typed[:40]!r} is no number; mend or empty it")
+            row.complaint(f"the {name} {typed[:40]!r} is no number; correct or empty it")
         )
     (first, last), (low, high) = scales.get(name, RANGES[name]), RANGES[name]
     if not min(first, last) <= number <= max(first, last):
         raise KernleError(
             row.complaint(
                 f"the {name} {typed} is outside {first:g} to {last:g}; "
-                f"give the ends of your scale with --{name}-scale LOW HIGH"
+                f"give the ends of your scale with `{name}_scale=LOW HIGH`"
             )
         )
     return low + (number - first) / (last - first) * (high - low)
