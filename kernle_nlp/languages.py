@@ -23,6 +23,7 @@ _ISO_639_1 = frozenset(
 WIDER_CODES = {"nb": "no", "nn": "no", "yue": "zh", "wuu": "zh", "ary": "ar", "arz": "ar"}
 # The identifier can't tell these from a neighbour in a line or two, and the encoder knows both.
 _READ_WITH = {"ms": "id", "gl": "pt", "sk": "cs", "mk": "bg", "af": "nl", "ca": "es"}
+_READ_WITH |= {"bs": "hr", "sr": "hr"}
 
 
 def checked_language(code: str | None) -> str | None:

@@ -12,7 +12,7 @@ import click
 from kernle_nlp.batch.results import Asked, asked_for, distinct
 from kernle_nlp.cli import emotion_lines as lines_of
 from kernle_nlp.cli.hints import error_line
-from kernle_nlp.cli.options import model_options, table_options
+from kernle_nlp.cli.options import model_options, reading_options
 from kernle_nlp.cli.terminal import json_option, show, warn
 from kernle_nlp.errors import InvalidInput
 from kernle_nlp.formats.table import ReadOptions
@@ -53,7 +53,10 @@ if TYPE_CHECKING:
 )
 @click.option("--explain", is_flag=True, help="Show what each passage, source and word added.")
 @model_options
-@table_options
+@click.option(
+    "--column", multiple=True, metavar="NAME", help="The column that holds the text. Repeatable."
+)
+@reading_options
 @click.option("--day-first/--month-first", default=None, help="How a chat's 03/04/2025 is read.")
 @click.option("--date-pattern", metavar="PATTERN", help="How daily notes are named: DD.MM.YYYY.")
 @click.option("--skip-errors", is_flag=True, help="Leave out broken rows, and count them.")
@@ -144,10 +147,6 @@ def detect(
                 restart=restart,
             )
         run_batch(request)
-
-
-[_column] = (option for option in detect.params if option.name == "column")
-_column.multiple = True
 
 
 @contextmanager

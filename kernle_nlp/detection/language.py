@@ -1,42 +1,123 @@
-"""Tell English from the languages that the detector cannot read."""
+"""Identify a text's language, and above all whether it is English.
 
+The identifier takes a second to load and misjudges short texts. So the English words of a text are
+weighed first, which settles most English, and that weight then tips the identifier's verdict.
+The numbers were tuned on the training splits of `benchmarks/language_routing.py`.
+"""
+
+import math
 import re
-from functools import cache
+import unicodedata
+from functools import cache, lru_cache
 from typing import Any
 
 from kernle_nlp.detection.lexicon import vader
+from kernle_nlp.detection.scripts import GREEK, HAN, HANGUL, HEBREW, KANA, LATIN, OTHERS, THAI
 from kernle_nlp.detection.vocabulary import english_tokenizer
-from kernle_nlp.languages import ENGLISH, UNDETERMINED
+from kernle_nlp.languages import ENGLISH, UNDETERMINED, WIDER_CODES
 
-_WORD = re.compile(r"[^\W\d_]+")
 _SAMPLE_LENGTH = 1000
-_LAST_LATIN_LETTER = "\u024f"
-_ENGLISH_SHARE = 0.8
-# By how much, in the identifier's log score, another language must beat English.
-_MARGIN = 4.0
+# The names that cleaning gave to emoji, handles, hashtags, and placeholders such as [NAME].
+_NOT_PROSE = re.compile(r"(?<!\S):[^\s:][^:]{1,60}:|[@#]\w+|\[[A-Z]+\]")
+_LATIN_WORD = re.compile(f"[{LATIN}]+(?:'[{LATIN}]+)?")
+# A lone letter is mostly part of a face, as in ¯\_(ツ)_/¯.
+_OTHER_WORD = re.compile(f"[{OTHERS}]{{2,}}|[{HAN}{HANGUL}]")
+_DRAWN_OUT = re.compile(r"(.)\1{2,}")
+_CONTRACTION = re.compile(r"[a-z]+'(?:s|t|m|d|ve|ll|re)")
+# Scripts that give their language away. Japanese has Han characters too, so it comes first.
+_SCRIPTS = {"ja": KANA, "ko": HANGUL, "zh": HAN, "th": THAI, "el": GREEK, "he": HEBREW}
+_ONE_LANGUAGE = {code: re.compile(f"[{letters}]") for code, letters in _SCRIPTS.items()}
+
+# The English tokenizer numbers its words by frequency, from about 2,000.
+_COMMONEST, _COMMON = 2130, 6000
+_CLEARLY_ENGLISH, _SURELY_ENGLISH = 1.5, 3.0  # of one word, and of a text
+_OTHER_LETTER, _UNSPACED_LETTER = -0.8, -2.0
+_FOR_ENGLISH, _AGAINST_ENGLISH, _ENGLISH_BIAS = 0.6, 0.25, 1.1
+# The identifier thinks Extremaduran as likely as Spanish, so rarer languages must win by a margin.
+_RARE_MARGIN = 1.4
+_WIDELY_WRITTEN = frozenset(
+    """ar bg cs da de el es fa fi fr he hi hr hu id it ja ko nl no pl pt ro ru sv th tr uk vi
+    zh""".split()
+)
+_NOT_FOREIGN = ENGLISH, "pcm", "zxx"  # Nigerian Pidgin is mostly misspelt English; zxx is no text
 
 
 def language_of(text: str) -> str:
+    """The ISO 639 code for a cleaned text."""
     if not text:
         return UNDETERMINED
-    sample = text[:_SAMPLE_LENGTH]
-    words = _WORD.findall(sample.lower())
-    # The vocabulary has nearly every pair of letters, so those tell nothing.
-    telling = [word for word in words if len(word) > 2 or not word.isascii()]
-    unknown = [word for word in telling if not _is_english(word)]
-    # The identifier is slow to load and misjudges short English, so it only sees doubtful text.
-    odd_word = len(set(unknown)) == 1 and max(unknown[0]) <= _LAST_LATIN_LETTER
-    if odd_word or len(unknown) <= (1 - _ENGLISH_SHARE) * len(telling):
+    sample = _NOT_PROSE.sub(" ", text[:_SAMPLE_LENGTH])
+    is_ascii = sample.isascii()
+    sample = (sample if is_ascii else unicodedata.normalize("NFKC", sample)).lower()
+    words = _LATIN_WORD.findall(sample.replace("i\u0307", "i"))  # what "İ" is lowered to
+    others = [] if is_ascii else _OTHER_WORD.findall(sample)
+    weights = [_english_weight(word) for word in dict.fromkeys(words)]
+    foreign = sum(map(_script_weight, dict.fromkeys(others)))
+    evidence = sum(weights) + foreign
+    if evidence >= _SURELY_ENGLISH or (not others and min(weights, default=0) >= 0):
         return ENGLISH
-    scores = dict(_identifier().rank(" ".join(words)))
-    best: str = max(scores, key=scores.__getitem__)
-    return best if scores[best] - scores[ENGLISH] > _MARGIN else ENGLISH
+    if others and -foreign >= len(weights):  # not just a borrowed word or two
+        return _by_script(others) or _identified(others)[0]
+    if _is_english_with_borrowings(words):
+        return ENGLISH
+    language, lead = _identified(words)
+    tilt = sum(weight * (_FOR_ENGLISH if weight > 0 else _AGAINST_ENGLISH) for weight in weights)
+    return ENGLISH if tilt + _ENGLISH_BIAS > lead else language
 
 
-def _is_english(word: str) -> bool:
-    return word.isascii() and (
-        word in vader().lexicon or english_tokenizer().token_to_id(word) is not None
-    )
+def _is_english_with_borrowings(words: list[str]) -> bool:
+    """Foreign dishes and names sway the identifier, though the feeling is put in English."""
+    clear = {word for word in words if _english_weight(word) >= _CLEARLY_ENGLISH}
+    has_feeling = any(len(word) > 3 and word in vader().lexicon for word in clear)
+    return has_feeling and len(clear) >= max(2, len(words) / 3)
+
+
+@lru_cache(1 << 15)
+def _english_weight(word: str) -> float:
+    """Roughly the log odds that the word gives for English. Short words are in many languages."""
+    if _DRAWN_OUT.search(word):
+        return max(_english_weight(_DRAWN_OUT.sub(kept, word)) for kept in (r"\1", r"\1\1"))
+    if not word.isascii():
+        return -2.5
+    if len(word) == 1:
+        return 0.5
+    if _CONTRACTION.fullmatch(word):
+        return 2.5
+    rank = english_tokenizer().token_to_id(word) or math.inf
+    if len(word) == 2:
+        return 0.7 if rank < _COMMONEST else -1.2
+    is_felt = word in vader().lexicon
+    if rank < _COMMONEST or (is_felt and len(word) > 3):
+        return 2.7
+    if len(word) == 3:
+        return 1.0 if is_felt else -0.3 if rank < _COMMON else -1.4
+    return -1.4 if rank == math.inf else 1.5 if rank < _COMMON or len(word) > 5 else 0.2
+
+
+def _script_weight(word: str) -> float:
+    is_dense = any(_ONE_LANGUAGE[code].match(word) for code in ("zh", "ja", "ko"))
+    return len(word) * (_UNSPACED_LETTER if is_dense else _OTHER_LETTER)
+
+
+def _by_script(words: list[str]) -> str | None:
+    letters = "".join(words)
+    counts = {code: len(script.findall(letters)) for code, script in _ONE_LANGUAGE.items()}
+    if counts["ja"] * 10 >= counts["zh"]:  # Chinese borrows a kana now and then
+        counts["ja"] += counts.pop("zh")
+    best = max(counts, key=counts.__getitem__)
+    return best if 2 * counts[best] > len(letters) else None
+
+
+def _identified(words: list[str]) -> tuple[str, float]:
+    """The likeliest language other than English, and its lead over English."""
+    text = " " + _DRAWN_OUT.sub(r"\1\1", " ".join(words)) + " "
+    ranked = [(WIDER_CODES.get(code, code), score) for code, score in _identifier().rank(text)]
+    unit = math.sqrt(len(text))  # as the identifier scales its scores for probabilities
+    english = next(score for code, score in ranked if code == ENGLISH)
+    first = next(pair for pair in ranked if pair[0] not in _NOT_FOREIGN)
+    wide = next(pair for pair in ranked if pair[0] in _WIDELY_WRITTEN)
+    lead = max(wide[1] - english, first[1] - english - 2 * _RARE_MARGIN * unit) / unit
+    return first[0] if first[1] - wide[1] > _RARE_MARGIN * unit else wide[0], lead
 
 
 @cache

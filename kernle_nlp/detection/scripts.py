@@ -1,5 +1,7 @@
 """Ranges of characters, for use inside a regular expression's brackets."""
 
+LATIN = r"a-z\xdf-\xf6\xf8-\u024f\u1e00-\u1eff"  # for text in lower case
+GREEK = r"\u0370-\u03ff\u1f00-\u1fff"
 HAN = r"\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 KANA = r"\u3041-\u30fa\u30fc-\u30ff\uff66-\uff9f"
 HANGUL = r"\u1100-\u11ff\u3130-\u318f\uac00-\ud7af"
@@ -10,3 +12,5 @@ HEBREW = r"\u05d0-\u05f2"
 MARKS = r"\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0e31-\u0e3a\u0e47-\u0e4e\u200c"
 
 UNSPACED = HAN + KANA + THAI  # written without spaces between words
+# The blocks from Greek to Khmer and beyond, with their vowel signs, and East Asia's.
+OTHERS = rf"\u0370-\u1cff\u1f00-\u1fff{HAN}{KANA}{HANGUL}"
