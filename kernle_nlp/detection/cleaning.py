@@ -104,7 +104,6 @@ def clean_traced(text: str) -> Traced:
 
 def _clean(draft: _Draft) -> None:
     """Each step sits behind a quicker test, since most texts need few of them."""
-    _trim(draft)
     draft.replace(_FANCY, _plain)
     if _MAYBE_MARKUP.search(draft.text):
         for pattern, replacement in _MARKUP:
@@ -122,15 +121,11 @@ def _clean(draft: _Draft) -> None:
         draft.replace(_NAMED_EMOJI, lambda match: f" :{match[1].replace('_', ' ')}: ")
     if "  " in draft.text or not draft.text.isprintable():
         draft.replace(_ODD_SPACE, " ")
-    _trim(draft)
+    if draft.text != draft.text.strip():
+        draft.replace(_EDGES, "")
     if "' " in draft.text:
         draft.replace(_SPACED_CONTRACTION, "'")
     draft.replace(_SPACED_PUNCTUATION, "")
-
-
-def _trim(draft: _Draft) -> None:
-    if draft.text != draft.text.strip():
-        draft.replace(_EDGES, "")
 
 
 def _plain(match: re.Match[str]) -> str:

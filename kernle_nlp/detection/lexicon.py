@@ -4,10 +4,16 @@ import math
 import re
 import string
 from functools import cache
+from types import SimpleNamespace
 
-from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+from vaderSentiment.vaderSentiment import (
+    BOOSTER_DICT,
+    SentimentIntensityAnalyzer,
+    allcap_differential,
+)
 
 _CAPITALS = re.compile(r"\b[A-Z]{3,}\b")
+_WORDS_BEFORE, _WORDS_AFTER = 3, 2  # how far VADER's rules look from a word
 
 
 @cache
@@ -16,11 +22,32 @@ def vader() -> SentimentIntensityAnalyzer:
 
 
 def compound(text: str) -> float:
-    words = text.lower().split()
-    words += [word.strip(string.punctuation) for word in words]
-    if text.isascii() and vader().lexicon.keys().isdisjoint(words):
-        return 0.0  # as VADER would say, far more slowly
-    return float(vader().polarity_scores(text)["compound"])
+    """VADER's `polarity_scores`, by its own rules, but only for the words that it has rated."""
+    rules = vader()
+    if not (text.isascii() or rules.emojis.keys().isdisjoint(text)):
+        return float(rules.polarity_scores(text)["compound"])
+    words = [
+        bare if len(bare := word.strip(string.punctuation)) > 2 else word for word in text.split()
+    ]
+    lowered = [word.lower() for word in words]
+    rated = [
+        at
+        for at, word in enumerate(lowered)
+        if word in rules.lexicon
+        and word not in BOOSTER_DICT
+        and lowered[at : at + 2] != ["kind", "of"]
+    ]
+    if not rated:
+        return 0.0
+    valences: list[float] = [0] * len(words)
+    near = SimpleNamespace(is_cap_diff=allcap_differential(words))
+    for at in rated:
+        first = max(at - _WORDS_BEFORE, 0)
+        near.words_and_emoticons = words[first : at + _WORDS_AFTER + 1]
+        [valences[at]] = rules.sentiment_valence(0, near, words[at], at - first, [])
+    if "but" in lowered:
+        valences = rules._but_check(words, valences)
+    return float(rules.score_valence([sum(valences)], text)["compound"])
 
 
 def sentiment(sentences: list[str]) -> float:

@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 from kernle_nlp.detection.classifier import Prediction, sigmoid
 from kernle_nlp.detection.cores import usable_cores
 from kernle_nlp.detection.manifest import ASPECTS_FILE, TOKENIZER_FILE, WEIGHTS_FILE, Manifest
-from kernle_nlp.detection.vocabulary import english_tokenizer
+from kernle_nlp.detection.vocabulary import encoder_of, english_tokenizer
 from kernle_nlp.errors import KernleError
 from kernle_nlp.resources import MODEL_DIR
 from kernle_nlp.taxonomy import TAG_PLACES
@@ -52,6 +52,7 @@ class OnnxClassifier:
                 if folder == MODEL_DIR
                 else Tokenizer.from_file(str(folder / TOKENIZER_FILE))
             )
+            self._encode = encoder_of(self.tokenizer)
             self._load()
 
     def _load(self) -> None:
@@ -63,8 +64,7 @@ class OnnxClassifier:
             return one_thread_session(self._folder / ASPECTS_FILE)
 
     def encode(self, text: str) -> list[int]:
-        ids: list[int] = self.tokenizer.encode(text).ids
-        return ids
+        return self._encode(text)
 
     def token_spans(self, text: str) -> list[tuple[int, int]]:
         spans: list[tuple[int, int]] = self.tokenizer.encode(text).offsets
