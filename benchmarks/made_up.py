@@ -7,6 +7,7 @@ from itertools import accumulate
 import numpy as np
 
 from kernle_nlp import Kernle
+from kernle_nlp.recall.embedders import english_embedder
 from kernle_nlp.records import EMOTION_PARTS, Memory, StoredEmotion
 from kernle_nlp.store import memories, search
 from kernle_nlp.taxonomy import TAGS
@@ -22,7 +23,7 @@ def words(rng, count):
 def filled(name, count, with_vectors=False):
     """Spread over a year, so that a larger stack also has more in every week."""
     k, rng, now = Kernle(name), random.Random(0), datetime.now(UTC)
-    embedder = k._stack.index.embedder if with_vectors else None
+    embedder = english_embedder() if with_vectors else None
     vectors = np.random.default_rng(0)
     with k._stack.store.writing() as db:
         for number in range(1, count + 1):

@@ -18,7 +18,7 @@ from statistics import fmean, median
 from kernle_nlp import Kernle
 
 QUESTIONS = Path(__file__).with_name("questions")
-LEAST_SIMILARITIES = 0.15, 0.2, 0.25, 0.3, 0.35, 0.4
+LEAST_SIMILARITIES = 0.15, 0.2, 0.25, 0.3, 0.35
 
 
 def stored(name, memories):
@@ -37,8 +37,8 @@ def main(half):
             evidence = set(question["evidence"])
             hits = k.recall(question["text"], mode="neutral", limit=len(numbers))
             for title, ranked in {
-                "cosine alone": sorted(hits, key=lambda hit: -hit.similarity),
-                "BM25 alone": sorted(hits, key=lambda hit: (-hit.parts.words, numbers[hit.id])),
+                "meaning alone": sorted(hits, key=lambda hit: -hit.parts.meaning),
+                "words alone": sorted(hits, key=lambda hit: (-hit.parts.words, numbers[hit.id])),
                 "neutral": hits,
                 f"neutral, on {name}": hits,
                 "no mood given": k.recall(question["text"]),

@@ -277,38 +277,46 @@ class Kernle:
     def recall(
         self, query: str | None = None, mood: Mood = None, mode: str = "congruent",
         limit: int = 10, as_of: When | None = None, *, feeling: str | None = None,
-        weight: float | None = None, kinds: Words = None, since: When | None = None,
-        until: When | None = None, tags: Words = None,
+        weight: float | None = None, min_similarity: float | None = None, kinds: Words = None,
+        since: When | None = None, until: When | None = None, tags: Words = None,
+        labels: Words = None, where: Mapping[str, Any] | None = None,
         valence_range: Sequence[float] | None = None,
         arousal_range: Sequence[float] | None = None, epoch: str | None = None,
     ) -> Hits:  # fmt: skip
-        """Memories that fit a topic and a mood: (valence, arousal), words, or the current one."""
+        """Memories that fit a topic and a mood, given as (valence, arousal) or in words."""
         from kernle_nlp.stack import recall
 
-        scope = recall.scope(
-            self._stack, kinds, since, until, as_of, tags, valence_range, arousal_range, epoch
-        )
-        return recall.recall(self._stack, query, mood, mode, limit, scope, weight, feeling)
+        chosen = select(
+            kinds=kinds, since=since, until=until, tags=tags, labels=labels, where=where,
+            valence_range=valence_range, arousal_range=arousal_range, epoch=epoch,
+        )  # fmt: skip
+        return recall.recall(
+            self._stack, chosen, query, mood, mode, limit,
+            as_of=as_of, feeling=feeling, weight=weight, min_similarity=min_similarity,
+        )  # fmt: skip
 
     def search(
-        self, query: str, limit: int = 10, min_score: float | None = None, track_access: bool = True
-    ) -> list[compat.Found]:
+        self, query: str, limit: int = 10, min_score: float | None = None,
+        track_access: bool = True, **selection: Unpack[SelectionArguments],
+    ) -> list[compat.Found]:  # fmt: skip
         """Episodes, notes and beliefs by topic alone. `min_score` is a least cosine similarity."""
         from kernle_nlp.stack import recall
 
-        return list(map(compat.found, recall.search(self._stack, query, limit, min_score)))
+        found = recall.search(self._stack, select(**selection), query, limit, min_score)
+        return list(map(compat.found, found))
 
     def load(
         self, budget: int = 8000, truncate: bool = True, max_item_chars: int = 500,
         sync: bool | None = None, track_access: bool = True, epoch_id: str | None = None, *,
-        topic: str | None = None, mood: Mood = None,
+        topic: str | None = None, mood: Mood = None, **selection: Unpack[SelectionArguments],
     ) -> WorkingMemory:  # fmt: skip
         """Working memory within a budget of tokens, the most important first."""
         from kernle_nlp.stack import loading
 
         _lacking(sync=sync)
+        selection.setdefault("epoch", epoch_id)
         longest = max_item_chars if truncate else None
-        return loading.load(self._stack, budget, longest, epoch_id, topic, mood)
+        return loading.load(self._stack, budget, longest, select(**selection), topic, mood)
 
     def format_memory(self, memory: WorkingMemory | None = None) -> str:
         """What `load` returned, as text ready for a prompt."""

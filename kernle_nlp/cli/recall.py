@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kernle_nlp.cli.mood import range_of, range_options
 from kernle_nlp.cli.options import limit_option, pass_kernle, together
+from kernle_nlp.cli.selecting import selection_options
 from kernle_nlp.cli.state import sync_option
 from kernle_nlp.cli.terminal import feeling, json_option, one_line, show
 
 if TYPE_CHECKING:
     from kernle_nlp.api import Kernle
+    from kernle_nlp.recall.hits import Hit
+
+_ALWAYS_SHOWN = "meaning", "words", "neighbours", "mood"
 
 _mood_options = together(
     click.option("--valence", "-v", type=float, help="The mood's valence, from -1 to 1."),
@@ -43,16 +46,15 @@ def _mood(
 )
 @click.option("--weight", type=float, help="How much mood counts; 0 is not at all.")
 @click.option(
-    "--kind", "kinds", multiple=True, help="episode, note, belief or narrative. Repeatable."
+    "--min-similarity",
+    type=float,
+    metavar="COSINE",
+    help="Leave out what is further from the query. 0.25 drops the weak hits.",
 )
-@click.option("--since", metavar="WHEN", help="The first day or time, like 2025-03-09.")
-@click.option("--until", metavar="WHEN", help="The last day or time.")
 @click.option(
     "--as-of", metavar="WHEN", help="See only what had happened, in the mood of that time."
 )
-@click.option("--tag", "-t", "tags", multiple=True, help="Any of these emotion tags. Repeatable.")
-@range_options
-@click.option("--epoch", metavar="ID", help="Only what happened in this epoch.")
+@selection_options()
 @limit_option(10)
 @json_option
 @pass_kernle
@@ -62,41 +64,59 @@ def recall(
     arousal: float | None,
     words: str | None,
     as_json: bool,
+    selection: dict[str, Any],
     **options: Any,
 ) -> None:
-    """Find the memories that fit a topic and a mood. The mood defaults to the current one.
+    """Find the memories that fit a topic and a mood. Without a mood, the topic decides.
 
     \b
     kernle recall "the launch" --feeling "worn out and worried" --mode repair
     """
-    ranges = {f"{name}_range": range_of(name, options) for name in ("valence", "arousal")}
-    rest = {name: value for name, value in options.items() if not name.endswith(("_min", "_max"))}
-    hits = k.recall(mood=_mood(valence, arousal, words), **{**rest, **ranges})
+    hits = k.recall(mood=_mood(valence, arousal, words), **options, **selection)
     lines = [f"Mood: {feeling(*hits.mood)}"] if hits.mood else []
-    for hit in hits:
-        parts = ", ".join(f"{name} {part:+z.2f}" for name, part in vars(hit.parts).items())
-        felt = feeling(hit.emotion.valence, hit.emotion.arousal, hit.emotion.tags)
-        lines += [
-            f"\n{hit.id[:8]}  {hit.at.date()}  {hit.kind}  {felt}",
-            f"  {one_line(hit.passage, 600)}",
-            f"  Score {hit.score:z.2f}: {parts}",
-        ]
+    lines += [line for hit in hits for line in _hit_lines(hit)]
+    if hits and all(hit.weak for hit in hits):
+        lines.append("\nEvery match is weak: perhaps nothing here is about that.")
     show(as_json, hits, lines if hits else ["No memories match."])
+    if hits.left_out:
+        note = f"Not ranked by mood, since no model reads their language: {hits.left_out:,}."
+        click.echo(note, err=True)
+
+
+def _hit_lines(hit: Hit) -> list[str]:
+    shown = {name: part for name, part in vars(hit.parts).items() if part or name in _ALWAYS_SHOWN}
+    parts = ", ".join(f"{name} {part:+z.2f}" for name, part in shown.items())
+    felt = feeling(hit.emotion.valence, hit.emotion.arousal, hit.emotion.tags)
+    weak = f"  (weak match: similarity {hit.similarity:z.2f})" if hit.weak else ""
+    told = f"{hit.speaker}: {hit.passage}" if hit.speaker else hit.passage
+    return [
+        f"\n{hit.id[:8]}  {hit.at.date()}  {hit.kind}  {felt}{weak}",
+        f"  {one_line(told, 600)}",
+        f"  Score {hit.score:z.2f}: {parts}",
+    ]
 
 
 @click.command()
 @click.argument("query")
 @limit_option(10)
 @click.option("--min-score", "-m", type=float, help="The least cosine similarity.")
+@selection_options()
 @json_option
 @pass_kernle
-def search(k: Kernle, query: str, limit: int, min_score: float | None, as_json: bool) -> None:
+def search(
+    k: Kernle,
+    query: str,
+    limit: int,
+    min_score: float | None,
+    as_json: bool,
+    selection: dict[str, Any],
+) -> None:
     """Find episodes, notes and beliefs by topic alone.
 
     \b
     kernle search "bike repair" --limit 3
     """
-    found = k.search(query, limit, min_score)
+    found = k.search(query, limit, min_score, **selection)
     lines = []
     for each in found:
         same = each["content"].startswith(each["title"])
@@ -117,6 +137,7 @@ def search(k: Kernle, query: str, limit: int, min_score: float | None, as_json: 
 @click.option("--no-truncate", is_flag=True, help="Keep long memories whole.")
 @click.option("--topic", help="Prefer memories about this.")
 @_mood_options
+@selection_options()
 @sync_option
 @json_option
 @pass_kernle
@@ -127,6 +148,7 @@ def load(
     topic: str | None,
     sync: bool,
     as_json: bool,
+    selection: dict[str, Any],
     **mood: Any,
 ) -> None:
     """Print working memory, as text ready for a prompt.
@@ -134,7 +156,9 @@ def load(
     \b
     kernle load --budget 500 --topic "the launch"
     """
-    memory = k.load(budget, not no_truncate, sync=sync, topic=topic, mood=_mood(**mood))
+    memory = k.load(
+        budget, not no_truncate, sync=sync, topic=topic, mood=_mood(**mood), **selection
+    )
     show(as_json, memory, [k.format_memory(memory)])
 
 

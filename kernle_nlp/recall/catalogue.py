@@ -1,134 +1,245 @@
-"""What ranking needs to know of every memory, as arrays with a place for each."""
+"""What ranking needs to know of every memory, as arrays indexed by the memory's number."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kernle_nlp.languages import ENGLISH, UNDETERMINED
+from kernle_nlp.recall import times, turns
 from kernle_nlp.records import EXPERIENCES
+from kernle_nlp.store.search import Facts
 from kernle_nlp.taxonomy import NEUTRAL
 
 KINDS = (*EXPERIENCES, "belief", "narrative")
+# Zero stands for no memory, no kind and no speaker: numbers start at 1, and removals leave gaps.
+NOBODY = 0
+# The name under which blocks are saved. Raise its number when `_ROW` or `_row` changes.
+SAVED_AS = "catalogue/1"
+
+_ROW = np.dtype(
+    [
+        ("kind", "i1"),
+        ("active", "?"),
+        ("at", "<M8[us]"),
+        ("day", "<i4"),  # the writer's, as an ordinal
+        ("timed", "?"),
+        ("succeeded", "?"),
+        ("valence", "<f4"),  # NaN where unknown
+        ("arousal", "<f4"),
+        ("foreign", "?"),
+        ("unread", "?"),
+        ("speaker", "<i4"),
+        ("asks", "?"),
+        ("tells_when", "?"),
+        ("thinness", "<f4"),
+    ]
+)
 _NEIGHBOUR_GAP = np.timedelta64(30, "m")
 _MOOD_HALF_LIFE = np.timedelta64(3, "D")
+_MOOD_FADED = 30 * _MOOD_HALF_LIFE
 
 Mask = NDArray[np.bool_]
-Places = NDArray[np.int64]
+Numbers = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
-class Scope:
-    """Which memories may be recalled. Bounds are inclusive; any one of the tags will do."""
+class Rows:
+    """Some memories' facts. A row's speaker counts into `speakers`, from 1."""
 
-    kinds: tuple[str, ...] = KINDS
-    since: datetime | None = None
-    until: datetime | None = None
-    as_of: datetime | None = None
-    tags: tuple[str, ...] = ()
-    valence: tuple[float, float] | None = None
-    arousal: tuple[float, float] | None = None
-
-
-@dataclass(frozen=True)
-class Catalogue:
-    numbers: Places
-    kinds: NDArray[np.int8]
-    at: NDArray[np.datetime64]
-    replaced_at: NDArray[np.datetime64]  # NaT while it stands
-    date_only: Mask
-    succeeded: Mask
-    valence: NDArray[np.float64]  # NaN where unknown
-    arousal: NDArray[np.float64]
-    tag_lists: NDArray[np.object_]  # as JSON; few are distinct
+    numbers: Numbers
+    rows: NDArray[np.void]
+    speakers: list[str]
 
     @classmethod
-    def of(cls, rows: list[tuple[Any, ...]]) -> "Catalogue":
-        columns: list[Any] = list(zip(*rows, strict=True)) or [()] * 9
-        columns[1] = [KINDS.index(kind) for kind in columns[1]]
-        types = "int64 int8 M8[us] M8[us] bool bool float64 float64 object".split()
-        return cls(*(np.array(c, kind) for c, kind in zip(columns, types, strict=True)))
+    def of(cls, found: list[Facts]) -> Self:
+        speakers: dict[str, int] = {}
+        rows = np.array([_row(each, speakers) for each in found], _ROW)
+        return cls(np.array([each.number for each in found], np.int64), rows, list(speakers))
 
-    def extended(self, later: "Catalogue") -> "Catalogue":
-        names = self.__dataclass_fields__
-        return Catalogue(*(np.concatenate([getattr(self, n), getattr(later, n)]) for n in names))
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        head, _, arrays = data.partition(b"\n")
+        count, speakers = json.loads(head)
+        numbers = np.frombuffer(arrays, "<i8", count)
+        return cls(numbers, np.frombuffer(arrays, _ROW, count, numbers.nbytes), speakers)
 
-    def places(self, numbers: Places) -> tuple[Places, Mask]:
-        """The places of those numbers that are here, and which of the numbers those are."""
-        found = np.searchsorted(self.numbers, numbers).clip(max=len(self.numbers) - 1)
-        known = self.numbers[found] == numbers
-        return found[known], known
+    def to_bytes(self) -> bytes:
+        head = json.dumps([len(self.numbers), self.speakers]).encode()
+        return head + b"\n" + self.numbers.astype("<i8").tobytes() + self.rows.tobytes()
 
-    def within(self, scope: Scope) -> Mask:
-        mask: Mask = np.isin(KINDS, scope.kinds)[self.kinds]
-        if scope.as_of is None:
-            mask &= np.isnat(self.replaced_at)
-        else:
-            mask &= (self.at <= _instant(scope.as_of)) & ~(
-                self.replaced_at <= _instant(scope.as_of)
-            )
-        if scope.since:
-            mask &= self.at >= _instant(scope.since)
-        if scope.until:
-            mask &= self.at <= _instant(scope.until)
-        for values, bounds in ((self.valence, scope.valence), (self.arousal, scope.arousal)):
-            if bounds:
-                mask &= (bounds[0] <= values) & (values <= bounds[1])
-        if scope.tags:
-            distinct, which = self._tag_sets
-            wanted = {tag.lower() for tag in scope.tags}
-            mask &= np.array([bool(tags & wanted) for tags in distinct], bool)[which]
+    def joined(self, later: "Rows") -> "Rows":
+        if not len(later.numbers):
+            return self
+        rows = later.rows.copy()
+        rows["speaker"][rows["speaker"] != NOBODY] += len(self.speakers)
+        return Rows(
+            np.concatenate([self.numbers, later.numbers]),
+            np.concatenate([self.rows, rows]),
+            self.speakers + later.speakers,
+        )
+
+
+def _row(memory: Facts, speakers: dict[str, int]) -> tuple[Any, ...]:
+    speaker = memory.speaker or turns.speaker_in(memory.opening)
+    # A memory has no language if its emotion was given, or was detected by the first release.
+    foreign = is_foreign(memory.opening, memory.language)
+    return (
+        KINDS.index(memory.kind) + 1,
+        memory.active,
+        memory.at,
+        memory.day,
+        memory.kind in EXPERIENCES and not memory.date_only,
+        memory.succeeded,
+        memory.valence,
+        memory.arousal,
+        foreign,
+        memory.unread,
+        speakers.setdefault(speaker, len(speakers) + 1) if speaker else NOBODY,
+        turns.asks(memory.opening),
+        bool(speaker) and times.tells_when(memory.opening),
+        turns.thinness(memory.opening, not foreign) if speaker else 0,
+    )
+
+
+def is_foreign(text: str, language: str | None = None) -> bool:
+    """Whether the text is in another language than English."""
+    if language is None:
+        from kernle_nlp.detection.cleaning import clean
+        from kernle_nlp.detection.language import language_of
+
+        language = language_of(clean(text))
+    return language not in (ENGLISH, UNDETERMINED)
+
+
+class Catalogue:
+    def __init__(self) -> None:
+        self.size = 1
+        self._room = {name: np.zeros(1, _ROW[name]) for name in _ROW.names or ()}
+        self._speakers: dict[str, int] = {}
+
+    @cached_property
+    def facts(self) -> dict[str, NDArray[Any]]:
+        return {name: column[: self.size] for name, column in self._room.items()}
+
+    def grow(self, last: int) -> None:
+        if last >= (room := len(self._room["kind"])):
+            more = last + last // 8 + 1 - room
+            self._room = {
+                name: np.concatenate([column, np.zeros(more, column.dtype)])
+                for name, column in self._room.items()
+            }
+        self.size = max(self.size, last + 1)
+        self._changed()
+
+    def put(self, found: Rows, instead_of: Numbers | None = None) -> None:
+        """Any memory of `instead_of` that is not among those found has been removed."""
+        for name, column in self._room.items():
+            if instead_of is not None:
+                column[instead_of] = 0
+            column[found.numbers] = found.rows[name]
+        codes = [self._speakers.setdefault(n, len(self._speakers) + 1) for n in found.speakers]
+        self._room["speaker"][found.numbers] = np.array([NOBODY, *codes])[found.rows["speaker"]]
+        self._changed()
+
+    def _changed(self) -> None:
+        for name, member in vars(Catalogue).items():
+            if isinstance(member, cached_property):
+                vars(self).pop(name, None)
+
+    def of_kinds(self, kinds: Iterable[str]) -> Mask:
+        mask = np.zeros(self.size, bool)
+        for kind in set(kinds) & set(KINDS):
+            mask |= self.facts["kind"] == KINDS.index(kind) + 1
         return mask
+
+    def among(self, listed: str) -> Mask:
+        """From numbers with commas between."""
+        mask, numbers = np.zeros(self.size, bool), np.fromstring(listed, np.int64, sep=",")
+        mask[numbers[numbers < self.size]] = True
+        return mask & (self.facts["kind"] != NOBODY)
+
+    @cached_property
+    def count(self) -> int:
+        return int(np.count_nonzero(self.facts["kind"]))
+
+    @cached_property
+    def foreign_share(self) -> float:
+        return int(np.count_nonzero(self.facts["foreign"])) / max(self.count, 1)
+
+    @cached_property
+    def spoken_share(self) -> float:
+        return int(np.count_nonzero(self.facts["speaker"])) / max(self.count, 1)
+
+    @cached_property
+    def speakers(self) -> list[str]:
+        if not self._speakers:
+            return []
+        counts = np.bincount(self.facts["speaker"], minlength=len(self._speakers) + 1)
+        return [name for name, code in self._speakers.items() if counts[code]]
+
+    def spoken_by(self, speakers: list[str]) -> Mask:
+        return np.isin(self.facts["speaker"], [self._speakers[name] for name in speakers])
+
+    @cached_property
+    def days(self) -> tuple[int, int]:
+        """The first and the last."""
+        days = self.facts["day"][self.facts["kind"] != NOBODY]
+        return int(days.min()), int(days.max())
+
+    def feelings(self, numbers: Numbers) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """Valence and arousal, with the neutral place for what is unknown."""
+        return (
+            np.nan_to_num(self.facts["valence"][numbers], nan=NEUTRAL.valence),
+            np.nan_to_num(self.facts["arousal"][numbers], nan=NEUTRAL.arousal),
+        )
 
     def mood_at(self, moment: datetime) -> tuple[float, float] | None:
         """The mean feeling of the episodes and notes up to then, halving in weight with age."""
-        past = self.at <= _instant(moment)
-        return self._latest_mood if past.all() else self._mood_of(past)
-
-    @cached_property
-    def _latest_mood(self) -> tuple[float, float] | None:
-        return self._mood_of(np.ones(len(self.at), bool))
-
-    def _mood_of(self, chosen: Mask) -> tuple[float, float] | None:
-        known = chosen & self._experiences & ~np.isnan(self.valence)
-        if not known.any():
+        instant = np.datetime64(moment.astimezone(UTC).replace(tzinfo=None), "us")
+        numbers, at = self._felt
+        if not (end := int(np.searchsorted(at, instant, "right"))):
             return None
-        at = self.at[known]
-        weights = np.exp2(((at - at.max()) / _MOOD_HALF_LIFE).clip(min=-60))
-        valence, arousal = (float(np.average(v[known], weights=weights)) for v in self.feelings)
-        return round(valence, 3), round(arousal, 3)
+        if end not in self._moods:
+            start = np.searchsorted(at, at[end - 1] - _MOOD_FADED)
+            weights = np.exp2((at[start:end] - at[end - 1]) / _MOOD_HALF_LIFE)
+            valence, arousal = (
+                round(float((values * weights).sum() / weights.sum()), 3)
+                for values in self.feelings(numbers[start:end])
+            )
+            self._moods.clear()
+            self._moods[end] = valence, arousal
+        return self._moods[end]
 
     @cached_property
-    def feelings(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        """Valence and arousal, with the neutral place for what is unknown."""
-        return (
-            np.nan_to_num(self.valence, nan=NEUTRAL.valence).astype(np.float32),
-            np.nan_to_num(self.arousal, nan=NEUTRAL.arousal).astype(np.float32),
-        )
+    def _moods(self) -> dict[int, tuple[float, float]]:
+        """The last one asked for, by how many memories it follows."""
+        return {}
 
     @cached_property
-    def neighbours(self) -> tuple[Places, Places]:
-        """The place of the memory just before each, and just after; -1 if none is close in time."""
-        timed = np.flatnonzero(self._experiences & ~self.date_only)
-        order = timed[np.argsort(self.at[timed], kind="stable")]
-        close = np.diff(self.at[order]) <= _NEIGHBOUR_GAP
-        before, after = np.full((2, len(self.numbers)), -1)
-        before[order[1:][close]], after[order[:-1][close]] = order[:-1][close], order[1:][close]
+    def _felt(self) -> tuple[Numbers, NDArray[np.datetime64]]:
+        known = ~np.isnan(self.facts["valence"])
+        return self._in_order(self.of_kinds(EXPERIENCES) & known)
+
+    @cached_property
+    def neighbours(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """The memory just before each, and just after, if one is close in time."""
+        order, at = self._in_order(self.facts["timed"])
+        close = np.diff(at.view(np.int64)) <= _NEIGHBOUR_GAP // np.timedelta64(1, "us")
+        before, after = np.zeros((2, self.size), np.int32)
+        before[order[1:]], after[order[:-1]] = order[:-1] * close, order[1:] * close
         return before, after
 
-    @property
-    def _experiences(self) -> Mask:
-        return self.kinds < len(EXPERIENCES)
-
-    @cached_property
-    def _tag_sets(self) -> tuple[list[set[str]], Places]:
-        distinct: dict[str, int] = {}
-        which = [distinct.setdefault(tags, len(distinct)) for tags in self.tag_lists]
-        return [set(map(str.lower, json.loads(tags))) for tags in distinct], np.array(which, int)
-
-
-def _instant(moment: datetime) -> np.datetime64:
-    return np.datetime64(moment.astimezone(UTC).replace(tzinfo=None), "us")
+    def _in_order(self, chosen: Mask) -> tuple[Numbers, NDArray[np.datetime64]]:
+        numbers = np.flatnonzero(chosen)
+        at = self.facts["at"][numbers]
+        ticks = at.view(np.int64)
+        if (ticks[:-1] <= ticks[1:]).all():
+            return numbers, at
+        order = np.argsort(ticks, kind="stable")
+        return numbers[order], at[order]

@@ -7,18 +7,19 @@ import threading
 import time
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 
-from kernle_nlp.detection.language import ENGLISH
 from kernle_nlp.detection.manifest import EMBEDDER_FILE, TOKENIZER_FILE
 from kernle_nlp.errors import KernleError, KernleWarning
+from kernle_nlp.languages import ENGLISH, UNDETERMINED
 from kernle_nlp.recall.embedder import Embedder
-from kernle_nlp.resources import MODEL_DIR
+from kernle_nlp.resources import MULTILINGUAL_DIR
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-_MULTILINGUAL = MODEL_DIR / "multilingual"
+SHIPPED = "multilingual"  # in place of a folder, this names the shipped model
 # Below this share, the other languages may be only English that was misjudged.
 _SHARE_OF_OTHER_LANGUAGES = 0.05
 # In seconds. After a slow failure the hub is left alone a while, or each call would wait for it.
@@ -32,15 +33,28 @@ _paused_until = 0.0
 
 def embedder_for(languages: Iterable[str | None], folder: Folder | None = None) -> Embedder | None:
     """One embedder for texts in these languages, a code for each text."""
-    others = [language not in (ENGLISH, None) for language in languages]
-    mixed = any(others) and sum(others) >= _SHARE_OF_OTHER_LANGUAGES * len(others)
-    return own_embedder(folder) or (multilingual_embedder() if mixed else english_embedder())
+    others = [language not in (ENGLISH, UNDETERMINED, None) for language in languages]
+    return embedder_by_share(sum(others) / max(len(others), 1), folder)
+
+
+def embedder_by_share(foreign_share: float, folder: Folder | None = None) -> Embedder | None:
+    """The same, from the share of the texts that are not English."""
+    if own := own_embedder(folder):
+        return own
+    if not (foreign_share and (MULTILINGUAL_DIR / EMBEDDER_FILE).is_file()):
+        return english_embedder()
+    if foreign_share < _SHARE_OF_OTHER_LANGUAGES:
+        with _loading, suppress(ConnectionError):
+            return _english()
+    return multilingual_embedder()
 
 
 def own_embedder(folder: Folder | None) -> Embedder | None:
     """The user's own, in `folder` or KERNLE_EMBEDDER, if there is one. It reads every language."""
     if not (folder := folder or os.environ.get("KERNLE_EMBEDDER")):
         return None
+    if folder == SHIPPED and not Path(folder).is_dir():
+        return multilingual_embedder()
     path = Path(folder).expanduser().absolute()
     weights = next(filter(Path.is_file, [path / "onnx/model.onnx", path / "model.onnx"]), None)
     tokenizer = path / TOKENIZER_FILE
@@ -64,7 +78,7 @@ def english_embedder() -> Embedder | None:
             pass
     warnings.warn(
         f"the embedder {REPOSITORY} can't be downloaded, so English is matched by words and mood, "
-        "not by meaning; go online once, or set KERNLE_EMBEDDER to a copy",
+        "not by meaning; go online once, or set KERNLE_EMBEDDER to a copy or to " + SHIPPED,
         KernleWarning,
         stacklevel=2,
     )
@@ -79,7 +93,7 @@ def _own(weights: Path, tokenizer: Path, modified: int) -> Embedder:
 
 @cache
 def _multilingual() -> Embedder:
-    weights, tokenizer = _MULTILINGUAL / EMBEDDER_FILE, _MULTILINGUAL / TOKENIZER_FILE
+    weights, tokenizer = MULTILINGUAL_DIR / EMBEDDER_FILE, MULTILINGUAL_DIR / TOKENIZER_FILE
     if not weights.is_file():
         raise KernleError(f"{weights} is missing", "install kernle-nlp again")
     name = f"multilingual@{_checksum(tokenizer, weights)}"

@@ -1,10 +1,14 @@
 """What recall returns."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 from kernle_nlp.records import StoredEmotion
+
+# Below this cosine, a hit is seldom about what was asked.
+WEAK_BELOW = 0.25
 
 
 @dataclass(frozen=True)
@@ -15,6 +19,9 @@ class ScoreParts:
     words: float = 0.0
     neighbours: float = 0.0
     mood: float = 0.0
+    speaker: float = 0.0
+    time: float = 0.0
+    telling: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -30,17 +37,32 @@ class Hit:
     score: float
     parts: ScoreParts
     similarity: float | None = None  # the cosine to the query
+    speaker: str | None = None
+    source: str | None = None
+    labels: list[str] = field(default_factory=list)
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def weak(self) -> bool:
+        """Whether it is far from the query in meaning."""
+        return self.similarity is not None and self.similarity < WEAK_BELOW
 
     def _repr_html_(self) -> str:
         return Hits([self])._repr_html_()
 
 
 class Hits(list[Hit]):
-    """The hits, the best first. `mood` is the one that they were ranked by, if any."""
+    """The hits, the best first. `mood` is the one that they were ranked by, if any.
 
-    def __init__(self, hits: Iterable[Hit] = (), mood: tuple[float, float] | None = None) -> None:
+    `left_out` counts the memories that mood couldn't rank, since no model reads their language.
+    """
+
+    def __init__(
+        self, hits: Iterable[Hit] = (), mood: tuple[float, float] | None = None, left_out: int = 0
+    ) -> None:
         super().__init__(hits)
         self.mood = mood
+        self.left_out = left_out
 
     def _repr_html_(self) -> str:
         from kernle_nlp.display.notebook import hits_html

@@ -6,7 +6,7 @@ from kernle_nlp import checks, compat
 from kernle_nlp.errors import InvalidInput
 from kernle_nlp.psyche.anxiety import level_of
 from kernle_nlp.psyche.priority import priority
-from kernle_nlp.recall.catalogue import Scope
+from kernle_nlp.recall.catalogue import KINDS
 from kernle_nlp.records import EXPERIENCES, Memory
 from kernle_nlp.selection import Selection
 from kernle_nlp.stack import anxiety, recall
@@ -41,14 +41,16 @@ def load(
     stack: Stack,
     budget: int,
     longest: int | None,
-    epoch: str | None,
+    within: Selection,
     topic: str | None,
     mood: recall.Mood,
 ) -> WorkingMemory:
     if not _BUDGETS[0] <= checks.count("budget", budget) <= _BUDGETS[1]:
-        raise InvalidInput(f"the budget is {budget}; give {_BUDGETS[0]} to {_BUDGETS[1]:,} tokens")
+        raise InvalidInput(
+            f"the budget is {budget}", f"give {_BUDGETS[0]} to {_BUDGETS[1]:,} tokens"
+        )
     longest = longest and checks.count("max_item_chars", longest, 4)
-    within = recall.scope(stack, epoch=epoch)
+    within = within.among(KINDS)
     candidates, total = _candidates(stack, budget // _CHEAPEST_LINE, within, topic, mood)
     chosen: dict[str, list[Item]] = {kind: [] for kind in SECTIONS}
     used = tokens(TITLE)
@@ -90,22 +92,25 @@ def load(
 
 
 def _candidates(
-    stack: Stack, most: int, within: Scope, topic: str | None, mood: recall.Mood
+    stack: Stack, most: int, within: Selection, topic: str | None, mood: recall.Mood
 ) -> tuple[list[_Candidate], int]:
     """As many records as could possibly fit, and how many there are in all."""
     now, hits = stack.now(), []
     if topic or mood is not None:
         mode = "neutral" if mood is None else "congruent"
-        hits = list(recall.recall(stack, topic, mood, mode, _STEERED, within))
+        hits = list(recall.recall(stack, within, topic, mood, mode, _STEERED))
     span = hits[0].score - hits[-1].score if hits else 0
     gain = {h.id: _STEERING * ((h.score - hits[-1].score) / span if span else 1) for h in hits}
     passages = {hit.id: hit.passage for hit in hits if len(hit.passage) < len(hit.text)}
     found, total = recall.stored(stack, hits), 0
     with stack.store.reading() as db:
-        for kind in ("narrative", "belief", *EXPERIENCES):
-            chosen = Selection([kind], active=True)
-            if kind in EXPERIENCES:
-                chosen = replace(chosen, since=within.since, until=within.until)
+        for kind in (
+            each for each in ("narrative", "belief", *EXPERIENCES) if each in within.kinds
+        ):
+            # Beliefs and narratives are the stack's own, whichever experiences are wanted.
+            chosen = replace(
+                within if kind in EXPERIENCES else Selection(), kinds=[kind], active=True
+            )
             found += memories.most_salient(db, chosen, now, most)
             total += memories.count(db, chosen)
         others = [
@@ -147,13 +152,14 @@ def _item(memory: Memory) -> Item:
         "note": {
             "content": memory.text,
             "metadata": {"note_type": memory.subtype, "tags": memory.tags}
-            | {name: details.get(name) for name in ("speaker", "reason")},
+            | {"speaker": memory.speaker, "reason": details.get("reason")},
         },
     }
     felt = {"valence": emotion.valence, "arousal": emotion.arousal, "tags": emotion.tags}
     return {
         "id": memory.id,
         **own[memory.kind],
+        "speaker": memory.speaker,
         "created_at": memory.at.isoformat(),
         "emotion": felt,
     }

@@ -9,12 +9,15 @@ from kernle_nlp import checks
 from kernle_nlp.errors import NotFound
 from kernle_nlp.psyche.coherence import drift
 from kernle_nlp.recall import drift as topics
-from kernle_nlp.recall.catalogue import Scope
+from kernle_nlp.recall import matching
 from kernle_nlp.recall.drift import NarrativeCheck, Topic
+from kernle_nlp.recall.matching import Meanings
+from kernle_nlp.recall.question import searched_words
 from kernle_nlp.records import EXPERIENCES, Memory, SelfNarrative
-from kernle_nlp.stack import narratives, recall
+from kernle_nlp.selection import Selection
+from kernle_nlp.stack import narratives
 from kernle_nlp.stack.stack import Stack, days_before
-from kernle_nlp.store import memories
+from kernle_nlp.store import memories, search
 from kernle_nlp.words import content_words
 
 # Grouping compares every pair, so it looks at this many of the latest uncovered memories.
@@ -23,29 +26,34 @@ _MOST_GROUPED = 2000
 
 def check_narrative(stack: Stack, narrative_type: str, days: int) -> NarrativeCheck:
     now, index = stack.now(), stack.index
-    window = Scope(EXPERIENCES, since=days_before(now, checks.count("days", days, 1)), until=now)
+    window = Selection(
+        EXPERIENCES, since=days_before(now, checks.count("days", days, 1)), until=now
+    )
     if not (active := narratives.listed(stack, narrative_type, active_only=True)):
-        raise NotFound(f"no {narrative_type} narrative is active; use `kernle narrative update`")
+        raise NotFound(f"no {narrative_type} narrative is active", "use `narrative_save()`")
     narrative = active[0]
-    with index.current(with_vectors=True):
-        allowed = index.catalogue.within(window)
+    with index.current():
+        search.index_words(stack.store)
+        allowed = index.selected(window)
         recent = index.memories(np.flatnonzero(allowed)[::-1])
+        meanings = matching.meanings_for(index, allowed, stack.embedder_folder) if recent else None
 
         def bearing_on(text: str) -> dict[int, Memory]:
             """The closest first, whether by meaning or by a shared word."""
             if not recent:
                 return {}
-            close = recall.word_scores(stack, content_words(text), allowed) > 0
+            words = searched_words(text) if content_words(text) else []
+            close = matching.word_scores(index, words, allowed) > 0
             closeness = close * topics.BEARS_ON
-            if index.embedder:
-                cosines = index.similarities(index.embedder.embed_query(text))
+            if meanings:
+                cosines = meanings.cosines(text)[0]
                 close, closeness = close | (cosines >= topics.BEARS_ON), closeness + cosines
             return {p: recent[p] for p in sorted(recent, key=lambda p: -closeness[p]) if close[p]}
 
         named = {n: bearing_on(n) for n in (*narrative.key_themes, *narrative.unresolved_tensions)}
         covered = set().union(*named.values())
-        rest = [place for place in recent if place not in covered][:_MOST_GROUPED]
-        unmentioned = _unmentioned(stack, narrative, {place: recent[place] for place in rest})
+        rest = [number for number in recent if number not in covered][:_MOST_GROUPED]
+        unmentioned = _unmentioned(meanings, narrative, {n: recent[n] for n in rest})
     themes, tensions = (
         [topics.topic(name, list(named[name].values())) for name in names]
         for names in (narrative.key_themes, narrative.unresolved_tensions)
@@ -61,13 +69,14 @@ def check_narrative(stack: Stack, narrative_type: str, days: int) -> NarrativeCh
     )
 
 
-def _unmentioned(stack: Stack, narrative: SelfNarrative, rest: dict[int, Memory]) -> list[Topic]:
-    index = stack.index
+def _unmentioned(
+    meanings: Meanings | None, narrative: SelfNarrative, rest: dict[int, Memory]
+) -> list[Topic]:
     if not rest:
         return []
-    if index.embedder:
-        vectors = np.array([index.passage_vectors(place).mean(axis=0) for place in rest])
-        story = index.embedder.embed([narrative.content])[0]
+    if meanings:
+        vectors = np.array([meanings.vectors.passages(number).mean(axis=0) for number in rest])
+        story = meanings.embedder.embed([narrative.content])[0]
     else:
         vectors = np.array([topics.word_vector(memory.account) for memory in rest.values()])
         story = topics.word_vector(narrative.content)[None]

@@ -57,7 +57,7 @@ class Stack:
 
         with self._loading:
             if self._index is None:
-                self._index = Index(self.store, self.embedder_folder, self.progress)
+                self._index = Index(self.store, self.progress)
             return self._index
 
 

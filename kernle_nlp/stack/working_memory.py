@@ -78,6 +78,8 @@ def line(kind: str, item: Item) -> str:
         words = f"{item['statement']} ({item['confidence']:.0%} sure)"
     else:
         told = item.get("content") or f"{item['objective']} → {item['outcome']}"
+        if speaker := item.get("speaker"):
+            told = told if told.startswith(f"{speaker}:") else f"{speaker}: {told}"
         words = f"{item['created_at'][:10]}: {told}" + _aside("felt", item["emotion"]["tags"])
         words += _aside("lessons", item.get("lessons", []))
     return "\n- " + " ".join(words.split())

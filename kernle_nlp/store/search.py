@@ -1,35 +1,77 @@
 """The SQL behind recall: full-text scores, vectors, and the facts that ranking needs."""
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlite_utils import Database
 
 from kernle_nlp.records import EXPERIENCES, Memory
 from kernle_nlp.selection import Selection
+from kernle_nlp.store import terms
 from kernle_nlp.store.connection import Store
 from kernle_nlp.store.rows import memory_from, to_sql
 from kernle_nlp.store.selecting import RARE_KINDS, condition
 
+_INDEXED_TOGETHER = 20_000
+_LISTED = "(select value from json_each(?))"
+
+
+class Facts(NamedTuple):
+    """A row of `_FACTS`. There may be millions, so it is a tuple."""
+
+    number: int
+    kind: str
+    active: bool
+    at: str  # in UTC
+    day: int  # the writer's, as an ordinal
+    date_only: bool
+    succeeded: bool
+    valence: float | None
+    arousal: float | None
+    unread: bool
+    language: str | None
+    speaker: str | None
+    opening: str
+
+
+_FACTS = """select seq, kind, active, substr(at, 1, 26),
+    cast(julianday(substr(at, 1, 19), utc_offset || ' seconds') - 1721424.5 as integer),
+    date_only, kind = 'episode' and subtype = 'success', valence, arousal,
+    not understood and valence is null, language, speaker, substr(text || ' ' || outcome, 1, 1000)
+    from memories where kind != 'raw'"""
+
 
 def index_words(store: Store) -> None:
     """Bring the full-text index up to date. Readers do this, so that writing stays quick."""
-    pending = "from memories where seq > (select words_up_to from marks)"
+    new = "from memories where seq > (select words_up_to from marks)"
+    pending = f"select exists (select 1 {new}) or exists (select 1 from reworded)"
     with store.reading() as db:
-        if not db.execute(f"select 1 {pending} limit 1").fetchone():
-            return
-    with store.writing() as db:
-        columns = "text, outcome, lessons"
-        db.execute(f"insert into words (rowid, {columns}) select seq, {columns} {pending}")
-        db.execute(
-            f"update marks set words_up_to = coalesce((select max(seq) {pending}), words_up_to)"
-        )
+        more = db.execute(pending).fetchone()[0]
+    while more:  # in steps, so that writers get their turn
+        with store.caching() as db:
+            columns = "seq, text, outcome, lessons"
+            again = db.execute(f"select {columns} from memories where seq in reworded").fetchall()
+            rows = db.execute(
+                f"select {columns} {new} order by seq limit {_INDEXED_TOGETHER}"
+            ).fetchall()
+            db.conn.executemany(
+                "insert into words (rowid, text) values (?, ?)",
+                (
+                    (number, terms.indexed("\n".join([text, outcome, *json.loads(lessons)])))
+                    for number, text, outcome, lessons in again + rows
+                ),
+            )
+            db.execute("delete from reworded")
+            if rows:
+                db.execute("update marks set words_up_to = ?", [rows[-1][0]])
+        more = len(rows) == _INDEXED_TOGETHER
 
 
 def any_of(words: Sequence[str]) -> str:
     """An FTS5 query in which every word is only text."""
-    return " OR ".join('"' + word.replace('"', '""') + '"' for word in words)
+    return " OR ".join('"' + terms.indexed(word).replace('"', '""') + '"' for word in words)
 
 
 def mentioned_since(db: Database, words: Sequence[str], since: datetime) -> bool:
@@ -43,47 +85,59 @@ def mentioned_since(db: Database, words: Sequence[str], since: datetime) -> bool
     return bool(words and db.execute(sql, [any_of(words), *values, *values]).fetchone())
 
 
-def version(db: Database) -> tuple[int, int]:
-    """How many edits and removals there have been, and the last memory's number."""
-    sql = "select edits, (select coalesce(max(seq), 0) from memories) from marks"
-    edits, last = db.execute(sql).fetchone()
-    return edits, last
+def facts_between(db: Database, first: int, last: int) -> list[Facts]:
+    sql = f"{_FACTS} and seq between ? and ? order by seq"
+    return list(map(Facts._make, db.execute(sql, [first, last])))
 
 
-def facts(db: Database, after: int) -> list[tuple[Any, ...]]:
-    """Number, kind, time, when it was replaced, date only, success, valence, arousal and tags."""
+def facts_of(db: Database, numbers: list[int]) -> list[Facts]:
+    return list(map(Facts._make, db.execute(f"{_FACTS} and seq in {_LISTED}", [to_sql(numbers)])))
+
+
+def selected(db: Database, chosen: Selection) -> str:
+    """The numbers, with commas between: far quicker than a row for each."""
+    return _numbers(db, *condition(db, chosen))
+
+
+def with_ids(db: Database, ids: list[str]) -> str:
+    return _numbers(db, f"id in {_LISTED}", [to_sql(ids)])
+
+
+def replaced_after(db: Database, moment: datetime) -> str:
+    """The beliefs and narratives that no longer stand, but still did then."""
     successor = (
         f"select min(at) from memories where {RARE_KINDS} and kind = m.kind and supersedes = m.id"
     )
-    return db.execute(
-        f"""select seq, kind, substr(at, 1, 26),
-            case when not active then substr(coalesce(({successor}), updated_at), 1, 26) end,
-            date_only, kind = 'episode' and subtype = 'success', valence, arousal, emotion_tags
-        from memories m where seq > ? and kind != 'raw' order by seq""",
-        [after],
-    ).fetchall()
+    where = f"{RARE_KINDS} and kind != 'raw' and not active"
+    return _numbers(db, f"{where} and coalesce(({successor}), updated_at) > ?", [to_sql(moment)])
+
+
+def _numbers(db: Database, where: str, values: list[Any]) -> str:
+    sql = f"select coalesce(group_concat(seq), '') from memories m where {where}"
+    return str(db.execute(sql, values).fetchone()[0])
 
 
 def by_numbers(db: Database, numbers: list[int]) -> dict[int, Memory]:
-    sql = "select * from memories where seq in (select value from json_each(?))"
+    sql = f"select * from memories where seq in {_LISTED}"
     return {row["seq"]: memory_from(row) for row in db.query(sql, [to_sql(numbers)])}
-
-
-def unembedded(db: Database, model: str, after: int, last: int) -> list[int]:
-    sql = """select seq from memories m where seq > ? and seq <= ? and kind != 'raw'
-        and not exists (select 1 from embeddings where seq = m.seq and model = ?)"""
-    return [row[0] for row in db.execute(sql, [after, last, model])]
 
 
 def add_vectors(db: Database, model: str, number: int, vectors: bytes) -> None:
     db.execute("insert or ignore into embeddings values (?, ?, ?)", [model, number, vectors])
 
 
-def vectors(db: Database, model: str, after: int, last: int) -> Iterator[tuple[int, bytes]]:
-    sql = (
-        "select seq, vectors from embeddings where seq > ? and seq <= ? and model = ? order by seq"
-    )
-    return iter(db.execute(sql, [after, last, model]))
+def vectors(db: Database, model: str, numbers: list[int]) -> dict[int, bytes]:
+    sql = f"select seq, vectors from embeddings where model = ? and seq in {_LISTED}"
+    return dict(db.execute(sql, [model, to_sql(numbers)]).fetchall())
+
+
+def saved_block(db: Database, name: str, number: int) -> bytes | None:
+    row = db.execute("select data from blocks where number = ? and name = ?", [number, name])
+    return next((data for (data,) in row.fetchall()), None)
+
+
+def save_block(db: Database, name: str, number: int, data: bytes) -> None:
+    db.execute("insert or replace into blocks values (?, ?, ?)", [number, name, data])
 
 
 def frequency(db: Database, word: str, most: int) -> int:
@@ -94,7 +148,7 @@ def frequency(db: Database, word: str, most: int) -> int:
 
 def word_scores(
     db: Database, words: Sequence[str], among: list[int] | None, bounds: list[int], most: int
-) -> list[tuple[int, float]]:
+) -> dict[int, float]:
     """Numbers and BM25 scores of the latest memories that have any of the words."""
     # The plus keeps SQLite from running the whole match once for each number.
     only = "" if among is None else "and +rowid in (select value from json_each(:among))"
@@ -102,4 +156,5 @@ def word_scores(
     sql += " and rowid between :first and :last"
     values: dict[str, Any] = {"query": any_of(words), "among": to_sql(among), "most": most}
     values |= {"first": bounds[0], "last": bounds[1]}
-    return db.execute(f"{sql} order by rowid desc limit :most", values).fetchall() if words else []
+    sql += " order by rowid desc limit :most"
+    return dict(db.execute(sql, values).fetchall()) if words else {}

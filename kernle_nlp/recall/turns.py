@@ -1,0 +1,30 @@
+"""What the form of a turn in a conversation says about it, whatever its subject."""
+
+import math
+import re
+
+# A transcript's "Ana: ..." or "user: ...", perhaps after a time in brackets.
+_NAMED = re.compile(
+    r"(?:[\[(][^\])]{1,40}[\])] ?)?([^\W\d_][\w.'’-]{0,30}(?: [^\W\d_a-z][\w.'’-]{0,30}){0,2}): "
+)
+_SENTENCE = re.compile(r"[^.!?。！？]+[.!?。！？]*")
+_OF_ONESELF = re.compile(r"\b(?:i|my|we|our)\b", re.I)
+_LEAST_TOLD, _ENOUGH_TOLD = 20, 200  # characters
+_IMPERSONAL = 0.5
+
+
+def speaker_in(text: str) -> str | None:
+    named = _NAMED.match(text)
+    return named[1] if named else None
+
+
+def asks(text: str) -> bool:
+    return "?" in text or "？" in text
+
+
+def thinness(text: str, english: bool) -> float:
+    """0 for a full account of oneself, and nearly 3 for "Wow! Where?", which answers nothing."""
+    text = text[: 5 * _ENOUGH_TOLD]
+    told = sum(len(each.encode()) for each in _SENTENCE.findall(text) if not asks(each))
+    brevity = math.log(_ENOUGH_TOLD / min(max(told, _LEAST_TOLD), _ENOUGH_TOLD))
+    return brevity + _IMPERSONAL * (english and not _OF_ONESELF.search(text))
