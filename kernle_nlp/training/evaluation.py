@@ -54,7 +54,8 @@ def evaluate(model: LoadedModel, corpora: Corpora) -> Evaluation:
     whole = _other_domain_figures(model.pipeline, corpora)
     figures |= {measure: {"pipeline": value} for measure, value in whole.items()}
     figures |= _confidence_figures(goemotions)
-    whole, by_language = aspect_figures(model.pipeline, corpora), {}
+    whole = aspect_figures(model.pipeline, corpora)
+    by_language: dict[str, dict[str, float | None]] = {}
     if len(model.pipeline.languages) > 1:
         overall, by_language = language_figures(model.pipeline, load_model(None).pipeline, corpora)
         whole |= overall

@@ -57,7 +57,9 @@ def score(pipeline: Pipeline, corpora: Corpora, corpus: str, split: Split) -> Sc
 def score_rows(pipeline: Pipeline, rows: list[Row]) -> Scored | None:
     """Rows with nothing left after cleaning, such as a bare URL, are left out."""
     worded, signals = pipeline.text_signals([r.text for r in rows], [r.language for r in rows])
-    return signals and Scored(list(compress(rows, worded)), signals, pipeline.fuse(signals))
+    if signals is None:
+        return None
+    return Scored(list(compress(rows, worded)), signals, pipeline.fuse(signals))
 
 
 def english_answers(english: Pipeline, rows: list[Row]) -> list[Emotion]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from kernle_nlp.detection import lexicon
 from kernle_nlp.taxonomy import TAG_PLACES, TAGS, place_of, tags_of
@@ -109,7 +109,7 @@ def _present(labels: tuple[str, ...]) -> NDArray[np.bool_]:
     return np.isin(TAGS, tags_of(labels))
 
 
-def _tags(row: Row, goemotions_labels: tuple[str, ...]) -> tuple[object, object]:
+def _tags(row: Row, goemotions_labels: tuple[str, ...]) -> tuple[ArrayLike, ArrayLike]:
     present = _present(row.labels)
     if row.corpus in OWN_RATED:
         return present, np.where(present, 1.5, 1.0)
@@ -141,7 +141,7 @@ def _support(row: Row) -> float:
     return float(np.interp(leaning, (0, 1), (least, 1)))
 
 
-def _affect(row: Row) -> tuple[object, object]:
+def _affect(row: Row) -> tuple[ArrayLike, ArrayLike]:
     if row.valence is not None:
         return (row.valence, row.arousal or 0.0), _RATING_WEIGHTS[row.corpus]
     places = [place for label in row.labels if (place := place_of(label))]

@@ -18,8 +18,8 @@ TATOEBA = dict(
 _CODES = TATOEBA | {"eng": "en", "chn": "zh", "zho-CN": "zh", "esp": "es", "ptbr": "pt"}
 _NTREX = "hin ind jpn kor tha ukr vie zho-CN".split()
 _BRIGHTER = "chn deu esp hin ind ptbr ron rus swe ukr".split()
-_SUBTITLES = """ar bg cs da de el es fa fi fr he hr hu id it ja nl no pl pt_br ro ru sv th tr vi
-zh_cn zh_tw""".split()
+_SUBTITLES = """ar bg cs da de el es fi fr he hr hu id it nl no pl pt_br ro ru sv th tr vi zh_cn
+zh_tw""".split()
 _MOST_SUBTITLES = 3000  # of one language, or the largest would crowd out the rest
 BRIGHTER_LABELS = ("anger", "disgust", "fear", "joy", "sadness", "surprise")
 
@@ -59,6 +59,7 @@ def subtitles(folder: Path) -> Iterator[Row]:
             for line in tab_separated(folder / f"pairs-{name}.txt")
             # Lines that were matched with several, or are far longer or shorter, are often wrong.
             if len(line) == 6
+            and line[0].startswith("en/")  # half were translated from Danish
             and " " not in line[2] + line[3]
             and 0.55 < len(line[5].encode()) / len(line[4]) < 3.2
         }
