@@ -18,7 +18,8 @@ def main() -> None:
     """Run the command, and turn every expected failure into one line and an exit status."""
     warnings.showwarning = lambda message, *_, **__: warn(in_flags(str(message)))
     try:
-        status = kernle.main(prog_name="kernle", standalone_mode=False)
+        # On Windows, click would expand * and ~ in arguments, and those are users' texts.
+        status = kernle.main(prog_name="kernle", standalone_mode=False, windows_expand_args=False)
         sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()

@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass, field, is_dataclass
 from typing import Any
 
+MAX_DEPTH = 200
 _FORMULA_SIGNS = ("=", "+", "-", "@")
 _NUMBER = re.compile(r"[+-]?(?:\d[\d.,]*|\.\d+)(?:[eE][+-]?\d+)?%?")
 
@@ -51,6 +52,16 @@ def as_plain(value: Any) -> Any:
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
     return base64.b64encode(value).decode() if isinstance(value, bytes) else str(value)
+
+
+def is_too_deep(value: Any) -> bool:
+    """Whether writing it would run into Python's limit on recursion."""
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        inner = (item.values() if type(item) is dict else item for item in level)
+        if not (level := [item for items in inner for item in items if type(item) in (dict, list)]):
+            return False
+    return True
 
 
 def looks_like_formula(value: Any) -> bool:

@@ -4,10 +4,13 @@ import hashlib
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from types import TracebackType
 from typing import Any
 
+from kernle_nlp import checks
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, slots=True)
 class Entry:
     """`key` is the same in every export of the entry. A time without a zone is local time."""
 
@@ -19,9 +22,11 @@ class Entry:
     speaker: str | None = None
     metadata: dict[str, Any] = field(default_factory=dict)  # only values that JSON can hold
     former_key: str | None = None  # the key that release 0.1 gave it, if that was another
+    # The export's own record, if that is a row of a table too: a batch keeps its columns.
+    cells: dict[str, Any] | None = field(default=None, compare=False, repr=False)
 
 
-@dataclass(frozen=True)
+@dataclass
 class ReadResult:
     """The entries of one input, be it a journal, a chat or a table.
 
@@ -37,18 +42,53 @@ class ReadResult:
     unreadable: int = 0
     shared_keys: bool = False
 
+    def add(self, entry: Entry) -> None:
+        """Raises ValueError for what a stack could not hold."""
+        if not entry.text.strip():
+            self.skipped["entries without text"] += 1
+            return
+        checks.text("its text", entry.text)
+        checks.optional_text("its speaker", entry.speaker)
+        if entry.tags:
+            checks.texts("its tags", entry.tags)
+        if entry.at and not 1970 < entry.at.year < 3000:  # any clock can place the others
+            checks.moment(entry.at)
+        self.entries.append(entry)
+
+    def one_entry(self, place: str) -> "_OneEntry":
+        """A ValueError in the block costs that entry alone, and a warning names it."""
+        return _OneEntry(self, place)
+
+    def leave_out(self, place: str, cause: object) -> None:
+        self.unreadable += 1
+        self.warnings.append(f"{place} was left out: {cause}")
+
+
+@dataclass(slots=True)
+class _OneEntry:
+    result: ReadResult
+    place: str
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> bool:
+        if failed := isinstance(error, ValueError | OverflowError):
+            self.result.leave_out(self.place, error)
+        return failed
+
 
 class Keys:
     """Makes keys from what identifies an entry. Twins are numbered, so that both are kept."""
 
     def __init__(self, source: str) -> None:
         self._source = source
-        self._seen: Counter[str] = Counter()
+        self._seen: dict[str, int] = {}
 
     def next(self, *identity: object) -> str:
-        digest = hashlib.sha256(ascii([str(part) for part in identity]).encode()).hexdigest()[:32]
-        self._seen[digest] += 1
-        return f"{self._source}:{digest}:{self._seen[digest]}"
+        digest = hashlib.sha256(ascii([*map(str, identity)]).encode()).hexdigest()[:32]
+        number = self._seen[digest] = self._seen.get(digest, 0) + 1
+        return f"{self._source}:{digest}:{number}"
 
 
 Journal = ReadResult

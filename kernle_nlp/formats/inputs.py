@@ -1,15 +1,27 @@
 """The way in: any journal, chat or table, as entries or as rows of text."""
 
+import glob
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-from kernle_nlp.formats import journals
-from kernle_nlp.formats.entries import ReadResult
-from kernle_nlp.formats.reading import FORMATS, STANDARD_INPUT, extension, find_inputs, open_table
-from kernle_nlp.formats.table import ReadOptions, Table
-from kernle_nlp.formats.table_entries import read_table_entries
-from kernle_nlp.formats.texts import TextRow, read_texts
+from kernle_nlp.errors import KernleError
+from kernle_nlp.formats.entries import Keys, ReadResult
+from kernle_nlp.formats.entry_rows import as_table
+from kernle_nlp.formats.files import STANDARD_INPUT, File, Source, by_number, extension, open_source
+from kernle_nlp.formats.merging import merged
+from kernle_nlp.formats.reading import read_table
+from kernle_nlp.formats.recognition import (
+    TableFormat,
+    file_formats,
+    folder_formats,
+    table_format,
+)
+from kernle_nlp.formats.table import FORMATS, ReadOptions, Row, Table, listed
+from kernle_nlp.formats.table_entries import table_entries
+from kernle_nlp.formats.texts import TextRow, text_rows
 
 __all__ = [
     "FORMATS", "STANDARD_INPUT", "ReadOptions", "Table", "TextRow", "extension", "files_of",
@@ -19,14 +31,123 @@ __all__ = [
 
 def read_entries(source: str | os.PathLike[str], options: ReadOptions) -> ReadResult:
     """The entries of a file, a folder, a glob or standard input."""
-    moods = {name: journals.mood_valence(value) for name, value in (options.moods or {}).items()}
-    path = Path(source).expanduser()
-    journal = None if options.column else journals.read_journal(path, options, moods)
-    return journal or read_table_entries(
-        os.fspath(source), options, options.date_column, options.day_first
-    )
+    keys, results = Keys("table"), []
+    for path in _paths(os.fspath(source), options, tables_may_win=False):
+        with open_source(path, options) as opened:
+            results.append(_read_export(opened) or _read_table(opened.files[0], keys))
+    result = merged(results)
+    if result.unreadable and not result.entries:
+        first = next(warning for warning in result.warnings if " left out: " in warning)
+        raise KernleError(f"no entry of {source} could be read: {first}")
+    return result
+
+
+def find_inputs(source: str, options: ReadOptions | None = None) -> list[Path]:
+    """The file itself, or the files of a folder or a glob, by name with numbers in order.
+
+    A folder that is one export, such as a vault of notes, is given as it is.
+    """
+    return _paths(source, options or ReadOptions(), tables_may_win=True)
 
 
 def files_of(path: Path) -> Iterator[Path]:
     """The files whose content decides what one of `find_inputs`' paths gives."""
-    yield path
+    if not path.is_dir():
+        yield path
+        return
+    with open_source(path, ReadOptions()) as source:
+        read = ("json", "txt", "md", "markdown", "srt", "vtt")
+        yield from (Path(file.path) for file in source.files if extension(file.path) in read)
+
+
+@contextmanager
+def open_table(path: Path, options: ReadOptions) -> Iterator[Table]:
+    """A table as it is, or a chat or journal with a row for each entry."""
+    with open_source(path, options) as source:
+        if result := _read_export(source):
+            if result.unreadable and not result.entries:
+                raise KernleError(f"no entry of {path} could be read: {result.warnings[0]}")
+            yield as_table(source.name, result)
+            return
+        with read_table(source.files[0], options) as table:
+            format = table_format(table, options)
+            yield _with_words(table, format) if format else table
+
+
+def read_texts(files: list[Path], options: ReadOptions, tables: list[Table]) -> Iterator[TextRow]:
+    """Each table is added to `tables` as it is opened, since an empty one has columns too."""
+    for file in files:
+        with open_table(file, options) as table:
+            tables.append(replace(table, rows=iter([])))
+            yield from text_rows(table, options.column)
+
+
+def _paths(source: str, options: ReadOptions, tables_may_win: bool) -> list[Path]:
+    path = Path(source).expanduser()
+    if path == STANDARD_INPUT or (path.exists() and not path.is_dir()):
+        return [path]
+    if path.is_dir():
+        with open_source(path, options) as folder:
+            own = sum(len(files) for _, files in folder_formats(folder))
+            files = [f for f in folder.files if extension(f.path) in (*FORMATS, "srt", "vtt")]
+            # A batch over a folder of data is not to be diverted by a dated note in it.
+            tables = sum(file.kind not in ("json", "txt") for file in files) * tables_may_win
+            if own and own >= tables:
+                return [path]
+        found = [Path(file.path) for file in files]
+        cause = f"holds no journal or chat, and no file that ends in .{', .'.join(FORMATS)}"
+    else:
+        found = [Path(name) for name in glob.glob(str(path), recursive=True)]  # noqa: PTH207
+        cause = "matches no file" if glob.escape(source) != source else "does not exist"
+    if paths := [file for file in found if file.is_file()]:
+        return sorted(paths, key=by_number)
+    raise KernleError(f"{source} {cause}", "check the path")
+
+
+def _read_export(source: Source) -> ReadResult | None:
+    """None for one file that is no chat or journal, or is a table as well."""
+    exports = folder_formats(source)
+    results = [format.read(files, source) for format, files in exports]
+    taken = {file for _, files in exports for file in files}
+    others = []
+    for file in source.files:
+        if file in taken:
+            continue
+        if result := next(filter(None, (f.read(file) for f in file_formats(file))), None):
+            results.append(result)
+        elif extension(file.path) in FORMATS and file.kind != "json":
+            others.append("/".join(file.parts))
+    if not results:
+        if source.is_one_file:
+            return None
+        raise KernleError(
+            f"{source.name} holds no journal or chat that we know",
+            "unzip it and give what is inside; a chat in HTML must be exported again as JSON",
+        )
+    result = merged(results)
+    if others:
+        result.warnings.append(
+            f"{source.name} was read as {result.format}, without {listed(others[:5])}"
+            + (f" and {len(others) - 5:,} more" if len(others) > 5 else "")
+        )
+    return result
+
+
+def _read_table(file: File, keys: Keys) -> ReadResult:
+    with read_table(file, file.options) as table:
+        if format := table_format(table, file.options):
+            return format.read(_with_words(table, format), file.options, keys)
+        return table_entries(table, file.options, keys)
+
+
+def _with_words(table: Table, format: TableFormat) -> Table:
+    def rows() -> Iterator[Row]:
+        for row in table.rows:
+            try:
+                yield (
+                    row if row.problem else Row(row.place, row.cells, None, format.words(row.cells))
+                )
+            except ValueError as error:
+                yield Row(row.place, {}, str(error))
+
+    return replace(table, rows=rows(), own_text_column=format.text_column)

@@ -1,23 +1,18 @@
-"""Find the files that an input names, and open each as a table."""
+"""Open a file as the table that it is."""
 
-import glob
-import gzip
 import io
-import re
 import shutil
-import sys
 import tempfile
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import chain
-from pathlib import Path
-from typing import IO, cast
+from typing import IO
 
 from kernle_nlp.errors import KernleError
+from kernle_nlp.formats.files import File, extension, reading
 from kernle_nlp.formats.lines import read_lines
-from kernle_nlp.formats.table import ReadOptions, Row, Table
+from kernle_nlp.formats.table import FORMATS, ReadOptions, Row, Table
 from kernle_nlp.formats.tables.delimited import (
     first_lines,
     read_delimited,
@@ -26,73 +21,28 @@ from kernle_nlp.formats.tables.delimited import (
 )
 from kernle_nlp.formats.tables.json_rows import read_json, read_json_lines
 
-STANDARD_INPUT = Path("-")
-FORMATS = {
-    "csv": "csv",
-    "tsv": "csv",
-    "txt": "txt",
-    "json": "json",
-    "jsonl": "jsonl",
-    "ndjson": "jsonl",
-    "parquet": "parquet",
-    **dict.fromkeys(["xlsx", "xlsm", "xls", "ods"], "xlsx"),
-}
-_SIGNATURES = {
-    rb"PAR1": "parquet",
-    rb"PK\x03\x04|\xd0\xcf\x11\xe0": "xlsx",
-    rb'(\xef\xbb\xbf)?\s*(\[\s*[{"\]]|\{\s*\n)': "json",
-    rb'(\xef\xbb\xbf)?\s*\{\s*"': "jsonl",
-}
-
-
-def extension(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix.removeprefix(".")
-
-
-def find_inputs(source: str, options: ReadOptions | None = None) -> list[Path]:
-    """The file itself, or the files of a folder or a glob, by name with numbers in order."""
-    path = Path(source).expanduser()
-    if path == STANDARD_INPUT or (path.exists() and not path.is_dir()):
-        return [path]
-    if path.is_dir():
-        found = [
-            file
-            for file in path.rglob("*")
-            if extension(file) in FORMATS
-            and not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
-        ]
-        cause = f"holds no file that ends in .{', .'.join(FORMATS)}"
-    else:
-        found = [Path(name) for name in glob.glob(str(path), recursive=True)]  # noqa: PTH207
-        cause = "matches no file" if glob.escape(source) != source else "does not exist"
-    if files := [file for file in found if file.is_file()]:
-        return sorted(files, key=lambda file: re.sub(r"\d+", lambda n: n[0].zfill(20), str(file)))
-    raise KernleError(f"{source} {cause}; check the path")
+__all__ = ["FORMATS", "extension", "read_table"]
 
 
 @contextmanager
-def open_table(path: Path, options: ReadOptions) -> Iterator[Table]:
-    name = "standard input" if path == STANDARD_INPUT else str(path)
+def read_table(file: File, options: ReadOptions) -> Iterator[Table]:
+    if file.kind in ("html", "htm"):
+        raise KernleError(f"{file.name} is a web page", "if it is a chat, export it as JSON")
+    if file.kind and file.kind not in FORMATS:
+        raise KernleError(
+            f"{file.name} has an unknown extension",
+            f"name its format with `format=`: {', '.join(FORMATS)}",
+        )
     with ExitStack() as stack:
-        with _reading(name):
-            source = sys.stdin.fileno() if path == STANDARD_INPUT else path
-            stream = stack.enter_context(open(source, "rb", closefd=source is path))
-            if stream.peek(2).startswith(b"\x1f\x8b"):
-                stream = cast(io.BufferedReader, stack.enter_context(gzip.open(stream)))
-            kind = FORMATS.get(options.format or extension(path))
-            if kind is None and path.is_file() and extension(path):
-                raise KernleError(
-                    f"{name} has an unknown extension; name its format with --format: "
-                    + ", ".join(FORMATS)
-                )
-            kind = kind or _by_signature(stream.peek(4096))
-            if kind == "parquet" and not (stream.seekable() and type(stream) is io.BufferedReader):
-                stream = cast(io.BufferedReader, _seekable(stream, stack))
-            table = _read(name, stream, kind, options)
-        yield replace(table, rows=_guarded(name, table.rows))
+        stream = stack.enter_context(file.open())
+        with reading(file.name):
+            if file.kind == "parquet":
+                stream = _seekable(stream, stack)
+            table = _read(file.name, stream, file.kind, options)
+        yield replace(table, rows=_guarded(file.name, table.rows))
 
 
-def _read(name: str, stream: IO[bytes], kind: str | None, options: ReadOptions) -> Table:
+def _read(name: str, stream: IO[bytes], kind: str, options: ReadOptions) -> Table:
     if kind == "xlsx":
         from kernle_nlp.formats.tables.excel import read_excel
 
@@ -104,7 +54,7 @@ def _read(name: str, stream: IO[bytes], kind: str | None, options: ReadOptions) 
     if kind == "json":
         return read_json(name, stream, options)
     lines = read_lines(name, stream, options.encoding)
-    if kind is None:
+    if not kind:
         sample = first_lines(lines)
         kind = "csv" if options.column or starts_with_header(sample, options) else "txt"
         lines = chain(sample, lines)
@@ -114,28 +64,15 @@ def _read(name: str, stream: IO[bytes], kind: str | None, options: ReadOptions) 
     return reader(name, lines, options)
 
 
-def _by_signature(start: bytes) -> str | None:
-    return next((kind for pattern, kind in _SIGNATURES.items() if re.match(pattern, start)), None)
-
-
 def _seekable(stream: IO[bytes], stack: ExitStack) -> IO[bytes]:
-    """Parquet is read from its end."""
+    """Parquet is read from its end, which a pipe and gzip don't allow."""
+    if isinstance(getattr(stream, "raw", None), io.FileIO) and stream.seekable():
+        return stream
     copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     shutil.copyfileobj(stream, copy)
     return copy
 
 
-@contextmanager
-def _reading(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise KernleError(f"{name} is a damaged gzip file ({error}); copy it again") from error
-    except OSError as error:
-        cause = error.strerror or error
-        raise KernleError(f"{name} can't be read ({cause}); check the file") from error
-
-
 def _guarded(name: str, rows: Iterator[Row]) -> Iterator[Row]:
-    with _reading(name):
+    with reading(name):
         yield from rows

@@ -3,10 +3,21 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from typing import Any
 
 from kernle_nlp.errors import KernleError
 
+FORMATS = {
+    "csv": "csv",
+    "tsv": "csv",
+    "txt": "txt",
+    "json": "json",
+    "jsonl": "jsonl",
+    "ndjson": "jsonl",
+    "parquet": "parquet",
+    **dict.fromkeys(["xlsx", "xlsm", "xls", "ods"], "xlsx"),
+}
 TEXT_NAMES = frozenset(
     """text texts content body message messages comment comments review reviews tweet tweets entry
     entries note notes sentence sentences post utterance feedback response description""".split()
@@ -28,11 +39,12 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Row:
-    """`problem` says why the row can't be read, and how to mend it; it then has no cells."""
+    """`problem` says why the row can't be read, and how to correct it; it then has no cells."""
 
     place: str
     cells: dict[str, Any]
     problem: str | None = None
+    text: str | None = None  # the writer's words, where its format knows better than a cell
 
 
 @dataclass(frozen=True)
@@ -44,16 +56,19 @@ class Table:
     rows: Iterator[Row]
     arrow_types: dict[str, Any] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)  # complete once the rows have been read
+    own_text_column: str | None = None  # where the format has one
+    zone: tzinfo | None = None  # of its times, if its header says
 
     def text_column(self, wanted: str | None) -> str:
-        if found := find_text_column(self.columns, wanted):
+        if found := find_text_column(self.columns, wanted or self.own_text_column):
             return found
         if not wanted and len(self.columns) == 1 and not _is_sentence(self.columns[0]):
             return self.columns[0]
         cause = f"has no column {wanted!r}" if wanted else "has no obvious text column"
         raise KernleError(
-            f"{self.name} {cause}; name one with --column: {listed(self.columns)} "
-            "(or add --no-header if those are data)"
+            f"{self.name} {cause}",
+            f"name one with `column=`: {listed(self.columns)} "
+            "(or add `has_header=False` if those are data)",
         )
 
 

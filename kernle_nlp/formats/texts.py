@@ -1,14 +1,12 @@
-"""The rows of an input, each with its text picked out and checked."""
+"""The rows of a table, each with its text picked out and checked."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
 from kernle_nlp.affect import MAX_TEXT_LENGTH
 from kernle_nlp.formats.cells import as_text
-from kernle_nlp.formats.reading import open_table
-from kernle_nlp.formats.table import ReadOptions, Table
+from kernle_nlp.formats.table import Table
 
 
 @dataclass(frozen=True)
@@ -23,21 +21,17 @@ class TextRow:
         return f"{self.table.name}, {self.place}: {problem}"
 
 
-def read_texts(files: list[Path], options: ReadOptions, tables: list[Table]) -> Iterator[TextRow]:
-    """Each table is added to `tables` as it is opened, since an empty one has columns too."""
-    for file in files:
-        with open_table(file, options) as table:
-            tables.append(replace(table, rows=iter([])))
-            column = table.text_column(options.column) if table.columns else ""
-            for row in table.rows:
-                value = row.cells.get(column)
-                text = as_text(value)
-                problem = row.problem
-                if isinstance(value, list | dict | bytes):
-                    problem = f"{column!r} holds a {type(value).__name__}; give a column of text"
-                elif len(text) > MAX_TEXT_LENGTH:
-                    problem = (
-                        f"the text has {len(text):,} characters "
-                        f"and the limit is {MAX_TEXT_LENGTH:,}; split it"
-                    )
-                yield TextRow(table, row.place, row.cells, text, problem)
+def text_rows(table: Table, wanted_column: str | None) -> Iterator[TextRow]:
+    column = table.text_column(wanted_column) if table.columns else ""
+    for row in table.rows:
+        value = row.cells.get(column) if row.text is None else row.text
+        text = as_text(value)
+        problem = row.problem
+        if isinstance(value, list | dict | bytes):
+            problem = f"{column!r} holds a {type(value).__name__}; give a column of text"
+        elif len(text) > MAX_TEXT_LENGTH:
+            problem = (
+                f"the text has {len(text):,} characters "
+                f"and the limit is {MAX_TEXT_LENGTH:,}; split it"
+            )
+        yield TextRow(table, row.place, row.cells, text, problem)

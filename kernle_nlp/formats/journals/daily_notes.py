@@ -1,113 +1,217 @@
-"""Read a folder of Markdown notes, one a day, as Obsidian and Logseq keep them."""
+"""A folder of Markdown notes, one a day, as Obsidian and Logseq keep them; its zip; or one note.
+
+Recognised by the extension. Beside tables, a note must have a date too: a README makes no journal.
+"""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cache
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
 import yaml
 
 from kernle_nlp.affect import MAX_TEXT_LENGTH
-from kernle_nlp.formats.dates import day_comes_first, read_date
+from kernle_nlp.errors import KernleError
+from kernle_nlp.formats.dates import DAY_ORDER_HINT, day_comes_first, read_date
 from kernle_nlp.formats.entries import Entry, Keys, ReadResult
-from kernle_nlp.formats.journals.exports import add, one_entry, tag_list
-from kernle_nlp.formats.lines import encoding_problem, text_stream
+from kernle_nlp.formats.fields import first_name, inner, tag_list
+from kernle_nlp.formats.files import File, Source, extension
+from kernle_nlp.formats.journals import note_names
+from kernle_nlp.formats.journals.note_names import Named
+from kernle_nlp.formats.journals.note_text import read_note
+from kernle_nlp.formats.recognition import FolderFormat
+from kernle_nlp.formats.table import FORMATS as TABLE_FORMATS
 
-_YEAR_FIRST = re.compile(r"(\d{4})([-_. ]?)(\d\d)\2(\d\d)(?!\d)(.*)")
-_YEAR_LAST = re.compile(r"(?:\w+[-_., ]+){2,3}\d{4}(?:[-_, ]+\w+)?")
-_WEEKDAY = re.compile(r"\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b", re.I)
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$", re.S | re.M)
-_INLINE_TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
-_HIDDEN = re.compile(r"^```.*?^```|%%.*?%%|<%[^<]*?%>|<!--[^<]*?-->", re.S | re.M)
-_FURNITURE = [
-    (re.compile(r"!\[\[[^\[\]]*\]\]|!\[[^\[\]]*\]\([^()]*\)"), ""),  # embeds
-    (re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]"), r"\1"),  # wiki links
-    # A template's headings and open tasks say nothing of the day, and "Gratitude" would sway it.
-    (re.compile(r"^[ \t]*(?:#{1,6}[ \t]|[-*+][ \t]+\[ \]).*", re.M), ""),
-    (re.compile(r"^[ \t]*[-*+][ \t]+\[.\][ \t]*", re.M), ""),
-    (re.compile(r"^[ \t]*(?:[-*+_>#]+|\d+\.)[ \t]*$", re.M), ""),  # rules and empty bullets
-    (re.compile(r"\n{3,}"), "\n\n"),
-]
+_TEMPLATE = re.compile(r"(?:.*[\W_\d])?templates?[\W_]*", re.I)
+_BACKUP_FOLDER = re.compile(r"[\W_]*(?:bak|backups?|version-files|trash)", re.I)
+_CONFLICT = re.compile(r"sync-conflict-|conflicted copy|[(\[]conflict|\.(?:bak|backup)$", re.I)
+_COPY = re.compile(r"(.*?)(?: \d| ?\(\d\)|(?: -)? copy(?: \d)?)", re.I)
+_NOT_PROSE = ("excalidraw-plugin", "kanban-plugin")
+_MOST_NOTE_BYTES = 4 * MAX_TEXT_LENGTH
 
 
-def read_daily_notes(path: Path, encoding: str) -> ReadResult | None:
-    """None if no note under `path` has a date."""
-    files = _markdown_files(path)
-    journal, keys, dated = ReadResult("daily notes", shared_keys=True), Keys("daily"), False
-    names_day_first = cache(lambda: _day_first([file.stem for file in files]))
-    for file in files:
-        with one_entry(journal, str(file)):
-            dated |= bool(re.match(r"\d+[-_.]\d+[-_.]\d+", file.stem))  # even if it fails below
-            day, title = _named_day(file, names_day_first)
-            front_matter, body = _split(file, _read(file, encoding), journal)
-            at = day or _stated_day(front_matter)
-            if at is None:
-                journal.skipped["notes without a date"] += 1
-                continue
-            dated = True
-            if problem := encoding_problem(body, encoding):
-                raise ValueError(problem)
-            body = _HIDDEN.sub("", body)
-            tags = tag_list(_stated_tags(front_matter) + _INLINE_TAG.findall(body))
-            # Neither the folder nor the weekday is in the key, so notes can be moved and renamed.
-            key = keys.next(at.isoformat()[:10], title)
-            add(journal, Entry(key, _prose(body), at, tags))
-    return journal if dated else None
+def find(source: Source) -> list[File]:
+    notes = [file for file in source.files if extension(file.path) in ("md", "markdown", "org")]
+    if source.is_one_file:
+        return [] if source.options.format else notes
+    has_tables = any(extension(f.path) in (*TABLE_FORMATS, "srt", "vtt") for f in source.files)
+    is_vault = any(name.startswith(".obsidian/") for name in source.settings)
+    if notes and has_tables and not (is_vault or source.options.date_pattern):
+        vault = _Vault(source, notes)
+        return notes if any(map(vault.seems_dated, notes)) else []
+    return notes
 
 
-def _markdown_files(path: Path) -> list[Path]:
-    if path.is_file():
-        return [path]
-    return sorted(
-        file
-        for file in path.rglob("*")
-        if file.suffix.lower() in (".md", ".markdown")
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
-        and not file.is_dir()
+def read(files: list[File], source: Source) -> ReadResult:
+    if source.options.date_pattern:
+        note_names.compile_pattern(source.options.date_pattern)  # refused once, not for each note
+    vault, undated = _Vault(source, files), []
+    result, keys = ReadResult("daily notes", shared_keys=True), Keys("daily")
+    for file in sorted(files, key=lambda file: file.path):
+        if reason := vault.why_no_note(file):
+            result.skipped[reason] += 1
+            continue
+        with result.one_entry(file.name):
+            front_matter, body = _split(file, result.warnings)
+            if any(name in front_matter for name in _NOT_PROSE):
+                result.skipped["drawings and boards"] += 1
+            elif not (named := vault.date_of(file, front_matter)):
+                undated.append(file)
+            elif extension(file.path) == "org":
+                raise ValueError("Org files are not read; convert it to Markdown")
+            else:
+                note = read_note(body, "journals" in file.path.parts, vault.template_lines)
+                # The folder and the weekday are not in the key, so notes can be moved and renamed.
+                key = keys.next(named.at.isoformat()[:10], named.title)
+                tags = tag_list(_stated_tags(front_matter) + note.tags)
+                result.add(Entry(key, "\n".join(note.lines), named.at, tags))
+    if undated:
+        if not (result.entries or result.unreadable or "entries without text" in result.skipped):
+            raise _nothing_dated(source, undated[0])
+        result.skipped["notes without a date"] = len(undated)
+    result.entries.sort(key=lambda entry: str(entry.at))
+    return result
+
+
+@dataclass
+class _Vault:
+    """What the notes of one folder share."""
+
+    source: Source
+    files: list[File]
+
+    def why_no_note(self, file: File) -> str | None:
+        if self.source.is_one_file:
+            return None
+        if self._is_template(file):
+            return "templates"
+        if file.path.stem.lower().endswith(".excalidraw"):
+            return "drawings and boards"
+        in_backup = any(map(_BACKUP_FOLDER.fullmatch, file.parts[:-1]))
+        if in_backup or _CONFLICT.search(file.path.stem) or self._is_copy(file):
+            return "backups and conflict copies"
+        return None
+
+    def date_of(self, file: File, front_matter: dict[str, Any]) -> Named | None:
+        asked, path = self.source.options.date_pattern, file.path
+        if asked and self._pattern and (named := note_names.by_pattern(path, self._pattern)):
+            return named
+        if named := note_names.by_plain_name(path, self._names_day_first):
+            return named
+        if at := self._stated_day(front_matter):
+            return Named(at, path.stem)
+        named = self._pattern and note_names.by_pattern(path, self._pattern)
+        return named or note_names.by_common_name(path, self._names_day_first)
+
+    def seems_dated(self, file: File) -> bool:
+        try:
+            return bool(self.date_of(file, _split(file, [])[0]))
+        except ValueError:
+            return bool(re.match(r"\d+[-_.]\d+[-_.]\d+", file.path.stem))
+
+    @cached_property
+    def template_lines(self) -> set[str]:
+        lines = set()
+        for file in filter(self._is_template, self.files):
+            with suppress(ValueError):
+                lines.update(read_note(_split(file, [])[1]).lines)
+        return lines
+
+    @cached_property
+    def _settings(self) -> dict[str, str | None]:
+        """Obsidian's own record of how daily notes are named, and where templates are."""
+
+        def setting(file: str, name: str) -> str | None:
+            with suppress(KeyError, KernleError):
+                return first_name(inner(self.source.settings[f".obsidian/{file}"].json(), name))
+            return None
+
+        return {
+            "format": setting("daily-notes.json", "format"),
+            "template": setting("daily-notes.json", "template"),
+            "templates": setting("templates.json", "folder"),
+        }
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str] | None:
+        if asked := self.source.options.date_pattern:
+            return note_names.compile_pattern(asked)
+        with suppress(KernleError):
+            return note_names.compile_pattern(self._settings["format"] or "")
+        return None
+
+    @cached_property
+    def _by_path(self) -> dict[Any, File]:
+        return {file.path: file for file in self.files}
+
+    def _is_template(self, file: File) -> bool:
+        *folders, _ = file.parts
+        path, folder = "/".join(file.parts), (self._settings["templates"] or "").strip("/")
+        return (
+            any(map(_TEMPLATE.fullmatch, folders))
+            or (bool(_TEMPLATE.fullmatch(file.path.stem)) and not re.search(r"\d", file.path.stem))
+            or path.removesuffix(".md") == (self._settings["template"] or "").removesuffix(".md")
+            or (bool(folder) and path.startswith(f"{folder}/"))
+        )
+
+    def _is_copy(self, file: File) -> bool:
+        """iCloud and file managers number a copy, but so do people who write twice in a day."""
+        found = _COPY.fullmatch(file.path.stem)
+        if found and found[1] and (first := self._by_path.get(file.path.with_stem(found[1]))):
+            with suppress(KernleError):
+                return first.text(_MOST_NOTE_BYTES) == file.text(_MOST_NOTE_BYTES)
+        return False
+
+    def _names_day_first(self) -> bool:
+        if self._order_of_names is None:
+            raise ValueError(f"day and month could be either way round; {DAY_ORDER_HINT}")
+        return self._order_of_names
+
+    @cached_property
+    def _order_of_names(self) -> bool | None:
+        if self.source.options.day_first is not None:
+            return self.source.options.day_first
+        with suppress(ValueError):
+            return day_comes_first([file.path.stem.replace("_", "-") for file in self.files], "")
+        if pattern := self._settings["format"]:
+            return pattern.find("D") < pattern.find("M")
+        return None
+
+    def _stated_day(self, front_matter: dict[str, Any]) -> datetime | date | None:
+        value = front_matter.get("date")
+        if not isinstance(value, str) or not re.search(r"\d", value) or "<%" in value:
+            return None
+        day_first = self.source.options.day_first
+        if day_first is None:
+            day_first = day_comes_first([value], "its front matter")
+        try:
+            return read_date(value.strip("[]"), day_first)
+        except ValueError as error:
+            raise ValueError(f"{value[:40]!r} is no date; write it like 2025-03-09") from error
+
+
+def _nothing_dated(source: Source, example: File) -> KernleError:
+    cause = f"no note in {source.name} could be dated, such as {'/'.join(example.parts)!r}"
+    if source.is_one_file:
+        cause = f"{source.name} has no date in its name or front matter"
+    if pattern := source.options.date_pattern:
+        cause += f", by the pattern {pattern!r}"
+    return KernleError(
+        cause,
+        'name it like 2025-03-09.md, or say how notes are named, like `date_pattern="DD.MM.YY"`',
     )
 
 
-def _named_day(file: Path, names_day_first: Callable[[], bool]) -> tuple[date | None, str]:
-    """The day that a note's name gives, and what else the name says."""
-    in_folders = "-".join([*file.parts[-3:-1], file.stem])  # 2024/03/05.md
-    if found := _YEAR_FIRST.match(file.stem) or _YEAR_FIRST.match(in_folders):
-        try:
-            day = date(int(found[1]), int(found[3]), int(found[4]))
-        except ValueError as error:
-            raise ValueError("its name is no date; name it like 2025-03-09.md") from error
-        return day, " ".join(re.findall(r"\w+", _WEEKDAY.sub("", found[5].replace("_", " "))))
-    if _YEAR_LAST.fullmatch(file.stem):
-        numeric = file.stem[:5].replace("-", "").replace(".", "").isdigit()
-        day_first = numeric and names_day_first()
-        with suppress(ValueError):
-            return read_date(file.stem, day_first), ""
-    return None, file.stem
-
-
-def _day_first(dates: list[str]) -> bool:
+def _split(file: File, warnings: list[str]) -> tuple[dict[str, Any], str]:
     try:
-        return day_comes_first(dates, "")
-    except ValueError as error:
-        raise ValueError(
-            "day and month could be either way round; write its date like 2025-03-09"
-        ) from error
-
-
-def _read(file: Path, encoding: str) -> str:
-    try:
-        with file.open("rb") as stream:
-            text = text_stream(stream, encoding).read(MAX_TEXT_LENGTH + 1)
-    except OSError as error:
-        raise ValueError(f"it can't be read ({error.strerror}); check the file") from error
+        text = file.text(_MOST_NOTE_BYTES)
+    except KernleError as error:
+        raise ValueError(str(error).replace(file.name, "it", 1)) from error
     if len(text) > MAX_TEXT_LENGTH:
         raise ValueError(f"it is over the limit of {MAX_TEXT_LENGTH:,} characters; split it")
-    return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
-
-
-def _split(file: Path, text: str, journal: ReadResult) -> tuple[dict[str, Any], str]:
     found = _FRONT_MATTER.match(text)
     if not found:
         return {}, text
@@ -115,22 +219,11 @@ def _split(file: Path, text: str, journal: ReadResult) -> tuple[dict[str, Any], 
         fields = yaml.load(found[1], yaml.BaseLoader) or {}  # BaseLoader leaves every value a text
     except (yaml.YAMLError, RecursionError):
         if "{{" not in found[1]:  # a template's placeholders are no YAML
-            journal.warnings.append(f"{file}: its front matter is not valid YAML and was ignored")
+            warnings.append(f"{file.name}: its front matter is not valid YAML and was ignored")
         fields = {}
     if not isinstance(fields, dict):  # prose between two rules
         return {}, text
     return {name.casefold(): value for name, value in fields.items()}, text[found.end() :]
-
-
-def _stated_day(front_matter: dict[str, Any]) -> datetime | date | None:
-    value = front_matter.get("date")
-    if not isinstance(value, str) or not re.search(r"\d", value) or "<%" in value:
-        return None
-    day_first = _day_first([value])
-    try:
-        return read_date(value, day_first)
-    except ValueError as error:
-        raise ValueError(f"{value!r} is no date; write it like 2025-03-09") from error
 
 
 def _stated_tags(front_matter: dict[str, Any]) -> list[Any]:
@@ -138,7 +231,4 @@ def _stated_tags(front_matter: dict[str, Any]) -> list[Any]:
     return re.split(r"[,\s]+", value) if isinstance(value, str) else list(value)
 
 
-def _prose(body: str) -> str:
-    for pattern, replacement in _FURNITURE:
-        body = pattern.sub(replacement, body)
-    return body.strip()
+FORMATS = [FolderFormat(find, read)]

@@ -1,31 +1,31 @@
-"""Read Daylio's CSV export, also after a spreadsheet has saved it."""
+"""Daylio's CSV export, old or new, in any language, also after a spreadsheet has saved it.
 
-import html
+Recognised by the columns `mood` and `full_date`; before 2019, `year`, `date` and `activities`.
+"""
+
 import re
-import shlex
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
-from datetime import date, datetime
-from pathlib import Path
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from kernle_nlp import checks
-from kernle_nlp.errors import InvalidInput, KernleError
-from kernle_nlp.formats.dates import day_comes_first, read_date
+from kernle_nlp.errors import InvalidInput
+from kernle_nlp.formats.dates import DAY_ORDER_HINT, day_comes_first, read_clock, read_date
 from kernle_nlp.formats.entries import Entry, Keys, ReadResult
-from kernle_nlp.formats.journals.exports import add, one_entry, tag_list
-from kernle_nlp.formats.reading import open_table
-from kernle_nlp.formats.table import ReadOptions, Row, find_column, plain_name
+from kernle_nlp.formats.fields import tag_list
+from kernle_nlp.formats.files import File
+from kernle_nlp.formats.markup import html_text
+from kernle_nlp.formats.reading import read_table
+from kernle_nlp.formats.recognition import FileFormat, TableFormat
+from kernle_nlp.formats.table import ReadOptions, Table, plain_name
 
 DEFAULT_MOODS = {"rad": 1.0, "good": 0.5, "meh": 0.0, "bad": -0.5, "awful": -1.0}
+_SPREADSHEET_EPOCH = date(1899, 12, 30)
 
-# Only the elements that Daylio's editor writes: "<sigh>" is the writer's word.
-_BREAK = re.compile(r"</?(?:br|p|div|li|ul|ol)\s*/?>", re.I)
-_STYLE = re.compile(r"</?(?:b|i|u|s|em|strong|strike|span|font|a)(?:\s+\w+=[^<>]{0,500})?>", re.I)
-
-_Cells = dict[str, Any]
+_Cells = dict[str, str]
 
 
 def mood_valence(value: str | float) -> float:
@@ -38,90 +38,126 @@ def mood_valence(value: str | float) -> float:
         number = float(name)
     except ValueError as error:
         raise InvalidInput(
-            f"{value!r} is no mood; give a number from -1 to 1, or {', '.join(DEFAULT_MOODS)}"
+            f"{value!r} is no mood", f"give a number from -1 to 1, or {', '.join(DEFAULT_MOODS)}"
         ) from error
     return checks.valence(number)
 
 
-def read_daylio(path: Path, options: ReadOptions, moods: Mapping[str, float]) -> ReadResult | None:
-    rows = _rows(path, options)
-    if rows is None:
-        return None
-    valences = DEFAULT_MOODS | {name.strip().casefold(): value for name, value in moods.items()}
-    _refuse_unknown_moods(path, rows, valences)
-    day_first = _day_first(path, [row.cells for row in rows if not row.problem])
-    journal, keys = ReadResult("Daylio", shared_keys=True), Keys("daylio")
-    for row in reversed(rows):  # oldest first, so that a new twin takes the next number
-        with one_entry(journal, f"{path}, {row.place}"):
+def recognises(columns: list[str]) -> bool:
+    names = set(map(plain_name, columns))
+    return names >= {"mood", "full date"} or names >= {"mood", "year", "date", "activities"}
+
+
+def note(row: dict[str, Any]) -> str:
+    cells = _cells(row)
+    return html_text(f"{cells.get('note title', '')}\n{cells.get('note', '')}")
+
+
+def read(table: Table, options: ReadOptions, table_keys: Keys | None = None) -> ReadResult:
+    rows = [(row, _cells(row.cells)) for row in table.rows]
+    valences = DEFAULT_MOODS | {
+        name.strip().casefold(): mood_valence(value)
+        for name, value in (options.moods or {}).items()
+    }
+    readable = [cells for row, cells in rows if not row.problem]
+    _refuse_unknown_moods(table.name, readable, valences)
+    day_first = _day_first(table.name, readable) if options.day_first is None else options.day_first
+    result, keys = ReadResult("Daylio", shared_keys=True), Keys("daylio")
+    for row, cells in reversed(rows):  # oldest first, so that a new twin takes the next number
+        with result.one_entry(place := f"{table.name}, {row.place}"):
             if row.problem:
                 raise ValueError(row.problem)
-            at, mood = _moment(row.cells, day_first), _cell(row.cells, "mood")
-            activities = tag_list(_cell(row.cells, "activities").split("|"))
-            text = _note(row.cells) or ": ".join(filter(None, [mood, ", ".join(activities)]))
-            add(journal, Entry(keys.next(at), text, at, activities, valences.get(mood.casefold())))
-    journal.warnings.reverse()
-    return journal
+            at: date = _day(cells, day_first)
+            if clock := cells.get("time"):
+                try:
+                    at = datetime.combine(at, read_clock(_clock(clock)))
+                except ValueError:
+                    result.warnings.append(
+                        f"{place}: {clock[:40]!r} is no clear time, so only its date is kept"
+                    )
+            mood, activities = cells["mood"], tag_list(cells.get("activities", "").split("|"))
+            text = (
+                row.text
+                or note(row.cells)
+                or ": ".join(filter(None, [mood, ", ".join(activities)]))
+            )
+            result.add(Entry(keys.next(at), text, at, activities, valences.get(mood.casefold())))
+    result.warnings = table.warnings + result.warnings[::-1]
+    return result
 
 
-def _rows(path: Path, options: ReadOptions) -> list[Row] | None:
-    with ExitStack() as stack:
-        try:
-            table = stack.enter_context(open_table(path, replace(options, column="full_date")))
-        except KernleError:
-            return None  # the table reader will say why
-        if not all(find_column(table.columns, name) for name in ("full_date", "mood")):
-            return None
-        names = {column: plain_name(column) for column in table.columns}
-        return [
-            replace(row, cells={names[column]: cell for column, cell in row.cells.items()})
-            for row in table.rows
-        ]
+def is_saved_as_text(file: File) -> bool:
+    """A spreadsheet gives tab-separated text the extension .txt."""
+    lines = file.start().split("\n", 12)[:12] if file.kind == "txt" else []
+    return any(recognises(re.split("[\t,;]", line.replace('"', ""))) for line in lines)
 
 
-def _cell(cells: _Cells, name: str) -> str:
-    return "" if (value := cells.get(name)) is None else str(value).strip()
+def read_text(file: File) -> ReadResult:
+    with read_table(file, replace(file.options, column="mood")) as table:
+        return read(table, file.options)
 
 
-def _refuse_unknown_moods(path: Path, rows: list[Row], known: Mapping[str, float]) -> None:
-    used = Counter(_cell(row.cells, "mood").casefold() for row in rows)
+def _cells(row: dict[str, Any]) -> _Cells:
+    return defaultdict(
+        str, {plain_name(k): str(v).strip() for k, v in row.items() if v is not None}
+    )
+
+
+def _refuse_unknown_moods(name: str, rows: list[_Cells], known: Mapping[str, float]) -> None:
+    used = Counter(cells["mood"].casefold() for cells in rows)
     if unknown := [mood for mood, _ in used.most_common() if mood and mood not in known]:
-        listed = ", ".join(f"{mood[:40]!r} ({used[mood]})" for mood in unknown)
+        listed = ", ".join(f"{mood[:40]!r} ({used[mood]})" for mood in unknown[:40])
         raise InvalidInput(
-            f"{path} has renamed moods: {listed}; map each to {', '.join(DEFAULT_MOODS)} or a "
-            f"number from -1 to 1, like --mood {shlex.quote(unknown[0][:40] + '=good')}"
+            f"{name} has moods that were renamed, or that Daylio translates into the phone's "
+            f"language: {listed}",
+            f"map each to {', '.join(DEFAULT_MOODS)} or a number from -1 to 1, like "
+            f"`moods=` {unknown[0][:40] + '=good'!r}",
         )
 
 
-def _day_first(path: Path, rows: list[_Cells]) -> bool:
+def _day_first(name: str, rows: list[_Cells]) -> bool:
     """A spreadsheet may have rewritten the dates. If they leave it open, the weekdays settle it."""
     with suppress(InvalidInput):
-        return day_comes_first([cells["full date"] for cells in rows], str(path))
+        return day_comes_first([cells["full date"] for cells in rows], name)
     agreeing = Counter[bool]()
     for cells in rows:
         for day_first in (True, False):
             with suppress(ValueError):
-                weekday = f"{read_date(cells['full date'], day_first):%A}"
-                agreeing[day_first] += weekday.casefold() == _cell(cells, "weekday").casefold()
+                weekday = f"{_day(cells, day_first):%A}"
+                agreeing[day_first] += weekday.casefold() == cells["weekday"].casefold()
     if agreeing[True] == agreeing[False]:
         raise InvalidInput(
-            f"{path}: day and month could be either way round in full_date; "
-            "write the dates like 2025-03-09, as Daylio does"
+            f"{name}: day and month could be either way round in full_date", DAY_ORDER_HINT
         )
     return agreeing[True] > agreeing[False]
 
 
-def _moment(cells: _Cells, day_first: bool) -> datetime | date:
-    clock = re.sub(r"^(\d\d?)\.(\d\d)", r"\1:\2", " ".join(_cell(cells, "time").split()))
-    clock = re.sub(r"([ap])\. ?m\.?", r"\1m", clock, flags=re.I)
+def _day(cells: _Cells, day_first: bool) -> date:
+    written = cells["full date"]
+    if re.fullmatch(r"\d{5}(\.0+)?", written):
+        return _SPREADSHEET_EPOCH + timedelta(float(written))
     try:
-        day = read_date(_cell(cells, "full date"), day_first)
-        return read_date(f"{day.isoformat()[:10]} {clock}") if clock else day
+        if written or not cells["year"]:
+            found = read_date(written, day_first)
+        elif whole := re.match(
+            r"\d{4}(-\d\d-\d\d)", cells["date"]
+        ):  # a spreadsheet guessed a year
+            found = read_date(written := cells["year"] + whole[1])
+        elif re.search("[月월]", cells["date"]):
+            found = read_date(written := f"{cells['year']}年{cells['date']}")
+        else:
+            found = read_date(written := f"{cells['date']} {cells['year']}", day_first)
     except ValueError as error:
-        written = f"{_cell(cells, 'full date')} {_cell(cells, 'time')}".strip()
-        raise ValueError(f"{written!r} is no date; write it like 2025-03-09 21:15") from error
+        raise ValueError(f"{written[:40]!r} is no date; write it like 2025-03-09") from error
+    return found
 
 
-def _note(cells: _Cells) -> str:
-    note = _STYLE.sub("", _BREAK.sub("\n", f"{_cell(cells, 'note title')}\n{_cell(cells, 'note')}"))
-    lines = (line.strip() for line in html.unescape(note).splitlines())
-    return "\n".join(filter(None, lines))
+def _clock(written: str) -> str:
+    """A spreadsheet may show a time as the part of the day that has passed."""
+    if not re.fullmatch(r"0[.,]\d{3,}", written):
+        return written
+    hour, minute = divmod(round(float(written.replace(",", ".")) * 24 * 60), 60)
+    return f"{hour}:{minute:02}"
+
+
+FORMATS = [TableFormat(recognises, "mood", note, read), FileFormat(is_saved_as_text, read_text)]

@@ -1,43 +1,85 @@
-"""Read what `jrnl --format json` writes."""
+"""jrnl's own text files, and what `jrnl --format json` writes.
 
+The text is recognised by entries that open with a time in brackets, and have an empty line between
+them. The JSON has `tags`, and `entries` with a `title`, a `body` and a `date`.
+"""
+
+import re
+from contextlib import suppress
 from datetime import date, datetime
 from typing import Any
 
-from kernle_nlp.formats.dates import day_comes_first, read_date
+from kernle_nlp.formats.dates import DAY_ORDER_HINT, day_comes_first, read_date
 from kernle_nlp.formats.entries import Entry, Keys, ReadResult
-from kernle_nlp.formats.journals.exports import JsonExport, add, one_entry, tag_list, text_field
+from kernle_nlp.formats.fields import as_list, inner, numbered, tag_list, text_field
+from kernle_nlp.formats.files import File
+from kernle_nlp.formats.recognition import FileFormat
+
+_HEADER = re.compile(r"^\[((?=[^\]\n]{0,40}\d{4})[^\[\]\n]{6,40}\d:\d\d[^\[\]\n]{0,12})\] ?", re.M)
+_TAG = re.compile(r"(?<!\S)[@#][-+*#/\w]+")
 
 
-def is_jrnl(export: JsonExport) -> bool:
-    if not export.items:
-        return "tags" in export.keys
-    return export.some_item_has("title", "body", "date")
+def is_text(file: File) -> bool:
+    if file.kind not in ("txt", "", "jrnl") or not _HEADER.match(start := file.start().lstrip()):
+        return False
+    later = list(_HEADER.finditer(start))[1:]
+    # A log has such lines too, one straight after another.
+    return 2 * sum(start[header.start() - 2] == "\n" for header in later) >= len(later)
 
 
-def read_jrnl(name: str, items: list[Any]) -> ReadResult:
-    journal, keys = ReadResult("jrnl", shared_keys=True), Keys("jrnl")
-    days = [item.get("date") for item in items if isinstance(item, dict)]
-    try:
-        day_first = day_comes_first(days, name)
-    except ValueError:
-        day_first = None  # each date must then be clear by itself
-    for number, item in enumerate(items, 1):
-        with one_entry(journal, f"{name}, entry {number}"):
-            at = _moment(text_field(item, "date"), text_field(item, "time"), day_first)
-            key = keys.next(at)  # jrnl has no ids, and an edit leaves the time alone
-            title, body = (text_field(item, part).strip() for part in ("title", "body"))
-            between = " " if title.endswith((".", "!", "?")) else "\n"
-            add(
-                journal,
-                Entry(key, f"{title}{between}{body}".strip(), at, tag_list(item.get("tags"))),
+def read_text(file: File) -> ReadResult:
+    _, *parts = _HEADER.split(file.text().lstrip())
+    items = []
+    for written, text in zip(parts[::2], parts[1::2], strict=True):
+        title, _, body = text.partition("\n")
+        tags = [tag.lower() for tag in _TAG.findall(text)]
+        title = title.rstrip().removesuffix(" *")  # a star marks a favourite
+        items.append({"date": written, "title": title, "body": body, "tags": tags})
+    return _read(file, items, is_table=False)
+
+
+def read_json(file: File) -> ReadResult | None:
+    document = file.json()
+    items = as_list(inner(document, "entries"))
+    if any(isinstance(item, dict) and item.keys() >= {"title", "body", "date"} for item in items):
+        return _read(file, items, is_table=True)
+    is_empty = inner(document, "entries") == [] and "tags" in document
+    return _read(file, [], is_table=True) if is_empty else None
+
+
+def _read(file: File, items: list[Any], is_table: bool) -> ReadResult:
+    result, keys = ReadResult("jrnl", shared_keys=True), Keys("jrnl")
+    day_first = file.options.day_first
+    if day_first is None:
+        with suppress(ValueError):  # each date must then be clear by itself
+            day_first = day_comes_first([inner(item, "date") for item in items], file.name)
+    for place, item in numbered(file.name, "entry", items):
+        with result.one_entry(place):
+            at = _moment(
+                f"{text_field(item, 'date')} {text_field(item, 'time')}".strip(), day_first
             )
-    return journal
+            title, body = (text_field(item, part).strip() for part in ("title", "body"))
+            text = (title + (" " if title.endswith((".", "!", "?")) else "\n") + body).strip()
+            # jrnl has no ids, and an edit leaves the time alone. Its tags come in no fixed order.
+            tags = sorted(tag_list(item.get("tags")))
+            result.add(Entry(keys.next(at), text, at, tags, cells=item if is_table else None))
+    return result
 
 
-def _moment(day: str, clock: str, day_first: bool | None) -> datetime | date:
+def _moment(written: str, day_first: bool | None) -> datetime | date:
+    """To the minute, which is all that the JSON has."""
     try:
-        order = day_comes_first([day], "") if day_first is None else day_first
-        return read_date(f"{day} {clock}", order)
+        at = read_date(written, day_comes_first([written], "") if day_first is None else day_first)
     except ValueError as error:
-        written = f"{day} {clock}".strip()
-        raise ValueError(f"{written!r} is no clear date; write it like 2023-08-14 08:00") from error
+        raise ValueError(
+            f"{written[:40]!r} is no clear date; write it like 2023-08-14, or {DAY_ORDER_HINT}"
+        ) from error
+    return at.replace(second=0) if isinstance(at, datetime) else at
+
+
+FORMATS = [
+    FileFormat(is_text, read_text),
+    FileFormat(
+        lambda file: file.is_json_with("entries") and file.is_json_with("(?:tags|body)"), read_json
+    ),
+]

@@ -6,11 +6,14 @@ from itertools import chain, islice
 from typing import IO, Any
 
 from kernle_nlp.errors import KernleError
-from kernle_nlp.formats.lines import encoding_problem, text_stream
+from kernle_nlp.formats.cells import MAX_DEPTH, is_too_deep
+from kernle_nlp.formats.files import parse_json
+from kernle_nlp.formats.lines import encoding_problem, text_stream, wrong_encoding
 from kernle_nlp.formats.table import ReadOptions, Row, Table
 
 MAX_JSON_CHARACTERS = 30_000_000
 _ROWS_FOR_COLUMNS = 200
+_TOO_DEEP = f"it is nested over {MAX_DEPTH} deep; flatten it"
 
 
 def read_json_lines(name: str, lines: Iterator[str], options: ReadOptions) -> Table:
@@ -21,30 +24,27 @@ def read_json_lines(name: str, lines: Iterator[str], options: ReadOptions) -> Ta
             elif line.strip():
                 try:
                     yield _row(number, json.loads(line), options)
-                except (ValueError, RecursionError) as error:
+                except RecursionError:
+                    yield Row(f"row {number}", {}, _TOO_DEEP)
+                except ValueError as error:
                     cause = getattr(error, "msg", error)
-                    mend = "put one whole object on each line, or add --format json for an array"
-                    yield Row(f"row {number}", {}, f"it is not valid JSON ({cause}); {mend}")
+                    hint = 'put one whole object on each line, or add `format="json"` for an array'
+                    yield Row(f"row {number}", {}, f"it is not valid JSON ({cause}); {hint}")
 
     return _table(name, rows())
 
 
 def _load_json(name: str, stream: IO[bytes], encoding: str) -> Any:
     try:
-        text = text_stream(stream, encoding).read(MAX_JSON_CHARACTERS + 1)
-        if len(text) > MAX_JSON_CHARACTERS:
-            raise KernleError(
-                f"{name} is over the limit of {MAX_JSON_CHARACTERS:,} characters for JSON; "
-                "save it as JSON Lines, which has none"
-            )
-        if problem := encoding_problem(text, encoding):
-            raise KernleError(f"{name}: {problem}")
-        return json.loads(text.removeprefix("\ufeff").strip() or "[]")
-    except (ValueError, RecursionError) as error:
+        text = text_stream(stream, encoding, "strict").read(MAX_JSON_CHARACTERS + 1)
+    except UnicodeError as error:
+        raise wrong_encoding(name, encoding) from error
+    if len(text) > MAX_JSON_CHARACTERS:
         raise KernleError(
-            f"{name} is not valid JSON ({error}); mend it there, "
-            "or add --format jsonl if it has one object a line"
-        ) from error
+            f"{name} is over the limit of {MAX_JSON_CHARACTERS:,} characters for JSON",
+            "save it as JSON Lines, which has none",
+        )
+    return parse_json(name, text.removeprefix("\ufeff").strip() or "[]")
 
 
 def read_json(name: str, stream: IO[bytes], options: ReadOptions) -> Table:
@@ -60,7 +60,9 @@ def _row(number: int, item: Any, options: ReadOptions) -> Row:
     if item is None or isinstance(item, str):
         item = {options.column or "text": item}
     if isinstance(item, dict):
-        return Row(f"row {number}", item)
+        return (
+            Row(f"row {number}", {}, _TOO_DEEP) if is_too_deep(item) else Row(f"row {number}", item)
+        )
     return Row(f"row {number}", {}, 'it is not an object; write it like {"text": "..."}')
 
 

@@ -1,0 +1,104 @@
+"""Subtitles and meeting transcripts: SRT and WebVTT.
+
+Recognised by the extension, by WEBVTT at the start, or by a first cue with its times.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from kernle_nlp.errors import KernleError
+from kernle_nlp.formats.entries import Entry, Keys, ReadResult
+from kernle_nlp.formats.fields import first_name
+from kernle_nlp.formats.files import File
+from kernle_nlp.formats.markup import html_text
+from kernle_nlp.formats.recognition import FileFormat
+
+_START = re.compile(r"\s*(?:WEBVTT(?:\s|$)|\d+\s*\n\d+:\d\d:\d\d[,.]\d+ *--> *\d)")
+_TIMES = re.compile(r"^[\d:.,]+ *-->", re.M)
+_VOICE = re.compile(r"(?=<v[ .])")
+# Zoom and others write the speaker into the text.
+_NAMED = re.compile(r"(?:>> ?|- ?)?([^\W\d_][^:.!?\n]{0,40}): +(?=\S)")
+_NOT_SPOKEN = re.compile(r"\[[^\[\]]*\]|\([A-Z ]+\)|^\([^()]*\)$|\{\\[^{}]*\}|[♪♫]|^- ?|^>> ?")
+
+
+@dataclass(frozen=True)
+class _Cue:
+    start: str
+    end: str
+    speaker: str | None
+    lines: list[str]
+
+
+def recognises(file: File) -> bool:
+    return file.kind in ("srt", "vtt") or (
+        file.kind in ("txt", "") and bool(_START.match(file.start()))
+    )
+
+
+def read(file: File) -> ReadResult:
+    text = file.text().strip()
+    captions = _captions(file.name, text)
+    result, keys = ReadResult("subtitles", shared_keys=True), Keys("subtitles")
+    if (lost := len(_TIMES.findall(text)) - len(captions)) > 0:
+        result.warnings.append(f"{file.name}: {lost:,} cues have no text or no clear times")
+    cues = list(_cues(captions, rolling="><c>" in text))
+    named = [bool(cue.lines and _NAMED.match(cue.lines[0])) for cue in cues if not cue.speaker]
+    names_in_text = 2 * sum(named) > len(named)
+    for number, cue in enumerate(cues, 1):
+        with result.one_entry(f"{file.name}, cue {number}"):
+            for speaker, words in _turns(cue, names_in_text):
+                about = {
+                    "conversation": first_name(file.path.stem),
+                    "start": cue.start,
+                    "end": cue.end,
+                }
+                result.add(
+                    Entry(keys.next(cue.start, words), words, None, [], None, speaker, about)
+                )
+    return result
+
+
+def _captions(name: str, text: str) -> list[Any]:
+    import webvtt
+
+    kind = "vtt" if text.startswith("WEBVTT") else "srt"
+    lines = [line.rstrip() for line in text.split("\n")]
+    try:
+        return list(webvtt.from_buffer(lines, format=kind)) if text else []
+    except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError) as error:
+        raise KernleError(
+            f"{name} is not valid subtitles ({error})",
+            "it should begin with WEBVTT, or with a cue's number and times",
+        ) from error
+
+
+def _cues(captions: list[Any], rolling: bool) -> Iterator[_Cue]:
+    """One for each voice. YouTube's rolling captions show each line again in the next cue."""
+    from webvtt import Caption
+
+    shown: list[str] = []
+    for caption in captions:
+        for span in filter(str.strip, _VOICE.split(caption.raw_text)):
+            part = Caption(text=span.split("\n"))
+            lines = html_text(part.text).split("\n")
+            new = [line for line in lines if line not in shown] if rolling else lines
+            yield _Cue(caption.start, caption.end, first_name(html_text(part.voice or "")), new)
+            shown = lines
+
+
+def _turns(cue: _Cue, names_in_text: bool) -> Iterator[tuple[str | None, str]]:
+    """A sentence runs on from line to line."""
+    speaker, spoken = cue.speaker, []
+    for index, line in enumerate(cue.lines):
+        found = None if cue.speaker else _NAMED.match(line)
+        if found and ((names_in_text and not index) or (found[1].isupper() and len(found[1]) > 2)):
+            speaker, line = found[1].strip(), line[found.end() :]
+        spoken.append((speaker, _NOT_SPOKEN.sub("", line)))
+    for speaker, lines in groupby(spoken, lambda pair: pair[0]):
+        yield speaker, " ".join(word for _, line in lines for word in line.split())
+
+
+FORMATS = [FileFormat(recognises, read)]

@@ -1,0 +1,80 @@
+"""Telegram Desktop's result.json, of one chat or of a whole account.
+
+Recognised by `messages` that have a `type`, a `date` and a `text`, in a chat that has a `type`.
+"""
+
+from datetime import UTC, datetime, timedelta, timezone
+from typing import Any
+
+from kernle_nlp.formats.dates import from_unix
+from kernle_nlp.formats.entries import Entry, Keys, ReadResult
+from kernle_nlp.formats.fields import as_list, first_name, inner, numbered, text_field
+from kernle_nlp.formats.files import File
+from kernle_nlp.formats.recognition import FileFormat
+
+
+def recognises(file: File) -> bool:
+    # An account's contacts and sessions may fill the start of the file.
+    return file.is_json_with("messages", "type", "date", "text") or (
+        file.is_json_with("about") and "Telegram" in file.start()[:2000]
+    )
+
+
+def read(file: File) -> ReadResult | None:
+    document = file.json()
+    listed = [as_list(inner(document, name, "list")) for name in ("chats", "left_chats")]
+    chats = [*listed[0], *listed[1]] or [document]
+    if not any(inner(m, "type") in ("message", "service") for c in chats for m in _messages(c)):
+        return None
+    result, keys, table_keys = ReadResult("Telegram"), Keys("telegram"), Keys("table")
+    for chat in chats:
+        title = first_name(inner(chat, "name"), inner(chat, "type")) or file.path.stem
+        name = file.name if chat is document else f"{file.name}, {title}"
+        for place, message in numbered(name, "message", _messages(chat)):
+            with result.one_entry(place):
+                if text_field(message, "type") == "service":
+                    result.skipped["notices and attachments"] += 1
+                    continue
+                text, at = _text(message.get("text")), _moment(message)
+                metadata = {"conversation": title}
+                if origin := first_name(message.get("forwarded_from")):
+                    metadata["forwarded_from"] = origin
+                entry = Entry(
+                    keys.next(chat.get("id", title), message.get("id", at)),
+                    text.strip(),
+                    at,
+                    speaker=first_name(message.get("from"), message.get("from_id")),
+                    metadata=metadata,
+                    former_key=table_keys.next(message["date"], *text.split()),
+                    cells=message,
+                )
+                result.add(entry)
+    return result
+
+
+def _messages(chat: Any) -> list[Any]:
+    return as_list(inner(chat, "messages"))
+
+
+def _text(value: Any) -> str:
+    """Formatted text is a list of plain and marked pieces."""
+    if isinstance(value, str):
+        return value
+    pieces = as_list(value)
+    return "".join(p if isinstance(p, str) else text_field(p, "text") for p in pieces)
+
+
+def _moment(message: dict[str, Any]) -> datetime:
+    """`date` is the exporting computer's clock, so its distance from Unix time is the zone."""
+    try:
+        at = datetime.fromisoformat(text_field(message, "date"))
+    except ValueError as error:
+        raise ValueError(f"its date {str(message.get('date'))[:40]!r} is no date") from error
+    if at.tzinfo or "date_unixtime" not in message:
+        return at
+    offset = at.replace(tzinfo=UTC) - from_unix(message["date_unixtime"], UTC)
+    is_zone = abs(offset) <= timedelta(hours=14) and not offset % timedelta(minutes=15)
+    return at.replace(tzinfo=timezone(offset)) if is_zone else at
+
+
+FORMATS = [FileFormat(recognises, read)]

@@ -1,0 +1,135 @@
+"""WhatsApp's "Export chat", from Android or iOS, as text or in its zip.
+
+Recognised by lines that open with a date, a time and a name:
+
+    3/14/24, 8:06 PM - Joy: ...
+    [14.03.24, 20:06:02] Joy: ...
+"""
+
+import re
+from datetime import datetime
+
+from kernle_nlp.formats.chats.phone_dates import read_days
+from kernle_nlp.formats.dates import read_clock
+from kernle_nlp.formats.entries import Entry, Keys, ReadResult
+from kernle_nlp.formats.files import File
+from kernle_nlp.formats.recognition import FileFormat
+
+# Direction marks surround dates, names and mentions. iOS also opens its own notices with one.
+_NOTICE_MARK = "\u200e"
+_MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\u061c\ufeff]")
+_M = "[\u200e\u200f\u202a-\u202e\u061c\ufeff]{0,3}"
+_DAY = rf"\d{{1,4}}{_M}[./-] ?\d\d?{_M}[./-] ?\d{{1,4}}(?:\.|\s[гr]\.)?"
+_CLOCK = r"[^\d\n\[\]]{0,20}\d\d?(?:[:.]| h )\d\d(?:[:.]\d\d)?[^\d\n\[\]:-]{0,20}?"
+_HEADER = re.compile(
+    rf"^{_M}(?:(?P<bracket>\[){_M})?"
+    rf"(?:(?P<day>{_DAY})[,،\s](?P<clock>{_CLOCK})|(?P<clock2>{_CLOCK}), (?P<day2>{_DAY}))"
+    r"(?(bracket)\] |\s[-–]\s)",
+    re.M,
+)
+_LOG_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|CRITICAL|FATAL)\b")
+_LONGEST_NAME = 60
+
+_PLACEHOLDER = r"<(?:[^\W\d][^<>\n]{0,60}[\s:][^<>\n]{1,200}|[^\x00-\x7f][^<>\n]{2,60})>"
+_ATTACHMENT = re.compile(
+    rf"(?:{_PLACEHOLDER}|[^\n]{{1,200}}\.\w{{2,5}} \([^()\d\n]{{4,40}}\)"
+    r"|\w{1,20}: https://maps\.google\.com/\S+)(?:\n|$)"
+)
+_EDITED = re.compile(
+    r"\s<[^<>\n]{0,40}(?:edit|bearbeitet|modifi|bewerkt|изменено|düzenlendi)[^<>\n]{0,40}>$"
+)
+_NOTICES = frozenset(
+    """null
+    this message was deleted|you deleted this message|waiting for this message|missed voice call
+    missed video call|missed group voice call|missed group video call|live location shared
+    image omitted|video omitted|audio omitted|sticker omitted|gif omitted|document omitted
+    contact card omitted|diese nachricht wurde gelöscht|du hast diese nachricht gelöscht
+    se eliminó este mensaje|eliminaste este mensaje|este mensaje fue eliminado
+    ce message a été supprimé|vous avez supprimé ce message|mensagem apagada
+    esta mensagem foi apagada|você apagou esta mensagem|questo messaggio è stato eliminato
+    hai eliminato questo messaggio|dit bericht is verwijderd|u hebt dit bericht verwijderd
+    данное сообщение удалено|вы удалили данное сообщение|bu mesaj silindi|bu mesajı sildiniz
+    pesan ini telah dihapus|anda menghapus pesan ini""".replace("\n    ", "|").split("|")
+)
+_TITLE = re.compile(
+    r"(?:WhatsApp[ -]Chat (?:with|mit|met|-)|.* WhatsApp (?:con|com|avec)) (.+?)(?: \(\d+\))?"
+)
+
+
+def recognises(file: File) -> bool:
+    if file.kind not in ("txt", ""):
+        return False
+    start = file.start().lstrip()
+    if not any(map(_HEADER.match, start.split("\n", 4)[:4])):
+        return False
+    headers = list(_HEADER.finditer(start))
+    if re.search("whatsapp|_chat", file.path.name, re.I) or "end-to-end" in start[:300]:
+        return True
+    speakers = [_split(start[header.end() : header.end() + 200])[0] for header in headers]
+    named = [name for name in speakers if name and not _LOG_LEVEL.search(name)]
+    if re.match(r"\[\d{4}-\d\d-\d\d ", start):  # jrnl's lines open so too, but have gaps between
+        return len(named) == len(headers) > 1 and "\n\n[" not in start[: headers[1].end()]
+    return 2 * len(named) >= len(headers)
+
+
+def read(file: File) -> ReadResult:
+    text = file.text()
+    headers = list(_HEADER.finditer(text))
+    written = [header["day"] or header["day2"] for header in headers]
+    days = read_days(written, file.name, file.options.day_first)
+    result, keys = ReadResult("WhatsApp", shared_keys=True), Keys("whatsapp")
+    conversation = _conversation(file)
+    ends = [header.start() for header in headers[1:]] + [len(text)]
+    for number, (header, day, end) in enumerate(zip(headers, written, ends, strict=True), 1):
+        speaker, body = _split(text[header.end() : end])
+        if not (speaker and (words := _words(body, header[0]))):
+            result.skipped["notices and attachments"] += 1
+            continue
+        with result.one_entry(f"{file.name}, message {number}"):
+            if day not in days:
+                raise ValueError(f"{day!r} is no date")
+            try:
+                at = datetime.combine(days[day], read_clock(header["clock"] or header["clock2"]))
+                minute = at.isoformat()[:16]  # Android writes no seconds
+            except ValueError:
+                result.warnings.append(f"{file.name}, message {number}: only its date is clear")
+                at, minute = days[day], days[day].isoformat()  # type: ignore[assignment]
+            # Not the speaker, who is a number in one export and a saved contact in the next.
+            key = keys.next(minute, *words.split())
+            result.add(Entry(key, words, at, [], None, speaker, {"conversation": conversation}))
+    return result
+
+
+def _split(message: str) -> tuple[str | None, str]:
+    """A notice has no speaker, though it may quote a group's name that has a colon in it."""
+    name, colon, body = message.partition(":")
+    if not colon or body[:1] not in " \n" or len(name) > _LONGEST_NAME or "\n" in name:
+        return None, message
+    if not name.isascii():
+        name = " ".join(_MARKS.sub("", name).removeprefix("~").split())
+    return None if sum(map(name.count, '"“”„«»')) % 2 else name.strip(), body.strip()
+
+
+def _words(body: str, header: str) -> str:
+    if not body.isascii():
+        if header.startswith(_NOTICE_MARK) or (body[0] == _NOTICE_MARK and "[" in header):
+            body = body.partition(_NOTICE_MARK)[0]  # a caption stands before the notice
+        body = _MARKS.sub("", re.sub(f"{_NOTICE_MARK}<[^<>]*>$", "", body)).strip()
+    if attachment := _ATTACHMENT.match(body):
+        body = body[attachment.end() :]
+    if body.endswith(">"):
+        body = _EDITED.sub("", body)
+    is_notice = body.lower().rstrip(".") in _NOTICES or body.startswith("POLL:\n")
+    return "" if is_notice else body.strip()
+
+
+def _conversation(file: File) -> str:
+    """iOS calls every chat _chat.txt, and names the zip."""
+    name = file.name if not file.path.stem.strip("-") else file.path.stem
+    if name == "_chat":
+        name = file.path.parent.name or name
+    name = _MARKS.sub("", name).encode(errors="replace").decode()
+    return title[1] if (title := _TITLE.fullmatch(name)) else name
+
+
+FORMATS = [FileFormat(recognises, read)]

@@ -1,0 +1,44 @@
+"""Take values out of a JSON export, which may hold anything anywhere."""
+
+from collections.abc import Iterator
+from typing import Any
+
+
+def text_field(item: Any, name: str) -> str:
+    if not isinstance(item, dict):
+        raise ValueError("it is not a JSON object; export it again")
+    value = item.get(name)
+    if value is not None and not isinstance(value, str):
+        raise ValueError(f"its {name} is not text; correct it there")
+    return value or ""
+
+
+def inner(item: Any, *names: str) -> Any:
+    """The value at the end of these keys, or None."""
+    for name in names:
+        item = item.get(name) if isinstance(item, dict) else None
+    return item
+
+
+def first_name(*candidates: Any) -> str | None:
+    """The first of them that is a text with something in it."""
+    for name in candidates:
+        if isinstance(name, str) and name.strip():
+            return name.strip().encode(errors="replace").decode()
+    return None
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def numbered(name: str, noun: str, items: Any) -> Iterator[tuple[str, Any]]:
+    """Each item, after the words that name it in a warning."""
+    return ((f"{name}, {noun} {number}", item) for number, item in enumerate(as_list(items), 1))
+
+
+def tag_list(values: Any) -> list[str]:
+    """Without the signs that mark a tag in running text."""
+    items = values if isinstance(values, list) else [values]
+    tags = (str(item).strip().lstrip("@#") for item in items if isinstance(item, str | int))
+    return list(dict.fromkeys(filter(None, tags)))

@@ -1,0 +1,49 @@
+"""Journey's export: a zip or folder with a JSON file for each entry, or one of those.
+
+Recognised by `date_journal`, or `dateOfJournal` in exports from Journey Cloud.
+"""
+
+from typing import Any
+
+from kernle_nlp import checks
+from kernle_nlp.formats.dates import from_unix, read_date, read_zone
+from kernle_nlp.formats.entries import Entry, Keys, ReadResult
+from kernle_nlp.formats.fields import tag_list, text_field
+from kernle_nlp.formats.files import File, Source
+from kernle_nlp.formats.markup import html_blocks, markdown_blocks, without_template
+from kernle_nlp.formats.recognition import FolderFormat
+
+
+def find(source: Source) -> list[File]:
+    return [file for file in source.files if file.is_json_with("(?:date_journal|dateOfJournal)")]
+
+
+def read(files: list[File], source: Source) -> ReadResult:
+    result, keys = ReadResult("Journey"), Keys("journey")
+    for file in files:
+        document = file.json()
+        for item in document if isinstance(document, list) else [document]:
+            with result.one_entry(file.name):
+                text, zone = text_field(item, "text"), None
+                try:
+                    if name := text_field(item, "timezone"):
+                        zone = read_zone(name)
+                except ValueError as error:
+                    result.warnings.append(f"{file.name}: {error}, so its time is taken as local")
+                at = from_unix(_seconds(item), zone)
+                is_html = item.get("type") == "html" or text.lstrip().startswith("<")
+                words = without_template(list((html_blocks if is_html else markdown_blocks)(text)))
+                key = keys.next(item.get("id") or at.timestamp())
+                result.add(Entry(key, words, at, tag_list(item.get("tags")), cells=item))
+    result.entries.sort(key=lambda entry: entry.at or 0)
+    return result
+
+
+def _seconds(item: dict[str, Any]) -> float:
+    value = item.get("date_journal", item.get("dateOfJournal"))
+    if isinstance(value, int | float):
+        return value / 1000
+    return checks.moment(read_date(value))[0].timestamp()
+
+
+FORMATS = [FolderFormat(find, read)]

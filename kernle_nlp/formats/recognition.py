@@ -1,0 +1,86 @@
+"""How a chat or a journal is recognised.
+
+Each module of `chats/` and `journals/` lists what it reads in `FORMATS`, and is found by that.
+"""
+
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from kernle_nlp.formats.entries import Keys, ReadResult
+from kernle_nlp.formats.files import File, Source
+from kernle_nlp.formats.table import ReadOptions, Table
+
+
+@dataclass(frozen=True)
+class FileFormat:
+    """`read` gives None if a closer look shows another format; if it raises, that is final.
+
+    Each file is read alone, whatever lies beside it.
+    """
+
+    recognises: Callable[[File], bool]
+    read: Callable[[File], ReadResult | None]
+
+
+@dataclass(frozen=True)
+class FolderFormat:
+    """An export of many files, in a folder or a zip, or one file of it.
+
+    `find` gives the files that hold its entries. The others are taken for attachments.
+    """
+
+    find: Callable[[Source], list[File]]
+    read: Callable[[list[File], Source], ReadResult]
+
+
+@dataclass(frozen=True)
+class TableFormat:
+    """An export that is a table. A batch streams its rows as they are, and scores their `words`.
+
+    The keys that `read` is given are shared by all the tables of one input.
+    """
+
+    recognises: Callable[[list[str]], bool]  # by its columns
+    text_column: str
+    words: Callable[[dict[str, Any]], str]
+    read: Callable[[Table, ReadOptions, Keys], ReadResult]
+
+
+def file_formats(file: File) -> list[FileFormat]:
+    if _is_plain(file.options):
+        return []
+    return [f for f in _formats() if isinstance(f, FileFormat) and f.recognises(file)]
+
+
+def folder_formats(source: Source) -> list[tuple[FolderFormat, list[File]]]:
+    if _is_plain(source.options):
+        return []
+    found = ((f, f.find(source)) for f in _formats() if isinstance(f, FolderFormat))
+    return [(format, files) for format, files in found if files]
+
+
+def table_format(table: Table, options: ReadOptions) -> TableFormat | None:
+    if options.column:
+        return None
+    formats = (f for f in _formats() if isinstance(f, TableFormat))
+    return next((format for format in formats if format.recognises(table.columns)), None)
+
+
+def _is_plain(options: ReadOptions) -> bool:
+    """Whether the user has asked for a table, or for one text a line."""
+    return bool(options.column) or options.format == "txt" or not options.has_header
+
+
+@cache
+def _formats() -> list[FileFormat | FolderFormat | TableFormat]:
+    packages = [import_module(f"kernle_nlp.formats.{name}") for name in ("chats", "journals")]
+    return [
+        format
+        for package in packages
+        for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
+        for format in getattr(import_module(module.name), "FORMATS", [])
+    ]
