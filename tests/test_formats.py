@@ -9,8 +9,8 @@ import pytest
 import xlsxwriter
 
 from kernle_nlp import KernleError
+from kernle_nlp.formats.inputs import read_texts
 from kernle_nlp.formats.table import ReadOptions
-from kernle_nlp.formats.texts import read_texts
 
 TEXTS = ["Good, very good", "Café; bad"]
 
@@ -70,7 +70,7 @@ def test_a_value_is_not_taken_for_the_header():
 
 
 def test_a_missing_header_loses_no_row():
-    with pytest.raises(KernleError, match="--no-header"):
+    with pytest.raises(KernleError, match="has_header=False"):
         read("in.csv", "What a day\nAnd another\n")
     assert texts("in.csv", has_header=False) == ["What a day", "And another"]
     assert texts("in.tsv", '"No" I said\t1\nYes\t2\n', has_header=False, column="1") == [
@@ -92,7 +92,7 @@ def test_another_encoding_is_asked_for(encoding):
         message = texts("in.csv")[1]
     except KernleError as error:
         message = str(error)
-    assert "--encoding" in message
+    assert "`encoding=`" in message
 
 
 @pytest.mark.parametrize(
@@ -138,7 +138,7 @@ def test_a_worksheet_with_a_title_and_a_margin():
 
 def test_several_sheets_of_text_need_a_choice():
     workbook(May=[["text"], ["a"]], June=[["text"], ["b"]])
-    with pytest.raises(KernleError, match="--sheet: 'May', 'June'"):
+    with pytest.raises(KernleError, match="`sheet=`: 'May', 'June'"):
         read("in.xlsx")
     assert texts("in.xlsx", sheet="june") == ["b"]
 
@@ -149,7 +149,7 @@ def test_several_sheets_of_text_need_a_choice():
         ("in.xlsx", b"not a workbook", "can't be read as a workbook"),
         ("in.parquet", b"PAR1 and no more", "can't be read as Parquet"),
         ("in.csv.gz", gzip.compress(b"text\n" + b"a\n" * 9999)[:-9], "damaged gzip"),
-        ("in.json", b'{"text": "a"}\n{"text": "b"}', "--format jsonl"),
+        ("in.json", b'{"text": "a"}\n{"text": "b"}', 'format="jsonl"'),
         ("in.json.gz", gzip.compress(b" " * 30_000_001), "over the limit"),
         ("in.txt.gz", gzip.compress(b"a" * 16_000_001), "row 1: it is over"),
         ("in.docx", b"PK", "unknown extension"),

@@ -1,5 +1,4 @@
 import json
-import os
 import re
 import shutil
 import zipfile
@@ -11,7 +10,9 @@ import xlsxwriter
 from conftest import ROOT, error_of, kernle, run
 
 from kernle_nlp import Kernle, KernleError
-from kernle_nlp.formats.journals import exports, mood_valence, read_journal
+from kernle_nlp.formats import files
+from kernle_nlp.formats.inputs import read_entries
+from kernle_nlp.formats.journals.daylio import mood_valence
 from kernle_nlp.formats.table import ReadOptions
 
 HEADER = "full_date,date,weekday,time,mood,activities,scales,note_title,note"
@@ -59,7 +60,7 @@ def jrnl(*entries):
 
 
 def read(path, **moods):
-    return read_journal(Path(path), ReadOptions(), moods)
+    return read_entries(path, ReadOptions(moods=moods))
 
 
 def test_daylio_keeps_time_activities_and_the_chosen_mood():
@@ -146,7 +147,7 @@ def test_a_zip_may_hold_several_journals_and_photos():
 def test_a_zip_past_the_limit_is_refused_before_it_is_unpacked():
     with zipfile.ZipFile("big.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("Journal.json", "not even JSON")
-        archive.filelist[0].file_size = exports.MAX_EXPORT_BYTES + 1
+        archive.filelist[0].file_size = files.MAX_EXPORT_BYTES + 1
     assert "the limit is 200 MB" in error_of("import", "big.zip")
 
 
@@ -162,7 +163,7 @@ def test_a_zip_that_understates_its_size_is_damaged():
     ("make", "cause"),
     [
         (lambda: write("export.zip", "plain text"), "damaged zip"),
-        (lambda: zipped({"notes.txt": "hello"}), "no Day One journal"),
+        (lambda: zipped({"notes.txt": "hello"}), "no journal or chat"),
         (lambda: zipped({"Journal.json": '{"entries": ['}), "Journal.json is not valid JSON"),
         (lambda: zipped({"Journal.json": day_one_json()}, zipfile.ZIP_BZIP2), "unzip it"),
     ],
@@ -196,7 +197,7 @@ def test_daily_notes_keep_their_prose_and_tags():
     write("vault/.obsidian/2024-03-10.md", "Settings.")
     journal = read("vault")
     assert sorted((e.at.day, e.text, e.tags) for e in journal.entries) == [
-        (5, "Fed the cat\nSaw Ilse and Oona. #visit", ["home", "cats", "visit"]),
+        (5, "Fed the cat\nSaw Ilse and Oona.", ["home", "cats", "visit"]),
         (6, "Filed by folder.", []),
         (7, "Spelled out.", []),
         (8, "Dated inside.", ["a", "b"]),
@@ -207,8 +208,7 @@ def test_daily_notes_keep_their_prose_and_tags():
 
 def test_note_names_with_day_and_month_in_doubt_are_not_guessed():
     write("vault/05-03-2024.md", "Which month?")
-    [warning] = read("vault").warnings
-    assert "05-03-2024.md" in warning and "either way round" in warning
+    assert re.search("05-03-2024.md.*either way round.*--day-first", error_of("import", "vault"))
     write("vault/25-03-2024.md", "March, then.")
     assert [entry.at for entry in read("vault").entries] == [date(2024, 3, 5), date(2024, 3, 25)]
 
@@ -271,19 +271,19 @@ def test_every_unreadable_entry_is_named_and_the_rest_are_kept():
 def test_one_jrnl_date_settles_day_and_month_for_the_rest():
     journal = read(jrnl(("03/04/2025", "Frost.", ""), ("25/03/2025", "Beans.", "")))
     assert [entry.at.date() for entry in journal.entries] == [date(2025, 4, 3), date(2025, 3, 25)]
-    assert "no clear date" in read(jrnl(("03/04/2025", "Frost.", ""))).warnings[0]
+    with pytest.raises(KernleError, match="no clear date"):
+        read(jrnl(("03/04/2025", "Frost.", "")))
 
 
 def test_other_input_is_left_to_the_table_reader():
     write("tables/README.md", "About these files.")
-    os.mkfifo("pipe.csv")
     others = [
         write("tables/a.csv", "date,mood,text\n2024-01-01,good,Hello\n"),
         write("b.json", '[{"text": "Hello", "entries": []}]'),
         write("c.json", '{"entries": [{"text": "Hello"}]}'),
-        *["tables", "*.csv", "-", "pipe.csv"],
+        *["tables", "tables/*.csv"],
     ]
-    assert [read(path) for path in others] == [None] * len(others)
+    assert {read(path).format for path in others} == {"table"}
 
 
 def test_the_samples_are_whole_and_say_that_they_are_fiction():

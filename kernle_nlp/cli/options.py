@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from kernle_nlp.cli.terminal import progress
-from kernle_nlp.formats.reading import FORMATS
+from kernle_nlp.formats.table import FORMATS
 from kernle_nlp.mood.periods import PERIODS
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])

@@ -89,6 +89,3 @@ class Keys:
         digest = hashlib.sha256(ascii([*map(str, identity)]).encode()).hexdigest()[:32]
         number = self._seen[digest] = self._seen.get(digest, 0) + 1
         return f"{self._source}:{digest}:{number}"
-
-
-Journal = ReadResult

@@ -31,8 +31,6 @@ def _row(place: str, entry: Entry, added: dict[str, None]) -> Row:
     if entry.cells:
         if is_too_deep(entry.cells):
             return Row(place, {}, f"it is nested over {MAX_DEPTH} deep; flatten it")
-        cells = (
-            entry.cells | cells | entry.cells
-        )  # its own columns come first, unchanged
+        cells = entry.cells | cells | entry.cells  # its own columns come first, unchanged
     cells["text"] = entry.text
     return Row(place, cells)

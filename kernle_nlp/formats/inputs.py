@@ -115,11 +115,13 @@ def _read_export(source: Source) -> ReadResult | None:
             continue
         if result := next(filter(None, (f.read(file) for f in file_formats(file))), None):
             results.append(result)
-        elif extension(file.path) in FORMATS and file.kind != "json":
+        elif extension(file.path) in FORMATS:
             others.append("/".join(file.parts))
     if not results:
         if source.is_one_file:
             return None
+        for file in [file for file in source.files if file.kind == "json"][:3]:
+            file.json()  # one that was cut short shows no format, and says so here
         raise KernleError(
             f"{source.name} holds no journal or chat that we know",
             "unzip it and give what is inside; a chat in HTML must be exported again as JSON",

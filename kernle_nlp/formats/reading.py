@@ -10,7 +10,7 @@ from itertools import chain
 from typing import IO
 
 from kernle_nlp.errors import KernleError
-from kernle_nlp.formats.files import File, extension, reading
+from kernle_nlp.formats.files import File, reading
 from kernle_nlp.formats.lines import read_lines
 from kernle_nlp.formats.table import FORMATS, ReadOptions, Row, Table
 from kernle_nlp.formats.tables.delimited import (
@@ -20,8 +20,6 @@ from kernle_nlp.formats.tables.delimited import (
     starts_with_header,
 )
 from kernle_nlp.formats.tables.json_rows import read_json, read_json_lines
-
-__all__ = ["FORMATS", "extension", "read_table"]
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from typing import IO, Any, cast
 
 from kernle_nlp.errors import InvalidInput
 from kernle_nlp.formats.cells import Column, as_json, as_text
-from kernle_nlp.formats.reading import extension
+from kernle_nlp.formats.files import extension
 
 Rows = Iterable[dict[str, Any]]
 Writer = Callable[[IO[bytes], list[Column], Rows], None]

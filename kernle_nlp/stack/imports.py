@@ -9,10 +9,9 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from kernle_nlp.errors import InvalidInput, KernleError
-from kernle_nlp.formats import export_file, journals, kernle_015
-from kernle_nlp.formats.entries import Journal
-from kernle_nlp.formats.table import ReadOptions
-from kernle_nlp.formats.table_entries import read_table_entries
+from kernle_nlp.formats import export_file, kernle_015
+from kernle_nlp.formats.entries import ReadResult
+from kernle_nlp.formats.inputs import ReadOptions, read_entries
 from kernle_nlp.records import Contents, Epoch, Memory
 from kernle_nlp.selection import Selection
 from kernle_nlp.stack.emotions import given_emotion, with_emotions
@@ -48,14 +47,11 @@ def import_file(
         return _import_records(stack, "kernle 0.15", contents, detect=True)
     if path.is_file() and export_file.is_export(path):
         return _import_records(stack, "export", export_file.read_export(path), detect=False)
-    valences = {name: journals.mood_valence(value) for name, value in (moods or {}).items()}
-    journal = None if options.column else journals.read_journal(path, options, valences)
-    return _import_entries(
-        stack, journal or read_table_entries(os.fspath(source), options, date_column, day_first)
-    )
+    options = replace(options, date_column=date_column, day_first=day_first, moods=moods)
+    return _import_entries(stack, read_entries(source, options))
 
 
-def _import_entries(stack: Stack, journal: Journal) -> ImportReport:
+def _import_entries(stack: Stack, journal: ReadResult) -> ImportReport:
     notes = []
     for entry in journal.entries:
         try:

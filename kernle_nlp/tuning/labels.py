@@ -9,9 +9,8 @@ from typing import Any
 from kernle_nlp.detection.user_heads import RANGES
 from kernle_nlp.errors import KernleError
 from kernle_nlp.formats.cells import as_text
-from kernle_nlp.formats.reading import find_inputs
+from kernle_nlp.formats.inputs import TextRow, find_inputs, read_texts
 from kernle_nlp.formats.table import ReadOptions, find_column, listed
-from kernle_nlp.formats.texts import TextRow, read_texts
 from kernle_nlp.records import EMOTION_PARTS, Memory
 from kernle_nlp.taxonomy import TAGS
 

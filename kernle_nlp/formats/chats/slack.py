@@ -17,6 +17,8 @@ from kernle_nlp.formats.files import File, Source
 from kernle_nlp.formats.recognition import FolderFormat
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_LISTS = """users org_users channels groups dms mpims canvases lists integration_logs
+file_conversations huddle_transcripts""".split()
 _WRITTEN_BY_PEOPLE = ("", "thread_broadcast", "reply_broadcast", "me_message", "file_share")
 # Slack escapes what people type, so every <...> is a mention or a link.
 _REFERENCE = re.compile(r"<([^<>|\s]+)(?:\|([^<>]*))?>")
@@ -30,11 +32,12 @@ class _User:
 
 
 def find(source: Source) -> list[File]:
-    return [file for file in source.files if _recognises(file)]
+    days = [file for file in source.files if _recognises(file)]
+    return days and days + [file for file in source.files if file.path.stem in _LISTS]
 
 
 def _recognises(file: File) -> bool:
-    if not file.is_json_with("ts", "text") or file.path.name in ("channels.json", "groups.json"):
+    if not file.is_json_with("ts", "text") or file.path.stem in _LISTS:
         return False
     start = file.start().lstrip()
     return start.startswith("[") and bool(re.search(r'"type"\s*:\s*"message"', start))
@@ -42,7 +45,7 @@ def _recognises(file: File) -> bool:
 
 def read(files: list[File], source: Source) -> ReadResult:
     result, keys, users = ReadResult("Slack"), Keys("slack"), _users(source)
-    for file in files:
+    for file in (file for file in files if file.path.stem not in _LISTS):
         in_channel = _DAY.fullmatch(file.path.stem) and file.path.parent.name
         channel = first_name(in_channel, file.path.stem)
         for place, message in numbered(file.name, "message", file.json()):
@@ -53,9 +56,7 @@ def read(files: list[File], source: Source) -> ReadResult:
                 user_id = text_field(message, "user")
                 user = users.get(user_id) or _User(_name(message.get("user_profile")), None)
                 entry = Entry(
-                    keys.next(
-                        message.get("ts"), user_id
-                    ),  # a lone file names no channel
+                    keys.next(message.get("ts"), user_id),  # a lone file names no channel
                     _words(text_field(message, "text"), users),
                     from_unix(message.get("ts"), user.zone),
                     speaker=first_name(user.name, user_id),

@@ -139,9 +139,7 @@ def _day(cells: _Cells, day_first: bool) -> date:
     try:
         if written or not cells["year"]:
             found = read_date(written, day_first)
-        elif whole := re.match(
-            r"\d{4}(-\d\d-\d\d)", cells["date"]
-        ):  # a spreadsheet guessed a year
+        elif whole := re.match(r"\d{4}(-\d\d-\d\d)", cells["date"]):  # a spreadsheet guessed a year
             found = read_date(written := cells["year"] + whole[1])
         elif re.search("[月월]", cells["date"]):
             found = read_date(written := f"{cells['year']}年{cells['date']}")

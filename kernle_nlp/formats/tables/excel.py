@@ -53,7 +53,7 @@ def _chosen_sheet(name: str, workbook: CalamineWorkbook, options: ReadOptions) -
     candidates = with_text or used
     if len(candidates) > 1:
         raise KernleError(
-            f"{name} has several sheets; name one with --sheet: {listed(list(candidates))}"
+            f"{name} has several sheets", f"name one with `sheet=`: {listed(list(candidates))}"
         )
     return next(iter(candidates.values()), Table(name, [], iter([])))
 
