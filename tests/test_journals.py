@@ -202,7 +202,7 @@ def test_daily_notes_keep_their_prose_and_tags():
         (7, "Spelled out.", []),
         (8, "Dated inside.", ["a", "b"]),
     ]
-    assert journal.skipped == {"notes without a date": 2, "entries without text": 1}
+    assert journal.skipped == {"notes without a date": 1, "templates": 1, "entries without text": 1}
     assert journal.warnings == []
 
 

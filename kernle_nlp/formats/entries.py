@@ -22,6 +22,7 @@ class Entry:
     speaker: str | None = None
     metadata: dict[str, Any] = field(default_factory=dict)  # only values that JSON can hold
     former_key: str | None = None  # the key that release 0.1 gave it, if that was another
+    row: int | None = field(default=None, compare=False)  # in its table, as a spreadsheet counts
     # The export's own record, if that is a row of a table too: a batch keeps its columns.
     cells: dict[str, Any] | None = field(default=None, compare=False, repr=False)
 

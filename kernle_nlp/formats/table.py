@@ -72,6 +72,11 @@ class Table:
         )
 
 
+def row_number(place: str) -> int:
+    """From a place such as "row 7 (line 9)"."""
+    return int(place.split()[1])
+
+
 def plain_name(name: str) -> str:
     return " ".join(re.split(r"[\s_-]+", name.casefold())).strip()
 

@@ -17,6 +17,7 @@ from kernle_nlp.formats.table import (
     find_column,
     listed,
     plain_name,
+    row_number,
     unused_name,
 )
 from kernle_nlp.formats.texts import TextRow, text_rows
@@ -199,4 +200,6 @@ def _entry(
         for name, new in columns.metadata.items()
         if (value := cells.get(name)) is not None and (not isinstance(value, str) or value.strip())
     }
-    return Entry(key, row.text, at, tags, None, speaker or None, metadata, former_key)
+    return Entry(
+        key, row.text, at, tags, None, speaker or None, metadata, former_key, row_number(row.place)
+    )

@@ -7,8 +7,6 @@ import gzip
 import math
 import shutil
 import tempfile
-import traceback
-import zipfile
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -96,7 +94,8 @@ def _write_excel(
     import xlsxwriter
 
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        workbook = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": folder})
+        lent = _Lent(stream)
+        workbook = xlsxwriter.Workbook(lent, {"constant_memory": True, "tmpdir": folder})
         workbook.set_properties({"created": _EXCEL_CREATED})
         sheet = workbook.add_worksheet()
         sheet.freeze_panes(1, 0)
@@ -115,18 +114,22 @@ def _write_excel(
         try:
             workbook.close()
         except xlsxwriter.exceptions.FileCreateError as error:
-            raise _without_archive(error.args[0]) from None
-        except KeyboardInterrupt as error:
-            raise _without_archive(error) from None
+            raise error.args[0] from None
+        finally:
+            lent.stream = None
 
 
-def _without_archive(error: BaseException) -> BaseException:
-    """XlsxWriter leaves its zip file open, which would print a traceback as it is collected."""
-    for frame, _ in traceback.walk_tb(error.__traceback__):
-        for value in frame.f_locals.values():
-            if isinstance(value, zipfile.ZipFile):
-                value.fp = None
-    return error
+class _Lent:
+    """A stream for XlsxWriter, which after a failure leaves its zip file open.
+
+    That file writes its ending when it is collected. By then the stream has been taken back.
+    """
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self.stream: IO[bytes] | None = stream
+
+    def __getattr__(self, method: str) -> Any:
+        return getattr(self.stream, method) if self.stream else lambda *_: 0
 
 
 def _write_cell(sheet: Any, cell: tuple[int, int], value: Any, dates: dict[Any, Any]) -> None:
@@ -139,9 +142,8 @@ def _write_cell(sheet: Any, cell: tuple[int, int], value: Any, dates: dict[Any, 
     elif type(value) in dates and value.year > 1900 and not getattr(value, "tzinfo", None):
         sheet.write_datetime(*cell, value, dates[type(value)])
     elif text := as_text(value).encode(errors="backslashreplace").decode():
-        if text.startswith("<r>") and text.endswith(
-            "</r>"
-        ):  # XlsxWriter takes this for its own XML
+        if text.startswith("<r>") and text.endswith("</r>"):
+            # XlsxWriter would take this for its own XML.
             sheet.write_rich_string(*cell, text[:1], text[1:2], text[2:])
         else:
             sheet.write_string(*cell, text)  # never `write`, which makes a formula of "=..."

@@ -1,9 +1,11 @@
 """Read CSV and TSV, whatever the separator, and plain text."""
 
 import csv
+import re
 from collections import deque
-from collections.abc import Iterable, Iterator
-from itertools import chain, count, islice
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, count, islice, pairwise
 
 from kernle_nlp.errors import KernleError
 from kernle_nlp.formats.lines import MAX_LINE_LENGTH, encoding_problem
@@ -14,6 +16,8 @@ from kernle_nlp.formats.tables.grid import SAMPLE_ROWS, GridRow, grid_table, hea
 _NO_SEPARATOR = "\x1f"
 _SEPARATORS = (_NO_SEPARATOR, "\t", ",", ";", "|")
 _SAMPLE_CHARACTERS = 200_000
+_MOST_DOUBTS = 5
+_DIGITS = re.compile(r"\d{1,18}")
 
 
 def read_plain(name: str, lines: Iterator[str], options: ReadOptions) -> Table:
@@ -36,8 +40,14 @@ def read_delimited(name: str, lines: Iterator[str], options: ReadOptions) -> Tab
     position = header_position(rows, options.column) if options.has_header else None
     names = [] if position is None else rows[position].values[1:]
     spaced = bool(names) and all(name.startswith(" ") for name in names)
-    records = _records(chain(sample, lines), separator, options.encoding, spaced)
-    return grid_table(name, records, options)
+    doubts: list[str] = []
+
+    def warn(doubt: str) -> None:
+        if len(doubts) < _MOST_DOUBTS:
+            doubts.append(f"{name}, {doubt}")
+
+    records = _records(chain(sample, lines), separator, options.encoding, spaced, warn)
+    return replace(grid_table(name, records, options), warnings=doubts)
 
 
 def first_lines(lines: Iterator[str]) -> list[str]:
@@ -71,7 +81,11 @@ def _fit(sample: list[str], separator: str, options: ReadOptions) -> tuple[bool,
 
 
 def _records(
-    lines: Iterable[str], separator: str, encoding: str, spaced: bool = False
+    lines: Iterable[str],
+    separator: str,
+    encoding: str,
+    spaced: bool = False,
+    warn: Callable[[str], None] = lambda doubt: None,
 ) -> Iterator[GridRow]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
     source, again = iter(lines), deque[str]()
@@ -89,6 +103,13 @@ def _records(
         problem = None
         try:
             values = next(reader)
+            if len(taken) > 1 and (starts := _starts_of_rows(taken, separator, len(values))):
+                if _run_on(starts):
+                    raise csv.Error
+                warn(
+                    f"{place}: a quote joins {len(taken)} lines that each look like a row; "
+                    'if it is a stray quote, put the cell in quotes and double it ("")'
+                )
         except StopIteration:
             return
         except csv.Error:
@@ -98,7 +119,28 @@ def _records(
             reader = csv.reader(feed(), delimiter=separator, skipinitialspace=spaced, strict=True)
             values = taken[0].rstrip("\r\n").split(separator)
             if separator not in ("\t", _NO_SEPARATOR):  # those are often written without quoting
-                problem = 'its quotes don\'t pair up; close the quote, and double any inside ("")'
+                problem = 'it has a stray quote; close the quote, and double any inside ("")'
         yield GridRow(place, values, problem or encoding_problem("".join(taken), encoding))
         line_number += len(taken)
         taken.clear()
+
+
+def _starts_of_rows(lines: list[str], separator: str, width: int) -> list[str]:
+    """The first cell of each line, if all the lines of one record could be rows by themselves.
+
+    Two stray quotes pair up, as in a row that opens a quotation and a later one that ends in 55".
+    """
+    rows = [line.split(separator) for line in lines if line.strip()]
+    # In prose, a space follows a comma.
+    alike = all(len(row) == width and not row[-1].startswith(" ") for row in rows[1:])
+    return [row[0] for row in rows] if width > 1 and len(rows) > 1 and alike else []
+
+
+def _run_on(starts: list[str]) -> bool:
+    """Whether these are dates, or ids that count up, as only rows would begin with."""
+    if len({_DIGITS.sub("0", start) for start in starts}) > 1:
+        return False
+    numbers = [_DIGITS.findall(start) for start in starts]
+    if len(numbers[0]) != 1:
+        return len(numbers[0]) > 2
+    return all(int(later[0]) == int(earlier[0]) + 1 for earlier, later in pairwise(numbers))

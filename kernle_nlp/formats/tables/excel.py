@@ -2,67 +2,110 @@
 
 import io
 import zipfile
+import zlib
 from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, time
 from typing import IO, Any
+from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from kernle_nlp.errors import KernleError
 from kernle_nlp.formats.table import ReadOptions, Table, find_column, find_text_column, listed
 from kernle_nlp.formats.tables.grid import GridRow, grid_table
+from kernle_nlp.formats.tables.sheet_checks import error_cells, sheet_contents, stray_cell
 
 MAX_WORKBOOK_BYTES = 100_000_000
+_DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ParseError
+
+
+class _StrayCell(KernleError):
+    pass
 
 
 def read_excel(name: str, stream: IO[bytes], options: ReadOptions) -> Table:
-    content = io.BytesIO(stream.read(MAX_WORKBOOK_BYTES + 1))
+    content = stream.read(MAX_WORKBOOK_BYTES + 1)
     try:
-        if _unpacked_size(content) > MAX_WORKBOOK_BYTES:
+        archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
+        size = sum(member.file_size for member in archive.infolist()) if archive else len(content)
+        if max(size, len(content)) > MAX_WORKBOOK_BYTES:
             raise KernleError(
                 f"{name} is over the limit of {MAX_WORKBOOK_BYTES // 10**6} MB, unpacked, "
-                "for a workbook; save it as CSV, which has none"
+                "for a workbook",
+                "save it as CSV, which has none",
             )
-        content.seek(0)
-        return _chosen_sheet(name, CalamineWorkbook.from_filelike(content), options)
-    except (CalamineError, zipfile.BadZipFile) as error:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        return _Workbook(name, workbook, archive, options).chosen_sheet()
+    except (*_DAMAGE, RuntimeError, UnicodeError) as error:
         raise KernleError(
-            f"{name} can't be read as a workbook ({error}); save it again, without a password"
+            f"{name} can't be read as a workbook ({error})", "save it again, without a password"
         ) from error
 
 
-def _unpacked_size(content: io.BytesIO) -> int:
-    if not zipfile.is_zipfile(content):
-        return content.getbuffer().nbytes
-    return sum(member.file_size for member in zipfile.ZipFile(content).infolist())
+@dataclass(frozen=True)
+class _Workbook:
+    name: str
+    workbook: CalamineWorkbook
+    archive: zipfile.ZipFile | None
+    options: ReadOptions
 
-
-def _chosen_sheet(name: str, workbook: CalamineWorkbook, options: ReadOptions) -> Table:
-    if options.sheet:
-        if not (sheet := find_column(workbook.sheet_names, options.sheet)):
+    def chosen_sheet(self) -> Table:
+        names, wanted = self.workbook.sheet_names, self.options.sheet
+        if wanted:
+            if not (sheet := find_column(names, wanted)):
+                raise KernleError(f"{self.name} has no sheet {wanted!r}", f"it has {listed(names)}")
+            return self._table(sheet)
+        tables, strays = {}, []
+        for about in self.workbook.sheets_metadata:
+            if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
+                try:
+                    tables[about.name] = self._table(about.name)
+                except _StrayCell as error:
+                    strays.append(error)
+        used = {sheet: table for sheet, table in tables.items() if table.columns}
+        with_text = {
+            s: t for s, t in used.items() if find_text_column(t.columns, self.options.column)
+        }
+        if strays and not with_text:
+            raise strays[0]
+        candidates = with_text or used
+        if len(candidates) > 1:
             raise KernleError(
-                f"{name} has no sheet {options.sheet!r}; it has {listed(workbook.sheet_names)}"
+                f"{self.name} has several sheets",
+                f"name one with `sheet=`: {listed(list(candidates))}",
             )
-        return grid_table(name, _grid(workbook, sheet), options)
-    tables = {
-        about.name: grid_table(name, _grid(workbook, about.name), options)
-        for about in workbook.sheets_metadata
-        if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
-    }
-    used = {sheet: table for sheet, table in tables.items() if table.columns}
-    with_text = {s: t for s, t in used.items() if find_text_column(t.columns, options.column)}
-    candidates = with_text or used
-    if len(candidates) > 1:
-        raise KernleError(
-            f"{name} has several sheets", f"name one with `sheet=`: {listed(list(candidates))}"
-        )
-    return next(iter(candidates.values()), Table(name, [], iter([])))
+        table = next(iter(candidates.values()), Table(self.name, [], iter([])))
+        table.warnings.extend(f"{error.cause}, so that sheet was not read" for error in strays)
+        return table
+
+    def _table(self, sheet: str) -> Table:
+        contents = sheet_contents(self.archive, sheet) if self.archive else b""
+        if address := stray_cell(contents):
+            raise _StrayCell(
+                f"{self.name}, sheet {sheet!r}: the cell {address} lies far outside the table",
+                "delete it",
+            )
+        table = grid_table(self.name, _grid(self.workbook.get_sheet_by_name(sheet)), self.options)
+        if errors := error_cells(contents):
+            table.warnings.append(
+                f"{self.name}: {errors}, read as empty; a text that begins with - or = "
+                "needs an apostrophe before it"
+            )
+        return table
 
 
-def _grid(workbook: CalamineWorkbook, name: str) -> Iterator[GridRow]:
-    sheet = workbook.get_sheet_by_name(name)
-    if sheet.start is not None:
-        for number, values in enumerate(sheet.iter_rows(), 1):
-            yield GridRow(f"row {number}", [_as_typed(value) for value in values])
+def _grid(sheet: Any) -> Iterator[GridRow]:
+    if sheet.start is None:
+        return
+    # Calamine gives a bare date for midnight, also in a column of times.
+    timed = {n for row in sheet.iter_rows() for n, v in enumerate(row) if type(v) is datetime}
+    for number, values in enumerate(sheet.iter_rows(), 1):
+        cells = [_as_typed(value) for value in values]
+        for index in timed:
+            if type(cells[index]) is date:
+                cells[index] = datetime.combine(cells[index], time.min)
+        yield GridRow(f"row {number}", cells, is_split=False, margin=sheet.start[1])
 
 
 def _as_typed(value: Any) -> Any:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
@@ -12,11 +13,13 @@ from kernle_nlp.formats.table import (
     Table,
     find_column,
     find_text_column,
-    unused_name,
+    row_number,
 )
+from kernle_nlp.formats.tables import qualtrics
 
 SAMPLE_ROWS = 60
 _MOST_TITLE_ROWS = 12
+_MOST_UNNAMED = 100
 
 
 @dataclass(frozen=True)
@@ -24,14 +27,26 @@ class GridRow:
     place: str
     values: list[Any]
     problem: str | None = None
+    is_split: bool = True  # from a line of text, not a worksheet
+    margin: int = 0  # the empty columns to its left
 
-    @property
+    @cached_property
     def words(self) -> list[str]:
-        return ["" if value is None else str(value).strip() for value in self.values]
+        """Up to its last filled cell: a stray one can give each row thousands of empty ones."""
+        values = self.values
+        filled = len(values) - values.count("") - values.count(None)
+        end = 0
+        while filled:
+            filled -= values[end] not in ("", None)
+            end += 1
+        words = ["" if value is None else str(value).strip() for value in values[:end]]
+        while words and not words[-1]:
+            words.pop()
+        return words
 
     @property
     def filled(self) -> int:
-        return sum(map(bool, self.words))
+        return len(self.words) - self.words.count("")
 
 
 def header_position(sample: list[GridRow], column: str | None) -> int | None:
@@ -42,6 +57,8 @@ def header_position(sample: list[GridRow], column: str | None) -> int | None:
     counts = Counter(row.filled for _, row in used)
     width = max(counts, key=lambda filled: (counts[filled], filled))
     top = used[:_MOST_TITLE_ROWS]
+    if (survey := next((i for i, row in top if qualtrics.is_header(row.words)), None)) is not None:
+        return survey
     named = [(index, row) for index, row in top if find_text_column(row.words, column)]
     certain = [index for index, row in named if find_column(row.words, column or "text")]
     likely = [index for index, row in named if row.filled > 1 or not row.words[0]]
@@ -56,33 +73,46 @@ def header_position(sample: list[GridRow], column: str | None) -> int | None:
 
 
 def grid_table(name: str, grid: Iterator[GridRow], options: ReadOptions) -> Table:
-    sample = list(islice(grid, SAMPLE_ROWS))
+    sample, zone = list(islice(grid, SAMPLE_ROWS)), None
     if not options.has_header:
         width = max((len(row.values) for row in sample), default=0)
         columns, body = [str(number + 1) for number in range(width)], sample
     elif (position := header_position(sample, options.column)) is None:
         columns, body = [], sample
     else:
-        body = [row for row in sample[:position] if row.problem] + sample[position + 1 :]
+        further, zone = qualtrics.further_headers([row.words for row in sample[position:][:3]])
+        body = [row for row in sample[:position] if row.problem] + sample[position + 1 + further :]
         columns = _column_names(sample[position], body)
-    return Table(name, columns, _rows(columns, chain(body, grid)))
+    return Table(name, columns, _rows(columns, chain(body, grid)), zone=zone)
 
 
 def _column_names(header: GridRow, body: list[GridRow]) -> list[str]:
-    names = header.words
-    while not names[-1] and not any(any(row.words[len(names) - 1 :]) for row in body):
-        names.pop()  # a separator at the end of each line is not a column
-    columns: list[str] = []
-    for name in names:
-        columns.append(unused_name(name, columns) if name in columns else name)
-    return columns
+    """Separators at the end of each line make no column, and nor does a cell far to the right."""
+    named = len(header.words)
+    used = (len(row.words) for row in body if len(row.words) <= named + _MOST_UNNAMED)
+    width = min(len(header.values), max([named, *used]))
+    columns: dict[str, None] = {}
+    repeats: Counter[str] = Counter()
+    for name in header.words + [""] * (width - named):
+        unique = name
+        while unique in columns:
+            repeats[name] += 1
+            unique = f"{name}_{repeats[name] + 1}"
+        columns[unique] = None
+    return list(columns)
+
+
+def column_letters(index: int) -> str:
+    """As a spreadsheet names its columns, from 0."""
+    before, letter = divmod(index, 26)
+    return (column_letters(before - 1) if before else "") + chr(ord("A") + letter)
 
 
 def _rows(columns: list[str], grid: Iterable[GridRow]) -> Iterator[Row]:
     held_back: list[Row] = []
     for row in grid:
         cells = dict.fromkeys(columns, "") | dict(zip(columns, row.values, strict=False))
-        if not row.problem and not row.filled:
+        if not row.problem and not _holds_something(row):
             # In a lone column an empty row is an empty cell, unless it only pads the file's end.
             if len(columns) != 1:
                 continue
@@ -93,12 +123,21 @@ def _rows(columns: list[str], grid: Iterable[GridRow]) -> Iterator[Row]:
         held_back.clear()
         if row.problem:
             yield Row(row.place, {}, row.problem)
-        elif len(row.values) > len(columns) and any(row.words[len(columns) :]):
-            yield Row(
-                row.place,
-                {},
-                f"it has {len(row.values)} cells but the header has {len(columns)}; "
-                "put quotes around a text that holds the separator",
-            )
+        elif len(row.values) > len(columns) and len(row.words) > len(columns):
+            yield Row(row.place, {}, _too_many_cells(row, len(columns)))
         else:
             yield Row(row.place, cells)
+
+
+def _holds_something(row: GridRow) -> bool:
+    return any(value is not None and str(value).strip() for value in row.values)
+
+
+def _too_many_cells(row: GridRow, width: int) -> str:
+    if row.is_split and row.words[width]:
+        return (
+            f"it has {len(row.words)} cells but the header has {width}; "
+            "put quotes around a text that holds the separator"
+        )
+    address = f"{column_letters(row.margin + len(row.words) - 1)}{row_number(row.place)}"
+    return f"the cell {address} lies outside the table; delete it, or give its column a name"

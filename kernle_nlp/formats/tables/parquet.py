@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO, Any
 
+from kernle_nlp.affect import Aspect
 from kernle_nlp.errors import InvalidInput, KernleError, needs_extra
 from kernle_nlp.formats.cells import Column, as_text
 from kernle_nlp.formats.table import Row, Table
@@ -23,12 +24,24 @@ _ARROW_TYPES = {
     frozenset({datetime.date}): pyarrow.date32(),
     frozenset({datetime.datetime}): pyarrow.timestamp("us"),
     frozenset({tuple}): pyarrow.list_(pyarrow.string()),
+    frozenset({Aspect}): pyarrow.list_(
+        pyarrow.struct(
+            {
+                "text": pyarrow.string(),
+                "start": pyarrow.int64(),
+                "end": pyarrow.int64(),
+                "valence": pyarrow.float64(),
+                "arousal": pyarrow.float64(),
+                "tags": pyarrow.list_(pyarrow.string()),
+            }
+        )
+    ),
 }
 
 
 def read_parquet(name: str, stream: IO[bytes]) -> Table:
     def damaged(error: Exception) -> KernleError:
-        return KernleError(f"{name} can't be read as Parquet ({error}); write it again")
+        return KernleError(f"{name} can't be read as Parquet ({error})", "write it again")
 
     def rows() -> Iterator[Row]:
         batches = file.iter_batches(_BATCH_ROWS, use_threads=False)
@@ -39,11 +52,32 @@ def read_parquet(name: str, stream: IO[bytes]) -> Table:
             raise damaged(error) from error
 
     try:
-        file = pyarrow.parquet.ParquetFile(stream, buffer_size=_READ_BUFFER, pre_buffer=False)
-    except pyarrow.ArrowException as error:
+        file = _open(stream, "us")
+        if not _has_far_dates(file):
+            file = _open(stream, "ns")
+    except (pyarrow.ArrowException, ValueError) as error:
         raise damaged(error) from error
     schema = file.schema_arrow
     return Table(name, schema.names, rows(), dict(zip(schema.names, schema.types, strict=True)))
+
+
+def _open(stream: IO[bytes], int96_unit: str) -> Any:
+    return pyarrow.parquet.ParquetFile(
+        stream, buffer_size=_READ_BUFFER, pre_buffer=False, coerce_int96_timestamp_unit=int96_unit
+    )
+
+
+def _has_far_dates(file: Any) -> bool:
+    """Spark's and Hive's times are read as nanoseconds, in which 9999-12-31 would wrap around."""
+    columns = [column.path for column in file.schema if column.physical_type == "INT96"]
+    if not columns or not set(columns) <= set(file.schema_arrow.names):
+        return bool(columns)
+    return any(
+        abs(microseconds or 0) >= 2**63 // 1000
+        for batch in file.iter_batches(columns=columns, use_threads=False)
+        for times in batch.columns
+        for microseconds in times.cast(pyarrow.int64()).to_pylist()
+    )
 
 
 def write_parquet(stream: IO[bytes], columns: list[Column], rows: Iterable[dict[str, Any]]) -> None:
