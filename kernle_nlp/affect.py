@@ -46,16 +46,18 @@ class Aspect:
 
 
 class Aspects(list[Aspect]):
-    """A list of the aspects of one text, in the text's order."""
+    """A list of the aspects of one text, in the text's order. `understood` is an Emotion's."""
 
-    def __init__(self, found: Iterable[Aspect] = (), source: str = "") -> None:
+    def __init__(
+        self, found: Iterable[Aspect] = (), source: str = "", understood: bool = True
+    ) -> None:
         super().__init__(found)
-        self._source = source
+        self._source, self.understood = source, understood
 
     def _repr_html_(self) -> str:
         from kernle_nlp.display.notebook import aspects_html
 
-        return aspects_html(self, self._source)
+        return aspects_html(self, self._source, self.understood)
 
 
 def valence_word(valence: float) -> str:

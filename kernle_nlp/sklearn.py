@@ -1,13 +1,14 @@
 """Emotion as features, for a scikit-learn `Pipeline`."""
 
 import os
+import warnings
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kernle_nlp.detection.detector import shared_detector
-from kernle_nlp.errors import InvalidInput, needs_extra
+from kernle_nlp.errors import InvalidInput, KernleWarning, needs_extra
 from kernle_nlp.taxonomy import TAGS
 
 with needs_extra("analysis", "EmotionTransformer"):
@@ -39,10 +40,15 @@ class EmotionTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         texts, tags = _texts(X), self.get_feature_names_out()[2:]
         features = np.full((len(texts), 2 + len(tags)), np.nan)
         detector = shared_detector(self.model, self.device)
+        unread = 0
         for row, emotion in enumerate(detector.detect_many(texts)):
             if emotion:
                 scores = (emotion.scores.get(tag, 0.0) for tag in tags)
                 features[row] = emotion.valence, emotion.arousal, *scores
+                unread += not emotion.understood
+        if unread:
+            message = f"the model does not read the language of {unread:,} of the texts"
+            warnings.warn(f"{message}, so their features are guesses", KernleWarning, stacklevel=2)
         return features
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:

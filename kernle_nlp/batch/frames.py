@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import fields
+from typing import cast
 
 import pandas as pd
 
-from kernle_nlp.affect import Aspect
+from kernle_nlp.affect import Aspect, Aspects
 from kernle_nlp.batch.columns import result_columns, result_values, without_clashes
 from kernle_nlp.batch.results import Asked
 from kernle_nlp.batch.scoring import score
@@ -13,6 +14,7 @@ from kernle_nlp.detection.detector import Detector
 
 _DTYPES = {float: float, str: "string", bool: "boolean"}
 _ASPECT_DTYPES = {"start": "int64", "end": "int64", "valence": float, "arousal": float}
+_ASPECT_DTYPES |= {"understood": bool}
 
 
 def detected(
@@ -42,9 +44,9 @@ def aspect_rows(
     language: str | None = None,
 ) -> pd.DataFrame:
     """A row for each aspect, under the index of its text."""
-    found = [aspects or [] for aspects in detector.aspects_many(texts, terms, language)]
+    found = [cast(Aspects, each or []) for each in detector.aspects_many(texts, terms, language)]
     return pd.DataFrame(
-        [vars(aspect) for aspects in found for aspect in aspects],
+        [vars(aspect) | {"understood": each.understood} for each in found for aspect in each],
         index=texts.index.repeat([len(aspects) for aspects in found]),
-        columns=[field.name for field in fields(Aspect)],
+        columns=[*(field.name for field in fields(Aspect)), "understood"],
     ).astype(_ASPECT_DTYPES)

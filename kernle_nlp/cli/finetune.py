@@ -48,7 +48,6 @@ def finetune(
       kernle model finetune --input reviews.csv --valence-scale 1 5 --output my-model
       kernle -s journal model finetune --from-stack --output my-model
     """
-    from kernle_nlp.detection.loading import load_model
     from kernle_nlp.stack.labels import given_labels
     from kernle_nlp.tuning.labels import read_labels
 
@@ -59,7 +58,7 @@ def finetune(
         from kernle_nlp.tuning import finetune as tuning
     rows = read_labels(source, ReadOptions(**reading), scales) if source else []
     rows += given_labels(stack) if from_stack else []
-    result = tuning.finetune(rows, load_model(model), output, progress)
+    result = tuning.finetune(rows, model, output, progress)
     show(as_json, result, _lines(result, output))
     if result.too_few:
         counts = ", ".join(f"{name} ({count})" for name, count in result.too_few.items())

@@ -9,6 +9,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from kernle_nlp.detection.scripts import HANGUL, UNSPACED
+
 _Replacement = str | Callable[[re.Match[str]], str]
 
 _PLAIN = (
@@ -38,6 +40,8 @@ _MARKUP = [
     (re.compile(r"`+|~~"), ""),
     (re.compile(r"&#\d{10,};?"), " "),  # no character has such a number, and int() may refuse it
 ]
+# In Chinese or Thai no space ends a link, and the words after it would be dropped with it.
+_LINK = re.compile(rf"(https?://[!-~]*+)(?=((?<![/=#_])[{UNSPACED}{HANGUL}]|[。、，！？）」])?)")
 _ENTITY = re.compile(r"&(?:#[0-9]+|#[xX][0-9a-fA-F]+|[^\t\n\f <&#;]{1,32});?")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _ODD_SPACE = re.compile(r"\s{2,}|[^\S ]")
@@ -106,6 +110,8 @@ def _clean(draft: _Draft) -> None:
     """Each step sits behind a quicker test, since most texts need few of them."""
     draft.replace(_FANCY, _plain)
     if _MAYBE_MARKUP.search(draft.text):
+        if not draft.text.isascii():
+            draft.replace(_LINK, lambda link: link[1] + " " * bool(link[2]))
         for pattern, replacement in _MARKUP:
             draft.replace(pattern, replacement)
     if "&" in draft.text:

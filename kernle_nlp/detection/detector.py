@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from kernle_nlp.affect import MAX_TEXT_LENGTH, Aspect, Emotion
+from kernle_nlp.affect import MAX_TEXT_LENGTH, Aspect, Aspects, Emotion
 from kernle_nlp.detection.explanation import Explanation, explain
 from kernle_nlp.detection.loading import model_folder
 from kernle_nlp.detection.pipeline import prepare
@@ -76,8 +76,8 @@ class Detector:
         With `terms`, it scores those words or phrases instead, wherever they occur, in any case.
         """
         wanted = _checked_terms(terms)
-        tokens = self.router.analyse(_required(text), checked_language(language), True).tokens
-        return tokens.aspects(wanted) if tokens else []
+        found = self.router.analyse(_required(text), checked_language(language), with_tokens=True)
+        return _aspects(found, wanted)
 
     def aspects_many(
         self,
@@ -88,9 +88,7 @@ class Detector:
         """The aspects of each text, lazily and in order; None for a blank or missing one."""
         wanted = _checked_terms(terms)
         analyses = analyse_many(self, _many(texts, "aspects"), language, with_tokens=True)
-        return (
-            found.tokens.aspects(wanted) if found and found.tokens else None for found in analyses
-        )
+        return (found and _aspects(found, wanted) for found in analyses)
 
     def explain(self, text: str, language: str | None = None) -> Explanation:
         """What each passage, source and word contributed to `detect(text)`, and the aspects."""
@@ -131,6 +129,12 @@ def analyse_many(
 
     analyses = detector.router.analyse_many(texts(), checked_language(language), with_tokens)
     return map(shared, analyses)
+
+
+def _aspects(analysis: Analysis, terms: list[str] | None) -> Aspects:
+    tokens = analysis.tokens
+    assert tokens is not None
+    return Aspects(tokens.aspects(terms), tokens.text, analysis.emotion.understood)
 
 
 def _copied(emotion: Emotion) -> Emotion:

@@ -49,6 +49,11 @@ class Explanation:
     words: list[WordEffect]
     aspects: list[Aspect] = field(default_factory=list)  # none from a model that has none
 
+    def _repr_html_(self) -> str:
+        from kernle_nlp.display.notebook import explanation_html
+
+        return explanation_html(self)
+
 
 def explain(text: str, pipeline: Pipeline, language: str) -> Explanation:
     reading = pipeline.read([text], language, with_tokens=pipeline.has_aspects)

@@ -24,6 +24,11 @@ _LATIN_WORD = re.compile(f"[{LATIN}]+(?:'[{LATIN}]+)?")
 _OTHER_WORD = re.compile(f"[{OTHERS}]{{2,}}|[{HAN}{HANGUL}]")
 _DRAWN_OUT = re.compile(r"(.)\1{2,}")
 _CONTRACTION = re.compile(r"[a-z]+'(?:s|t|m|d|ve|ll|re)")
+# Chat in many languages borrows these, so they tell nothing.
+_SHORTHAND = frozenset(
+    """af bff brb btw fml ftw fyi gg idc idk ikr imho imo irl jk lmk ngl nvm ok omfg omg pls plz rn
+    smh tbh thx tldr ty wth xd""".split()
+)
 # Scripts that give their language away. Japanese has Han characters too, so it comes first.
 _SCRIPTS = {"ja": KANA, "ko": HANGUL, "zh": HAN, "th": THAI, "el": GREEK, "he": HEBREW}
 _ONE_LANGUAGE = {code: re.compile(f"[{letters}]") for code, letters in _SCRIPTS.items()}
@@ -79,6 +84,8 @@ def _english_weight(word: str) -> float:
         return max(_english_weight(_DRAWN_OUT.sub(kept, word)) for kept in (r"\1", r"\1\1"))
     if not word.isascii():
         return -2.5
+    if word in _SHORTHAND:
+        return 0.0
     if len(word) == 1:
         return 0.5
     if _CONTRACTION.fullmatch(word):

@@ -53,6 +53,11 @@ def load_model(
     folder = model_folder(model)
     is_shipped = folder in SHIPPED.values()
     if model is not None and not is_shipped and not (folder / MANIFEST_FILE).exists():
+        if folder.exists() and not (folder / "config.json").exists():
+            raise KernleError(
+                f"{folder} is no model: it has neither {MANIFEST_FILE} nor config.json",
+                "name the folder of a kernle model or of a transformers text classifier",
+            )
         name = str(folder) if folder.exists() else os.fspath(model)
         return _load_transformers(name, device, workers)
     manifest = read_manifest(folder)

@@ -18,6 +18,9 @@ from kernle_nlp.errors import KernleError
 from kernle_nlp.resources import MODEL_DIR
 from kernle_nlp.taxonomy import TAG_PLACES
 
+_PLACES = {place.name: place for place in TAG_PLACES}
+_OUTPUTS = ["tags", "affect", "pooled"]
+
 
 def one_thread_session(path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
@@ -41,12 +44,12 @@ def loading_from(folder: Path) -> Iterator[None]:
 
 class OnnxClassifier:
     def __init__(self, folder: Path, manifest: Manifest, threads: int | None = None) -> None:
-        self.places = tuple(next(p for p in TAG_PLACES if p.name == tag) for tag in manifest.tags)
         self.max_tokens = manifest.max_tokens
         self.batch_tokens = 256  # larger batches fall out of the core's cache
         self.threads = threads or usable_cores()
         self._folder = folder
         with loading_from(folder):
+            self.places = tuple(_PLACES[tag] for tag in manifest.tags)
             self.tokenizer = (
                 english_tokenizer()
                 if folder == MODEL_DIR
@@ -57,6 +60,8 @@ class OnnxClassifier:
 
     def _load(self) -> None:
         self._session = one_thread_session(self._folder / WEIGHTS_FILE)
+        if not {output.name for output in self._session.get_outputs()}.issuperset(_OUTPUTS):
+            raise ValueError(f"its {WEIGHTS_FILE} has no classifier head")
 
     @cached_property
     def _tail(self) -> onnxruntime.InferenceSession:
@@ -78,10 +83,9 @@ class OnnxClassifier:
         return _prediction(*outputs[:3]), np.concatenate(outputs[3:], axis=2)
 
     def _outputs(self, ids: NDArray[np.int64], with_tokens: bool) -> list[NDArray[np.float32]]:
-        names = ["tags", "affect", "pooled"]
         if not with_tokens:
-            return list(self._session.run(names, {"input_ids": ids}))
-        *outputs, states = self._session.run([*names, "states"], {"input_ids": ids})
+            return list(self._session.run(_OUTPUTS, {"input_ids": ids}))
+        *outputs, states = self._session.run([*_OUTPUTS, "states"], {"input_ids": ids})
         return [*outputs, *self._tail.run(["term", "affect", "tags"], {"states": states})]
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from kernle_nlp.affect import Aspect, Aspects
+from kernle_nlp.affect import Aspect
 from kernle_nlp.detection.classifier import AspectClassifier, Floats, sigmoid
 from kernle_nlp.detection.cleaning import clean_traced
 from kernle_nlp.detection.fusion import chosen_tags, rounded
@@ -94,9 +94,9 @@ class TokenFeelings:
         [tags] = chosen_tags(scores, self.calibration.aspect_tag_threshold)
         return Aspect(self.text[start:end], start, end, valence, arousal, tags)
 
-    def aspects(self, terms: Iterable[str] | None = None) -> Aspects:
+    def aspects(self, terms: Iterable[str] | None = None) -> list[Aspect]:
         spans = self.term_spans() if terms is None else _occurrences(self.text, terms)
-        return Aspects(filter(None, (self.toward(*span) for span in spans)), self.text)
+        return list(filter(None, (self.toward(*span) for span in spans)))
 
     def term_spans(self) -> Iterator[Span]:
         """Runs of whole words that are likely to be aspects."""

@@ -13,6 +13,7 @@ _EXCERPT = 240
 _ELEVATED = 50
 _WIDTH, _HEIGHT = 640, 140
 _CELL = "text-align:left;padding:.25em .6em;vertical-align:top"
+_NOT_READ = "<b>not read, so these are guesses</b>"
 _TRACK = "display:inline-block;position:relative;width:5em;height:.6em;background:#8883"
 
 
@@ -24,13 +25,13 @@ def emotion_html(emotion: Any) -> str:
         ("confidence", _share(emotion.confidence)),
     ]
     if not emotion.understood:
-        rows.append(("language", f"{escape(emotion.language)}: <b>not read, so a guess</b>"))
+        rows.append(("language", f"{escape(emotion.language)}: {_NOT_READ}"))
     elif emotion.language not in ("en", "und"):
         rows.append(("language", escape(emotion.language)))
     return _table([], rows)
 
 
-def aspects_html(aspects: Sequence[Any], text: str = "") -> str:
+def aspects_html(aspects: Sequence[Any], text: str = "", understood: bool = True) -> str:
     """The text with its aspects underlined, above a table of them."""
     if not aspects:
         return "<p>No aspects found.</p>"
@@ -45,8 +46,20 @@ def aspects_html(aspects: Sequence[Any], text: str = "") -> str:
     rows = [
         (escape(a.text), _valence(a.valence), _share(a.arousal), _tags(a.tags)) for a in aspects
     ]
-    return _contained(quoted if text else "") + _table(
-        ["aspect", "valence", "arousal", "tags"], rows
+    above = quoted * bool(text) + f"<p>Language {_NOT_READ}</p>" * (not understood)
+    return _contained(above) + _table(["aspect", "valence", "arousal", "tags"], rows)
+
+
+def explanation_html(explanation: Any) -> str:
+    passages = [
+        (_share(p.share), _valence(p.valence), _share(p.arousal), _tags(p.tags), escape(p.text))
+        for p in explanation.passages
+    ]
+    words = [(escape(w.word), f"{w.valence:+.2f}", f"{w.arousal:+.2f}") for w in explanation.words]
+    return (
+        _table(["share", "valence", "arousal", "tags", "passage"], passages)
+        + (_table(["word that mattered", "valence", "arousal"], words) if words else "")
+        + (aspects_html(explanation.aspects) if explanation.aspects else "")
     )
 
 
@@ -58,7 +71,9 @@ def hits_html(hits: Iterable[Any]) -> str:
             f'<span style="white-space:nowrap">{hit.at.date()}</span><br>'
             f"<small>{escape(hit.kind)} {escape(hit.id[:8])}</small>",
             escape(_excerpt(hit.passage or hit.text)),
-            f"{_valence(hit.emotion.valence)}<br>{_tags(hit.emotion.tags)}",
+            f"{_valence(hit.emotion.valence)}<br>{_tags(hit.emotion.tags)}"
+            if hit.emotion.understood or hit.emotion.valence is not None
+            else "<i>language not read</i>",
         )
         for hit in hits
     ]

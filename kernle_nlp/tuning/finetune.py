@@ -12,7 +12,7 @@ import numpy as np
 
 from kernle_nlp.detection import fusion
 from kernle_nlp.detection.classifier import Floats
-from kernle_nlp.detection.loading import LoadedModel
+from kernle_nlp.detection.loading import load_model
 from kernle_nlp.detection.manifest import (
     MANIFEST_FILE,
     TOKENIZER_FILE,
@@ -20,8 +20,10 @@ from kernle_nlp.detection.manifest import (
     read_manifest,
     weight_files,
 )
+from kernle_nlp.detection.pipeline import prepare
 from kernle_nlp.detection.user_heads import RANGES, UserHeads, tag_score
 from kernle_nlp.errors import KernleError
+from kernle_nlp.languages import ENGLISH, UNDETERMINED, is_read
 from kernle_nlp.progress import Progress
 from kernle_nlp.training.download import sha256
 from kernle_nlp.tuning.heads import FOLDS, Sample, Verdict, fit_rating, fit_tag
@@ -29,6 +31,8 @@ from kernle_nlp.tuning.labels import Labelled
 
 LEAST_TEXTS, LEAST_TAG_TEXTS = 30, FOLDS
 MOST_ROWS, MOST_TAGS = 100_000, 200
+# Below this share, the other languages may be only English that was misjudged.
+_SHARE_OF_OTHER_LANGUAGES, _SAMPLE_ROWS = 0.05, 1000
 
 
 @dataclass(frozen=True)
@@ -42,11 +46,12 @@ class Tuning:
     too_few: dict[str, int]
 
 
-def finetune(rows: list[Labelled], base: LoadedModel, output: Path, progress: Progress) -> Tuning:
-    """Only the heads that helped are kept, so elsewhere the new model answers as `base` does."""
+def finetune(rows: list[Labelled], model: str | None, output: Path, progress: Progress) -> Tuning:
+    """Only the heads that helped are kept, so elsewhere the new model answers as `model` does."""
+    base = load_model(model or _shipped_model_for(rows))
     if base.manifest is None or base.manifest.tuning:
         raise KernleError(
-            f"{base.source} can't be fine-tuned; leave out --model to start from the shipped model"
+            f"{base.source} can't be fine-tuned", "leave out `model=` to start from a shipped model"
         )
     _check_output(output)
     rows = [row for row in rows if row.is_rated or row.tags is not None]
@@ -92,6 +97,13 @@ def finetune(rows: list[Labelled], base: LoadedModel, output: Path, progress: Pr
     untested = replace(base.manifest, figures={}, language_figures={}, tag_figures={}, swaps={})
     replace(untested, id=model_id, tuning=asdict(tuning) | {"heads": asdict(heads)}).write(output)
     return tuning
+
+
+def _shipped_model_for(rows: list[Labelled]) -> str | None:
+    """A tuned model reads every text itself, so it must know the languages of its labels."""
+    sample = [prepare(row.text, None).language for row in rows[:: len(rows) // _SAMPLE_ROWS + 1]]
+    others = sum(code not in (ENGLISH, UNDETERMINED) and is_read(code) for code in sample)
+    return "multilingual" if others > _SHARE_OF_OTHER_LANGUAGES * len(sample) else None
 
 
 def _copy_network(base: Path, output: Path) -> None:
