@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from kernle_nlp.detection.detector import Detector, aspects, detect, detect_many
     from kernle_nlp.mood.trajectory import Trajectory
     from kernle_nlp.recall.hits import Hit, Hits
+    from kernle_nlp.topics.records import Mention, Topic
 
 __all__ = [
     "FIVE_DIM_WEIGHTS",
@@ -40,10 +41,12 @@ __all__ = [
     "KernleError",
     "KernleWarning",
     "Memory",
+    "Mention",
     "NotFound",
     "ProvenanceError",
     "SelfNarrative",
     "StoredEmotion",
+    "Topic",
     "Trajectory",
     "aspects",
     "detect",
@@ -63,6 +66,7 @@ _LAZY = {
     "Trajectory": "mood.trajectory",
     **dict.fromkeys(["Detector", "aspects", "detect", "detect_many"], "detection.detector"),
     **dict.fromkeys(["Hit", "Hits"], "recall.hits"),
+    **dict.fromkeys(["Mention", "Topic"], "topics.records"),
 }
 
 

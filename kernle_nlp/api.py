@@ -39,6 +39,8 @@ if TYPE_CHECKING:
     from kernle_nlp.recall.hits import Hits
     from kernle_nlp.stack.imports import ImportReport
     from kernle_nlp.stack.recall import Mood
+    from kernle_nlp.topics.collection import Collection
+    from kernle_nlp.topics.records import Topic
 
 Words = list[str] | None
 Metadata = Mapping[str, Any] | None
@@ -256,12 +258,35 @@ class Kernle:
         return list(map(compat.emotion_hit, found))
 
     def trajectory(
-        self, period: str = "day", since: When | None = None, until: When | None = None
-    ) -> Trajectory:
-        """How the mood moved, by "day", "week", "month", "year" or "epoch"."""
-        from kernle_nlp.stack import mood
+        self, period: str = "day", since: When | None = None, until: When | None = None, *,
+        topic: str | None = None, **selection: Any,
+    ) -> Trajectory:  # fmt: skip
+        """How the mood, or the feeling about a topic, moved by day, week, month, year or epoch."""
+        return self._collection(since=since, until=until, **selection).trajectory(period, topic)
 
-        return mood.trajectory(self._stack, period, since, until)
+    def trajectories(
+        self, by: str, period: str = "day", *, topic: str | None = None,
+        **selection: Unpack[SelectionArguments],
+    ) -> dict[Any, Trajectory]:  # fmt: skip
+        """A trajectory for each value of a field. Memories without the field come under None."""
+        return self._collection(**selection).trajectories(by, period, topic)
+
+    def feeling_about(
+        self, topic: str, *, by: str | None = None, **selection: Unpack[SelectionArguments]
+    ) -> Topic:
+        """The feeling toward a topic, a phrase or a person; with `by`, in each group too."""
+        return self._collection(**selection).about(topic, by)
+
+    def topics(
+        self, limit: int = 12, *, by: str | None = None, **selection: Unpack[SelectionArguments]
+    ) -> list[Topic]:
+        """What the memories speak of, and the feeling toward each topic, the largest first."""
+        return self._collection(**selection).topics(limit, by)
+
+    def _collection(self, **selection: Unpack[SelectionArguments]) -> Collection:
+        from kernle_nlp.stack.topics import collection
+
+        return collection(self._stack, select(**selection))
 
     def report(
         self, output: Location, period: str | None = None, since: When | None = None,

@@ -3,14 +3,15 @@ import ast
 from conftest import ROOT
 
 LAYERS = [
-    "averages errors resources progress display words",
-    "affect languages taxonomy",
+    "averages errors resources progress display",
+    "affect languages taxonomy words",
     "records",
     "checks",
     "selection",
     "detection psyche",
     "store formats",
     "recall mood",
+    "topics",
     "report training",
     "batch tuning",
     "compat",

@@ -11,6 +11,7 @@ from kernle_nlp.cli import (
     narratives,
     recall,
     state,
+    topics,
     trajectory,
     transfer,
 )
@@ -46,7 +47,7 @@ def kernle(context: click.Context, stack: str | None) -> None:
 
 emotion = click.Group(
     "emotion",
-    [detect, *mood.COMMANDS, trajectory.trajectory, report],
+    [detect, *topics.COMMANDS, *mood.COMMANDS, trajectory.trajectory, report],
     help="Detect emotion, and see the mood of a stack.",
 )
 for module in (anxiety, beliefs, captures, memories, narratives, recall, state, transfer):

@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from collections.abc import Hashable, Mapping
+from dataclasses import asdict, dataclass, fields
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from kernle_nlp.cli.options import date_options, pass_kernle, period_choice
+from kernle_nlp.cli.collection import SCALE, Source, bar, by_option, feeling_lines, pass_source
+from kernle_nlp.cli.options import period_choice
 from kernle_nlp.cli.terminal import inform, json_option, one_line, say, say_json, warn
 from kernle_nlp.errors import KernleError
 
 if TYPE_CHECKING:
-    from kernle_nlp.api import Kernle
     from kernle_nlp.mood.points import Point
     from kernle_nlp.mood.shifts import Shift, Side
     from kernle_nlp.mood.trajectory import Trajectory
+    from kernle_nlp.topics.comparison import Difference
+    from kernle_nlp.topics.records import Feeling
 
-_BAR = 10
+    _Groups = Mapping[Hashable, Trajectory]
+    _Shifts = Mapping[Trajectory, list[Shift]]  # empty if they can't be looked for
+
 _MOST_ASSOCIATIONS = 12
 
 
@@ -25,33 +30,116 @@ _MOST_ASSOCIATIONS = 12
 @click.option(
     "--period", "-p", type=period_choice, default="day", help="One point each. Default: day."
 )
-@date_options
+@click.option("--about", "--topic", "topic", metavar="TOPIC", help="Trace the feeling about this.")
+@by_option
 @json_option
-@pass_kernle
-def trajectory(k: Kernle, period: str, since: str | None, until: str | None, as_json: bool) -> None:
+@pass_source
+def trajectory(
+    source: Source, period: str, topic: str | None, by: str | None, as_json: bool
+) -> None:
     """Show how the mood moved. Also when it turned, and what went with it.
 
     \b
     kernle -s diary emotion trajectory --period week --since 2024-02-01
+    kernle -s diary emotion trajectory --about work --period month
+    kernle emotion trajectory --input chat.txt --by speaker
     """
-    from kernle_nlp.mood.findings import findings
-    from kernle_nlp.stack.mood import nothing_to_trace
+    from kernle_nlp.mood.trajectory import left_out_note
+    from kernle_nlp.topics.wording import caveats
 
-    found = k.trajectory(period, since, until)
-    try:
-        shifts = found.shifts
-    except KernleError as error:
-        shifts = None
-        warn(str(error))
+    entries, tell = source.collection, inform if as_json else say
+    found = entries.trajectory(period, topic)
+    groups = {} if by is None else entries.trajectories(by, period, topic)
+    shifts = _shifts(found, groups)
+    # Without dates, the mean and the groups are all that there is to show.
+    compared = _Comparison.of(source, topic, by) if by or not entries.dated else None
     if as_json:
-        say_json(_as_json(found, shifts))
+        more = compared.as_json(groups, shifts) if compared else {}
+        say_json(_as_json(found, shifts.get(found)) | more)
+    elif compared and entries.entries:
+        say(*compared.lines(by or "Group"), "")
     if not found.points:
-        message = nothing_to_trace(k.stack_id, found, bool(since or until))
-        (inform if as_json else say)(f"Nothing to show: {message}.")
+        tell(f"Nothing to show: {_why_no_points(source, found)}.")
     elif not as_json:
-        say(*_point_lines(found.points, period), *_shift_lines(shifts or []))
-        say(*_dynamics_lines(found), *_association_lines(found))
-        say("", *findings(found.days, shifts, found.associations))
+        _show(found, shifts, groups)
+    notes = caveats(entries) if topic else [left_out_note(found.left_out)] * bool(found.left_out)
+    if entries.dated and (undated := sum(not entry.at for entry in entries.entries)):
+        notes.append(f"Entries without a date are in no period: {undated:,}.")
+    for note in notes:
+        tell(note)
+
+
+@dataclass(frozen=True)
+class _Comparison:
+    overall: Feeling
+    groups: Mapping[Hashable, Feeling]
+    differences: list[Difference]
+
+    @classmethod
+    def of(cls, source: Source, topic: str | None, by: str | None) -> _Comparison:
+        from kernle_nlp.topics.comparison import differences
+
+        entries = source.collection
+        if topic is not None:
+            about = entries.about(topic, by)
+            return cls(about, about.groups, about.group_differences)
+        groups = {} if by is None else entries.groups(by)
+        compared = differences({value: group.valences for value, group in groups.items()})
+        return cls(entries.overall(), {v: group.overall() for v, group in groups.items()}, compared)
+
+    def lines(self, heading: str) -> list[str]:
+        from kernle_nlp.topics.wording import difference_sentences, label
+
+        rows = [(label(value), feeling) for value, feeling in self.groups.items()]
+        sentences = difference_sentences(self.differences)
+        table = feeling_lines(heading, [*rows, ("(all)", self.overall)])
+        return [*table, "", *sentences] if sentences else table
+
+    def as_json(self, traced: _Groups, shifts: _Shifts) -> dict[str, Any]:
+        from kernle_nlp.topics.records import Feeling
+
+        def figures(feeling: Feeling) -> dict[str, Any]:
+            return {each.name: getattr(feeling, each.name) for each in fields(Feeling)}
+
+        groups = [
+            {"group": value, **figures(self.groups[value]), **_as_json(each, shifts.get(each))}
+            for value, each in traced.items()
+        ]
+        differences = list(map(asdict, self.differences))
+        return {"overall": figures(self.overall), "groups": groups, "differences": differences}
+
+
+def _shifts(found: Trajectory, groups: _Groups) -> _Shifts:
+    try:
+        return {each: each.shifts for each in (found, *groups.values())}
+    except KernleError as error:  # without the analysis extra, the rest is still worth showing
+        warn(str(error))
+        return {}
+
+
+def _why_no_points(source: Source, found: Trajectory) -> str:
+    name = source.collection.name
+    if not source.collection.entries:
+        return source.why_empty()
+    if not source.collection.dated:
+        return f"{name} has no dates to trace the mood over; --date-column names their column"
+    if found.entries:
+        return f"no entry of stack {name!r} lies in an epoch; choose another period"
+    return f"nothing speaks of {found.topic}"
+
+
+def _show(found: Trajectory, shifts: _Shifts, groups: _Groups) -> None:
+    from kernle_nlp.mood.findings import findings
+    from kernle_nlp.topics.wording import label
+
+    for value, group in groups.items():
+        if group.points:
+            say(one_line(label(value), 80), *_point_lines(group.points, group.period))
+            say(*_shift_lines(shifts.get(group, [])), "")
+    if not groups:
+        say(*_point_lines(found.points, found.period), *_shift_lines(shifts.get(found, [])))
+        say(*_dynamics_lines(found), *_association_lines(found), "")
+    say(*findings(found.days, shifts.get(found), found.associations))
 
 
 def _as_json(found: Trajectory, shifts: list[Shift] | None) -> dict[str, Any]:
@@ -60,6 +148,8 @@ def _as_json(found: Trajectory, shifts: list[Shift] | None) -> dict[str, Any]:
 
     return {
         "period": found.period,
+        "topic": found.topic,
+        "left_out": found.left_out,
         "points": [
             {name: value for name, value in vars(point).items() if name != "entries"}
             for point in found.points
@@ -75,18 +165,15 @@ def _point_lines(points: list[Point], period: str) -> list[str]:
     from kernle_nlp.mood.points import runs
 
     width = max(len(period), *(len(one_line(point.label, 24)) for point in points))
-    scale = f"{'-1':{_BAR}}0{'+1':>{_BAR}}"
-    lines = [f"{period.capitalize():{width}}  Valence  {scale}  95% band        Arousal  Entries"]
+    lines = [f"{period.capitalize():{width}}  Valence  {SCALE}  95% band        Arousal  Entries"]
     for number, run in enumerate(runs(points)):
         if number:
             lines.append("(gap)")
         for point in run:
-            marks = "#" * round(abs(point.valence) * _BAR)
-            left, right = (marks, "") if point.valence < 0 else ("", marks)
             arousal = "" if point.arousal is None else f"{point.arousal:.2f}"
             lines.append(
                 f"{one_line(point.label, 24):{width}}  {point.valence:+7.2f}  "
-                f"{left:>{_BAR}}|{right:{_BAR}}  {point.low:+.2f} to {point.high:+.2f}  "
+                f"{bar(point.valence)}  {point.low:+.2f} to {point.high:+.2f}  "
                 f"{arousal:>7}  {point.count:7}  {one_line(', '.join([*point.tags][:2]), 30)}"
             )
     return [line.rstrip() for line in lines]

@@ -18,11 +18,11 @@ _MOST_LABELS = 12
 
 
 def draw_timeline(
-    points: list[Point], shifts: list[Shift], epochs: Sequence[Epoch], period: str, ax: Axes | None
+    points: list[Point], shifts: list[Shift], epochs: Sequence[Epoch], title: str, ax: Axes | None
 ) -> Axes:
     ax = ax or plt.subplots(figsize=(10, 3.8), layout="constrained")[1]
     ax.set(ylim=(-1.05, 1.05), ylabel="valence", yticks=[-1, -0.5, 0, 0.5, 1])
-    ax.set_title(f"Mood by {period}, with its 95% band", loc="left")
+    ax.set_title(title, loc="left", parse_math=False)
     ax.spines[["top", "right"]].set_visible(False)
     if not points:
         ax.text(0.5, 0.5, "No entries", ha="center", color=MUTED, transform=ax.transAxes)

@@ -7,7 +7,7 @@ from datetime import date, datetime
 from functools import cached_property
 from statistics import fmean
 
-from kernle_nlp.mood.topics import topic_words
+from kernle_nlp.mood.topic_words import topic_words
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class FeltEntry:
     arousal: float | None = None
     emotions: list[str] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
+    language: str | None = None
 
     @property
     def date(self) -> date:
@@ -37,7 +38,8 @@ class Day:
 
     @cached_property
     def words(self) -> tuple[str, ...]:
-        return topic_words(" ".join(entry.text for entry in self.entries))
+        found = (topic_words(entry.text, entry.language) for entry in self.entries)
+        return tuple(dict.fromkeys(word for words in found for word in words))
 
 
 def days_of(entries: Iterable[FeltEntry]) -> list[Day]:

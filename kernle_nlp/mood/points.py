@@ -43,7 +43,7 @@ class Point:
 
 def points_of(entries: list[FeltEntry], period: str, epochs: Sequence[Epoch]) -> list[Point]:
     """`entries` are in order of time. Those outside every epoch are in no epoch's point."""
-    usual = _usual_variance(entries)
+    usual = usual_variance(entries)
     if period == "epoch":
         held = ((epoch, [e for e in entries if epoch.holds(e.at)]) for epoch in epochs)
         return [_epoch_point(epoch, found, usual) for epoch, found in held if found]
@@ -66,16 +66,16 @@ def runs(points: list[Point]) -> list[list[Point]]:
     return found
 
 
-def _usual_variance(entries: list[FeltEntry]) -> float:
+def usual_variance(entries: list[FeltEntry]) -> float:
     """From neighbouring entries, so that slow changes of mood don't count as noise."""
     halves = [(after.valence - before.valence) ** 2 / 2 for before, after in pairwise(entries)]
     return (sum(halves) + _GUESSED_VARIANCE) / (len(halves) + 1)
 
 
-def _epoch_point(epoch: Epoch, entries: list[FeltEntry], usual_variance: float) -> Point:
+def _epoch_point(epoch: Epoch, entries: list[FeltEntry], usual: float) -> Point:
     first = min(epoch.started_at.date(), entries[0].date)
     last = max(entries[-1].date, epoch.ended_at.date() if epoch.ended_at else first)
-    return _point(first, last, epoch.name, entries, usual_variance)
+    return _point(first, last, epoch.name, entries, usual)
 
 
 def _point(
@@ -83,12 +83,12 @@ def _point(
     last: datetime.date,
     label: str,
     entries: list[FeltEntry],
-    usual_variance: float,
+    usual: float,
 ) -> Point:
     count = len(entries)
     valence = fmean([entry.valence for entry in entries])
     squares = sum((entry.valence - valence) ** 2 for entry in entries)
-    variance = (squares + _BORROWED * usual_variance) / (count - 1 + _BORROWED)
+    variance = (squares + _BORROWED * usual) / (count - 1 + _BORROWED)
     margin = Z_95 * math.sqrt(variance / count)
     tags = Counter(tag for entry in entries for tag in entry.emotions)
     return Point(

@@ -28,8 +28,8 @@ _LEAST_WORD_DAYS, _LEAST_WORD_Z = 3, 2.0
 class Side:
     """The steady stretch on one side of a shift.
 
-    `words` are much commoner here than on the other side. `entries` lie near the shift, and are
-    those that differ most from the other side.
+    `valence` is the mean of its entries. `words` are much commoner here than on the other side.
+    `entries` lie near the shift, and are those that differ most from the other side.
     """
 
     start: date
@@ -42,7 +42,7 @@ class Side:
 
 @dataclass(frozen=True)
 class Shift:
-    """`date` is the first day with an entry in the new mood; `change` is in mean daily valence."""
+    """`date` is the first day with an entry in the new mood; `change` is in mean valence."""
 
     date: date
     change: float
@@ -90,13 +90,17 @@ def _noise(valences: list[float]) -> float:
 
 
 def _shift(before: list[Day], after: list[Day]) -> Shift:
-    change = fmean(day.valence for day in after) - fmean(day.valence for day in before)
+    change = _mean(after) - _mean(before)
     return Shift(
         after[0].date,
         round(change, 3),
         _side(before, after, before[-_DAYS_FOR_EXAMPLES:], is_better=change < 0),
         _side(after, before, after[:_DAYS_FOR_EXAMPLES], is_better=change > 0),
     )
+
+
+def _mean(days: list[Day]) -> float:
+    return round(fmean(entry.valence for day in days for entry in day.entries), 3)
 
 
 def _side(days: list[Day], other: list[Day], near: list[Day], is_better: bool) -> Side:
@@ -106,7 +110,7 @@ def _side(days: list[Day], other: list[Day], near: list[Day], is_better: bool) -
         days[0].date,
         days[-1].date,
         len(days),
-        round(fmean(day.valence for day in days), 3),
+        _mean(days),
         _distinctive_words(days, other),
         entries[:_EXAMPLES],
     )

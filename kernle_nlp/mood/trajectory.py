@@ -38,11 +38,20 @@ class Trajectory:
     """Entries over time. Each analysis is made when it is first asked for.
 
     `period` shapes only the points: shifts, dynamics and associations always work on days.
+    `left_out` counts the entries in a language that no model reads. With a `topic`, the entries are
+    the passages that speak of it.
     """
 
     def __init__(
-        self, entries: Iterable[FeltEntry], period: str = "day", epochs: Sequence[Epoch] = ()
+        self,
+        entries: Iterable[FeltEntry],
+        period: str = "day",
+        epochs: Sequence[Epoch] = (),
+        *,
+        left_out: int = 0,
+        topic: str | None = None,
     ) -> None:
+        self.left_out, self.topic = left_out, topic
         self.period = checks.choice("period", period, PERIODS)
         self.entries = sorted(entries, key=lambda entry: entry.at.replace(tzinfo=None))
         self.epochs = sorted(epochs, key=lambda epoch: epoch.started_at)
@@ -87,7 +96,12 @@ class Trajectory:
         with needs_extra("analysis", "plot()"):
             from kernle_nlp.mood.charts import draw_timeline
 
-        return draw_timeline(self.points, self.shifts, self.epochs, self.period, ax)
+        return draw_timeline(self.points, self.shifts, self.epochs, self._title, ax)
+
+    @property
+    def _title(self) -> str:
+        subject = "Mood" if self.topic is None else f"Feeling about {self.topic}"
+        return f"{subject} by {self.period}, with its 95% band"
 
     def __repr__(self) -> str:
         span = f", {self.days[0].date} to {self.days[-1].date}" if self.days else ""
@@ -98,4 +112,12 @@ class Trajectory:
             shifts = self.shifts
         except KernleError:  # without the analysis extra, the rest is still worth showing
             shifts = None
-        return trajectory_html(self.points, findings(self.days, shifts, self.associations))
+        sentences = findings(self.days, shifts, self.associations)
+        if self.left_out:
+            sentences.append(left_out_note(self.left_out))
+        return trajectory_html(self.points, sentences)
+
+
+def left_out_note(count: int) -> str:
+    entries = "1 entry is" if count == 1 else f"{count:,} entries are"
+    return f"{entries} left out: no model reads the language."

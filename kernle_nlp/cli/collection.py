@@ -1,0 +1,123 @@
+"""What the commands that read a stack or a file share: their flags, and a table of feelings."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.core import ParameterSource
+
+from kernle_nlp.cli.options import dating_options, model_option, table_options, together
+from kernle_nlp.cli.selecting import selection_options
+from kernle_nlp.cli.terminal import one_line, progress
+from kernle_nlp.formats.table import ReadOptions
+from kernle_nlp.selection import Selection, select
+
+if TYPE_CHECKING:
+    from kernle_nlp.stack.stack import Stack
+    from kernle_nlp.topics.collection import Collection
+    from kernle_nlp.topics.records import Feeling
+
+_Command = Callable[..., None]
+_BAR, _LONGEST_NAME, _TAGS_SHOWN = 10, 28, 3
+SCALE = f"{'-1':{_BAR}}0{'+1':>{_BAR}}"
+
+by_option = click.option(
+    "--by", metavar="FIELD", help="Compare groups: speaker, source, language or any other column."
+)
+_source_options = together(
+    click.option(
+        "--input", "-i", "file", metavar="FILE", help="Read this, not a stack. Nothing is stored."
+    ),
+    table_options,
+    dating_options,
+    model_option,
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """`stack` is None if the entries are a file's."""
+
+    collection: Collection
+    chosen: Selection
+    stack: Stack | None
+
+    def why_empty(self) -> str:
+        name = self.collection.name
+        owner = f"stack {name!r}" if self.stack else name
+        if self.collection.left_out:
+            return f"no model reads the language of the entries of {owner}"
+        if self.chosen:
+            is_dated = self.chosen.since or self.chosen.until
+            scope = "on those dates; widen them" if is_dated else "in that selection; widen it"
+            return f"{owner} has no entries with a mood {scope}"
+        if not self.stack:
+            return f"{owner} has no entries with text"
+        return (
+            f"{owner} has no entries with a mood yet; "
+            "add a journal with `kernle import PATH`, or choose a stack with -s"
+        )
+
+
+def pass_source(command: _Command) -> _Command:
+    """Call the command with the selected entries of `--input`, or else of the stack."""
+
+    @functools.wraps(command)
+    def with_source(file: str | None, model: str | None, selection: Any, **arguments: Any) -> None:
+        context, chosen = click.get_current_context(), select(**selection)
+        reading = {
+            f.name: arguments.pop(f.name) for f in fields(ReadOptions) if f.name in arguments
+        }
+        if file is not None:
+            from kernle_nlp.detection.detector import shared_detector
+            from kernle_nlp.topics.files import file_collection
+
+            options, detector = ReadOptions(**reading), shared_detector(model)
+            found = file_collection(file, options, chosen, detector, progress)
+            return command(Source(found, chosen, None), **arguments)
+        from kernle_nlp.stack.stack import Stack
+        from kernle_nlp.stack.topics import collection
+
+        for flag in context.command.params:
+            is_given = context.get_parameter_source(flag.name or "") is ParameterSource.COMMANDLINE
+            if flag.name in reading and is_given:
+                raise click.UsageError(f"{flag.opts[0]} says how to read a file; add --input FILE")
+        stack = Stack(context.obj, model=model, progress=progress)
+        context.call_on_close(stack.store.close)
+        return command(Source(collection(stack, chosen), chosen, stack), **arguments)
+
+    return _source_options(selection_options()(with_source))
+
+
+def bar(valence: float) -> str:
+    marks = "#" * round(abs(valence) * _BAR)
+    left, right = (marks, "") if valence < 0 else ("", marks)
+    return f"{left:>{_BAR}}|{right:{_BAR}}"
+
+
+def feeling_lines(
+    heading: str,
+    rows: Sequence[tuple[str, Feeling]],
+    last: Mapping[str, Sequence[str]] | None = None,
+) -> list[str]:
+    """A table. `last` has the cells of further columns, instead of the leading tags."""
+    from rich.cells import cell_len
+
+    from kernle_nlp.topics.wording import interval
+
+    last = last or {"Tags": [", ".join([*each.tags][:_TAGS_SHOWN]) for _, each in rows]}
+    table = [[one_line(heading, _LONGEST_NAME), "Entries", "Valence", SCALE, "95% interval", *last]]
+    for number, (name, each) in enumerate(rows):
+        felt = ["", ""] if each.valence is None else [f"{each.valence:+z7.2f}", bar(each.valence)]
+        shown = " " * name.startswith(" ") * 2 + one_line(name, _LONGEST_NAME)
+        more = [one_line(cells[number], 40) for cells in last.values()]
+        table.append([shown, f"{each.count:7,}", *felt, interval(each), *more])
+    widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
+    return [
+        "  ".join(c + " " * (w - cell_len(c)) for c, w in zip(row, widths, strict=True)).rstrip()
+        for row in table
+    ]

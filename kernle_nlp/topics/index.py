@@ -1,0 +1,157 @@
+"""The passages of many texts, and which of them speak of a topic."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kernle_nlp.topics.passages import FeltPassage, ReadText, context_sums
+from kernle_nlp.topics.queries import Query, query_for
+from kernle_nlp.words import lowered
+
+if TYPE_CHECKING:
+    from kernle_nlp.recall.embedder import Embedder
+
+_Floats = NDArray[np.float32]
+
+# These were tuned on Lemotif's and CEBaB's training splits; docs/topics.md has the method.
+_THRESHOLD, _MULTILINGUAL_THRESHOLD = 0.32, 0.36
+_CONTEXT = 0.4  # its share of a passage's score
+_HAVING_THE_WORD = 0.1
+_NEARLY_THE_BEST = 0.65  # of the best passage's similarity; from here on, another one counts too
+_CONTINUING = 0.7  # of the weight of the passage before
+
+_ROWS_AT_ONCE = 4096
+_MOST_TAGS = 3
+
+
+class PassageIndex:
+    """Whether a text speaks of a topic depends on that text alone, so any selection agrees."""
+
+    def __init__(
+        self, texts: Sequence[str], read: Sequence[ReadText], embedder: "Embedder | None"
+    ) -> None:
+        self.texts, self.embedder = texts, embedder
+        self.passages = [passage for each in read for passage in each.passages]
+        counts = [len(each.passages) for each in read]
+        self.owners = np.repeat(np.arange(len(read)), counts)
+        self._firsts = np.cumsum([0, *counts])
+        worded = [each for each in read if each.passages]
+        self._vectors = np.concatenate([e.vectors for e in worded] or [np.zeros((0, 0), np.int8)])
+        self._scales = np.concatenate([e.scales for e in worded] or [np.zeros((0, 2), np.float32)])
+        multilingual = embedder and embedder.multilingual
+        self.threshold = _MULTILINGUAL_THRESHOLD if multilingual else _THRESHOLD
+
+    def words_of(self, row: int) -> str:
+        passage = self.passages[row]
+        return self.texts[self.owners[row]][passage.start : passage.end]
+
+    def rows_of(self, text: int) -> range:
+        return range(self._firsts[text], self._firsts[text + 1])
+
+    def unit_vectors(self, rows: slice | Sequence[int]) -> _Floats:
+        return np.asarray(self._vectors[rows] * self._scales[rows, :1])
+
+    def weights(self, topic: str) -> _Floats:
+        """How much each passage counts toward the topic: 1 for a text's best, 0 for most."""
+        if not self.passages:
+            return np.zeros(0, np.float32)
+        query = query_for(topic, self.embedder)
+        has_words = self._having(query)
+        if query.vectors is None:
+            weights = has_words.astype(np.float32)
+        else:
+            own, score = self._similarities(query.vectors)
+            own, score = (each + _HAVING_THE_WORD * has_words for each in (own, score))
+            speaks = (score >= self.threshold) | (has_words & query.words_suffice)
+            share = own / self._best(own).clip(min=1e-6)
+            weights = ((share - _NEARLY_THE_BEST) / (1 - _NEARLY_THE_BEST)).clip(0, 1)
+            weights = np.maximum(weights, has_words & speaks) * self._best(speaks)
+        carried = _CONTINUING * weights[:-1] * self._continuing[1:]
+        weights[1:] = np.maximum(weights[1:], carried)
+        return weights
+
+    def feelings(self, weights: _Floats) -> dict[int, FeltPassage]:
+        """For each text with any weight: its weighted feeling, at the most telling passage."""
+        rows = np.flatnonzero(weights)
+        weighted = zip(
+            self.owners[rows].tolist(), rows.tolist(), weights[rows].tolist(), strict=True
+        )
+        return {
+            text: _blended([(self.passages[row], weight) for _, row, weight in own])
+            for text, own in groupby(weighted, key=lambda each: each[0])
+        }
+
+    def other_valences(self, weights: _Floats) -> dict[int, float]:
+        """For each text, the mean valence of its passages that have no weight."""
+        owners = self.owners[weights == 0]
+        counts, sums = np.bincount(owners), np.bincount(owners, self._valences[weights == 0])
+        texts = np.flatnonzero(counts)
+        return dict(zip(texts.tolist(), (sums[texts] / counts[texts]).tolist(), strict=True))
+
+    def _similarities(self, vectors: _Floats) -> tuple[_Floats, _Floats]:
+        """Of each passage alone, and together with its context, to the nearest of the vectors."""
+        starts = range(0, len(self._vectors), _ROWS_AT_ONCE)
+        blocks = (self._vectors[at : at + _ROWS_AT_ONCE].astype(np.float32) for at in starts)
+        own = np.concatenate([block @ vectors.T for block in blocks]) * self._scales[:, :1]
+        context = context_sums(own, self.owners) * self._scales[:, 1:]
+        return own.max(axis=1), ((1 - _CONTEXT) * own + _CONTEXT * context).max(axis=1)
+
+    def _best(self, values: NDArray[np.generic]) -> _Floats:
+        """For each passage, the greatest value in its text."""
+        best = np.zeros(len(self.texts), np.float32)
+        np.maximum.at(best, self.owners, values.astype(np.float32))
+        return best[self.owners]
+
+    def _having(self, query: Query) -> NDArray[np.bool_]:
+        lines, ends = self._lines
+        found = np.ones(len(self.passages), bool)
+        for pattern in query.patterns:
+            rows = ends.searchsorted([match.start() for match in pattern.finditer(lines)], "right")
+            found &= np.bincount(rows, minlength=len(found)) > 0
+        if name := query.capitalised:
+            for row in np.flatnonzero(found):
+                words = self.words_of(row)
+                is_uncased = self.texts[self.owners[row]].islower()
+                found[row] = name in words or name.upper() in words or is_uncased
+        return found
+
+    @cached_property
+    def _lines(self) -> tuple[str, NDArray[np.int64]]:
+        """All passages in one string, which is quick to search, and where each ends in it."""
+        owned = zip(self.owners.tolist(), self.passages, strict=True)
+        lines = [f"{self.texts[text][p.start : p.end]}_" for text, p in owned]
+        return lowered("".join(lines)), np.cumsum(list(map(len, lines)))
+
+    @cached_property
+    def _continuing(self) -> NDArray[np.bool_]:
+        follows = np.diff(self.owners, prepend=-1) == 0
+        return np.asarray(follows & [passage.continues for passage in self.passages])
+
+    @cached_property
+    def _valences(self) -> NDArray[np.float64]:
+        return np.array([passage.valence for passage in self.passages])
+
+
+def _blended(weighted: list[tuple[FeltPassage, float]]) -> FeltPassage:
+    if len(weighted) == 1:
+        return weighted[0][0]
+    total = sum(weight for _, weight in weighted)
+    valence = sum(passage.valence * weight for passage, weight in weighted) / total
+    arousal = sum(passage.arousal * weight for passage, weight in weighted) / total
+    tags: Counter[str] = Counter()
+    for passage, weight in weighted:
+        tags.update(dict.fromkeys(passage.tags, round(100 * weight)))
+    place = max(
+        range(len(weighted)), key=lambda n: weighted[n][1] - abs(weighted[n][0][2] - valence)
+    )
+    start, end = weighted[place][0][:2]
+    for passage, _ in weighted[place + 1 : place + 2]:
+        if passage.continues and passage.start - end <= 2:
+            end = passage.end
+    leading = [tag for tag, _ in tags.most_common(_MOST_TAGS)]
+    return FeltPassage(start, end, round(valence, 3), round(arousal, 3), leading, False)

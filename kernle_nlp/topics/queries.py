@@ -1,0 +1,163 @@
+"""A topic's name, made ready to be looked for by meaning and by its words."""
+
+import re
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kernle_nlp import checks
+from kernle_nlp.detection.scripts import ARABIC, HANGUL, HEBREW, UNSPACED
+from kernle_nlp.errors import InvalidInput
+from kernle_nlp.resources import DATA_DIR
+from kernle_nlp.words import content_words, lowered, stop_words, words_in_order
+
+if TYPE_CHECKING:
+    from kernle_nlp.recall.embedder import Embedder
+
+_Vectors = NDArray[np.float32]
+_LONGEST_TOPIC = 200
+
+# A bare word lies far from the sentences that speak of it, so it is put into sentences: as
+# something lived, and as something judged. What they share with empty sentences is taken away
+# again, in the given measure.
+_FRAMES = {
+    (
+        "{}",
+        "a diary entry about {}",
+        "I had some {} yesterday",
+        "I enjoyed {} today",
+        "problems with {}",
+        "I am worried about my {}",
+        "the {} was great",
+        "the {} was terrible",
+        "kinds of {}",
+        "I spent time on {}",
+    ): 0.85,
+    (
+        "The {} at this place was lovely",
+        "The {} at this place was awful",
+        "They have good {}",
+        "They have poor {}",
+    ): 0.6,
+}
+_ROUGH_FRAME = ("a diary entry about {}",)
+_EMPTY = ("it", "that", "something")
+
+# To an embedder all names are alike, so a name is found only by its letters.
+_SOME_NAMES = "Anna Peter Maria Ahmed Priya Chen Tomasz Sofia Kwame Yuki Bob Olga".split()
+_SOME_NOUNS = "sister grandma boss friend teacher dog work food music home".split()
+_SURELY_A_NAME, _LIKELY_A_NAME, _NO_NAME = 0.08, 0.04, -0.1
+_TITLE = re.compile(r"(?:mr|mrs|ms|miss|dr|prof)\b", re.I)
+
+# Korean joins particles to a word's end, and Arabic and Hebrew join them to its start.
+_OPEN_START = re.compile(f"[{UNSPACED}{ARABIC}{HEBREW}]")
+_OPEN_END = re.compile(f"[{UNSPACED}{HANGUL}]")
+_SHORTEST_STEM = 3
+
+
+@dataclass(frozen=True)
+class Query:
+    """Without `vectors`, only the words count. A passage has the words if all `patterns` match.
+
+    `words_suffice` unless the topic is one everyday word, which may be used in another sense.
+    `capitalised` is a name that is also a word, like Bill, as it must be written to count.
+    """
+
+    patterns: list[re.Pattern[str]]
+    vectors: _Vectors | None = None
+    words_suffice: bool = True
+    capitalised: str | None = None
+
+
+def checked_topic(topic: object) -> str:
+    name = " ".join(checks.text("the topic", topic).split())
+    if len(name) > _LONGEST_TOPIC or not words_in_order(name):
+        raise InvalidInput(f"{name[:40]!r} is no topic", "give a word, a name or a short phrase")
+    return name
+
+
+@lru_cache(256)
+def query_for(topic: str, embedder: "Embedder | None") -> Query:
+    plain = lowered(topic)
+    likeness = _name_likeness(plain, embedder) if embedder else 0.0
+    if _is_name(topic, likeness):
+        is_also_word = likeness < _SURELY_A_NAME and plain.isalpha() and topic.istitle()
+        whole = _bounded(plain, r"\W+".join(map(re.escape, words_in_order(topic))), "s?")
+        return Query([whole], capitalised=topic if is_also_word else None)
+    words = content_words(topic) or words_in_order(topic)
+    patterns = [_inflected(word) for word in words]
+    if not embedder:
+        return Query(patterns)
+    vectors = [_framed([plain], frames, less, embedder)[0] for frames, less in _FRAMES.items()]
+    return Query(patterns, np.array(vectors), len(words) > 1 or not plain.isascii())
+
+
+def rough_vectors(topics: list[str], embedder: "Embedder") -> _Vectors:
+    """A row for each topic, at a fourteenth of a query's cost."""
+    return _framed(topics, _ROUGH_FRAME, 0.8, embedder)
+
+
+def _framed(
+    topics: list[str], frames: tuple[str, ...], less: float, embedder: "Embedder"
+) -> _Vectors:
+    vectors = embedder.embed_whole([frame.format(topic) for topic in topics for frame in frames])
+    means = _unit(vectors.reshape(len(topics), len(frames), -1).mean(axis=1))
+    return _unit(means - less * _empty(frames, embedder))
+
+
+@lru_cache(16)
+def _empty(frames: tuple[str, ...], embedder: "Embedder") -> _Vectors:
+    sentences = [frame.format(word) for frame in frames for word in _EMPTY]
+    return np.asarray(embedder.embed_whole(sentences).mean(axis=0))
+
+
+def _unit(vectors: _Vectors) -> _Vectors:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-9))
+
+
+def _is_name(topic: str, likeness: float) -> bool:
+    words = topic.split()
+    is_known = lowered(words[0]) in _given_names() or bool(_TITLE.match(topic) and words[1:])
+    if all(word[0].isupper() for word in words):
+        return likeness > (_NO_NAME if is_known else _LIKELY_A_NAME)
+    return len(words) == 1 and likeness > (0 if is_known else _SURELY_A_NAME)
+
+
+def _name_likeness(topic: str, embedder: "Embedder") -> float:
+    return float(embedder.embed_query(topic.title()) @ _toward_names(embedder))
+
+
+@lru_cache(4)
+def _toward_names(embedder: "Embedder") -> _Vectors:
+    names, nouns = (embedder.embed_whole(w).mean(axis=0) for w in (_SOME_NAMES, _SOME_NOUNS))
+    return _unit(names) - _unit(nouns)
+
+
+@cache
+def _given_names() -> frozenset[str]:
+    return frozenset(words_in_order((DATA_DIR / "names.txt").read_text(encoding="utf-8")))
+
+
+def _inflected(word: str) -> re.Pattern[str]:
+    """The word with or without an English ending; a long word of another script, with any."""
+    if not word.isascii():
+        is_long = len(word) > 4 and not _OPEN_END.match(word[-1])
+        return _bounded(word, re.escape(word[:-1] if is_long else word), r"\w{0,3}" * is_long)
+    stem = re.sub(r"(?:ies|(?<![su])s|y|e)$", "", word)
+    if len(stem) < _SHORTEST_STEM or stem in stop_words():
+        return _bounded(word, word, "s?")
+    endings = {"ies": "y|ies", "y": "y|ies|ied|ying", "e": "e|es|ed|ing"}
+    ending = endings.get(word[len(stem) :], f"|s|es|{stem[-1]}?ed|{stem[-1]}?ing")
+    return _bounded(word, stem, f"(?:{ending})")
+
+
+def _bounded(word: str, stem: str, ending: str) -> re.Pattern[str]:
+    letter = rf"[^\W_{UNSPACED}]"
+    # With its first letter ahead of the look-behind, a pattern is searched many times faster.
+    first, rest = stem[0], stem[1:]
+    before = "" if _OPEN_START.match(word) else f"(?<!{letter}.)"
+    after = "" if _OPEN_END.match(word[-1]) else f"(?!{letter})"
+    return re.compile(first + before + rest + ending + after)

@@ -1,0 +1,64 @@
+"""What was found about topics and groups, in words that a terminal and a notebook share."""
+
+from collections.abc import Hashable, Sequence
+
+from kernle_nlp.mood.trajectory import left_out_note
+from kernle_nlp.selection import field_text
+from kernle_nlp.topics.collection import Collection
+from kernle_nlp.topics.comparison import Difference
+from kernle_nlp.topics.records import Feeling, Topic
+
+_MOST_DIFFERENCES = 6
+
+
+def label(value: Hashable) -> str:
+    """Of a group."""
+    if value is None:
+        return "(none)"
+    return str(field_text(value) if isinstance(value, float) else value)
+
+
+def interval(of: Feeling | Difference) -> str:
+    return "" if of.low is None else f"{of.low:+z.2f} to {of.high:+z.2f}"
+
+
+def change_sentence(topic: Topic) -> str | None:
+    if not (change := topic.change):
+        return None
+    size = f"{change.difference:+z.2f} ({interval(change)})"
+    if not change.beyond_chance:
+        return f"No clear change: the later mentions differ from the earlier by {size}."
+    direction = "better" if change.difference > 0 else "worse"
+    return f"It got {direction}: mentions {change.first} differ from the earlier by {size}."
+
+
+def difference_sentences(differences: Sequence[Difference]) -> list[str]:
+    """Of many pairs, only the largest of those that are more than chance."""
+    if len(differences) == 1:
+        return [_difference_sentence(differences[0])]
+    sure = [each for each in differences if each.beyond_chance]
+    shown = sorted(sure, key=lambda each: -abs(each.difference))[:_MOST_DIFFERENCES]
+    sentences = list(map(_difference_sentence, shown))
+    if more := len(sure) - len(shown):
+        sentences.append(f"So {'is' if more == 1 else 'are'} {more} more of the differences.")
+    if len(sure) < len(differences):
+        sentences.append(f"No {'other ' * bool(sure)}difference is more than chance.")
+    return sentences
+
+
+def caveats(of: Topic | Collection) -> list[str]:
+    notes = [left_out_note(of.left_out)] if of.left_out else []
+    if not of.by_meaning:
+        notes.append("Topics were matched by their words alone, since there is no embedder.")
+    return notes
+
+
+def _difference_sentence(found: Difference) -> str:
+    above, below, low, high = found.first, found.second, found.low, found.high
+    if found.difference < 0:
+        above, below, low, high = below, above, -high, -low
+    verdict = "more than chance" if found.beyond_chance else "this could be chance"
+    return (
+        f"{label(above)} is {abs(found.difference):.2f} above {label(below)} "
+        f"({low:+z.2f} to {high:+z.2f}): {verdict}."
+    )
