@@ -19,6 +19,9 @@ DAY_ORDER_HINT = "add `day_first=True` or `day_first=False`"
 _LONGEST = 100
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d.*)?")
 _NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})([./ -])\s?(\d{1,2})\2\s?(\d{4}|\d{2})(?![\d:])")
+_DAY_AND_CLOCK = re.compile(
+    r"(\d+[./-]\w+[./-]\d+),? ((?:[01]?\d|2[0-3]):\d\d(?::\d\d)?(?:\s?[AaPp][Mm])?)"
+)
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(\d\d)(\d\d)?(\d\d)?")
 _UNIX_TIME = re.compile(r"(\d{9,10})(?:\.\d+|(\d{3}|\d{6}|\d{9})(?:\.0)?)?")
 _CLOCK = re.compile(r"(\D*)(\d\d?)(?:\s?[:.h時时点시]\s?(\d\d)(?:[:.](\d\d))?|(\d\d))?(\D*)")
@@ -82,6 +85,8 @@ def read_date(value: Any, day_first: bool = False) -> datetime | date:
             year, month, day, hour, minute, second = map(int, compact.groups("0"))
             if year <= date.today().year:
                 return datetime(year, month, day, hour, minute, second)
+        if both := _DAY_AND_CLOCK.fullmatch(text):  # dateutil is slow, and a chat repeats each day
+            return datetime.combine(_known_day(both[1], day_first), read_clock(both[2]))
     if unix := _UNIX_TIME.fullmatch(text):
         return from_unix(float(text) / 10 ** len(unix[2] or ""))
     if region := _REGION.search(text):
@@ -139,6 +144,11 @@ def unknown_zone(value: Any) -> str | None:
     if not found or found[1] in _ZONES or re.search(r":\d\d ?(GMT|UTC)?[+-]\d", value):
         return None
     return found[1]
+
+
+@lru_cache(4096)
+def _known_day(text: str, day_first: bool) -> date:
+    return _parse(text, day_first)
 
 
 def _parse(text: str, day_first: bool) -> datetime | date:

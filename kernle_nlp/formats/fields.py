@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from kernle_nlp.errors import KernleError
+
 
 def text_field(item: Any, name: str) -> str:
     if not isinstance(item, dict):
@@ -34,7 +36,9 @@ def as_list(value: Any) -> list[Any]:
 
 def numbered(name: str, noun: str, items: Any) -> Iterator[tuple[str, Any]]:
     """Each item, after the words that name it in a warning."""
-    return ((f"{name}, {noun} {number}", item) for number, item in enumerate(as_list(items), 1))
+    if not isinstance(items, list):
+        raise KernleError(f"{name} has no list where each {noun} should be", "export it again")
+    return ((f"{name}, {noun} {number}", item) for number, item in enumerate(items, 1))
 
 
 def tag_list(values: Any) -> list[str]:

@@ -17,14 +17,16 @@ from typing import IO, Any
 
 from kernle_nlp.errors import KernleError
 from kernle_nlp.formats.lines import text_stream, wrong_encoding
-from kernle_nlp.formats.table import FORMATS, ReadOptions
+from kernle_nlp.formats.table import FORMATS, RESULT_COLUMNS, ReadOptions
 
 STANDARD_INPUT = Path("-")
 MAX_EXPORT_BYTES = 200_000_000
 MAX_ZIP_FILES = 500_000
+# Any other file in a chat's or a journal's export is an attachment.
+TEXT_EXTENSIONS = ("json", "jsonl", "txt", "md", "markdown", "org", "srt", "vtt")
 
 _START_BYTES = 1 << 18
-_TEXT_EXTENSIONS = ("json", "jsonl", "txt", "md", "markdown", "org", "srt", "vtt")
+_KEY = re.compile(r'"(\w+)"\s*:')
 # zipfile can't bound what the other methods unpack to.
 _ZIP_METHODS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED
 _SIGNATURES = {
@@ -81,7 +83,7 @@ class File:
             if self.path == STANDARD_INPUT:
                 self._opener = partial(io.BytesIO, content)
         if len(content) > limit:
-            raise _too_large(self.name, limit)
+            raise too_large(self.name, limit)
         try:
             text = text_stream(io.BytesIO(content), self.options.encoding, "strict").read()
         except UnicodeError as error:
@@ -92,11 +94,18 @@ class File:
         return parse_json(self.name, self.text())
 
     def is_json_with(self, *keys: str) -> bool:
-        """Whether it is JSON, and all these keys are near its start."""
-        if self.kind != "json":
-            return False
-        start = self.start()
-        return all(re.search(rf'"{key}"\s*:', start) for key in keys)
+        """Whether it is JSON, and all these keys are near its start.
+
+        Our own output has the keys of the export that it was made from, but is a table.
+        """
+        return self._first_keys.issuperset(keys) and not self._first_keys >= RESULT_COLUMNS
+
+    def opens_with(self, bracket: str) -> bool:
+        return self.start().lstrip().startswith(bracket)
+
+    @cached_property
+    def _first_keys(self) -> frozenset[str]:
+        return frozenset(_KEY.findall(self.start()) if self.kind == "json" else ())
 
     def _first_bytes(self) -> bytes:
         with self.open() as stream, reading(self.name):
@@ -153,10 +162,10 @@ def parse_json(name: str, text: str) -> Any:
     except RecursionError:
         raise KernleError(f"{name} is nested too deeply to be read", "flatten it") from None
     except ValueError as error:
-        raise KernleError(
-            f"{name} is not valid JSON ({error})",
-            'correct it there, or add `format="jsonl"` if it has one object a line',
-        ) from error
+        hint = "correct it there, or export it again if it was cut short"
+        if getattr(error, "msg", None) == "Extra data":
+            hint = 'correct it there, or add `format="jsonl"` if it has one object a line'
+        raise KernleError(f"{name} is not valid JSON ({error})", hint) from error
 
 
 @contextmanager
@@ -213,11 +222,11 @@ def _in_zip(path: Path, options: ReadOptions, stack: ExitStack) -> list[File]:
     members = [
         member
         for member in archive.infolist()
-        if PurePosixPath(member.filename).suffix.lower()[1:] in _TEXT_EXTENSIONS
+        if PurePosixPath(member.filename).suffix.lower()[1:] in TEXT_EXTENSIONS
         and not member.is_dir()
     ]
     if sum(member.file_size for member in members) > MAX_EXPORT_BYTES:
-        raise _too_large(str(path), MAX_EXPORT_BYTES)
+        raise too_large(str(path), MAX_EXPORT_BYTES)
 
     def unpack(member: zipfile.ZipInfo) -> IO[bytes]:
         if member.flag_bits & 1 or member.compress_type not in _ZIP_METHODS:
@@ -241,11 +250,8 @@ def _unpacking(path: Path) -> Iterator[None]:
         raise KernleError(f"{path} is a damaged zip file ({error})", "export it again") from error
 
 
-def _too_large(name: str, limit: int) -> KernleError:
-    return KernleError(
-        f"{name} holds too much text: the limit is {limit // 10**6} MB",
-        "export a few years at a time",
-    )
+def too_large(name: str, limit: int, hint: str = "export a few years at a time") -> KernleError:
+    return KernleError(f"{name} holds too much text: the limit is {limit // 10**6} MB", hint)
 
 
 def _is_hidden(name: str) -> bool:

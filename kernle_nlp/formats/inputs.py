@@ -10,7 +10,15 @@ from pathlib import Path
 from kernle_nlp.errors import KernleError
 from kernle_nlp.formats.entries import Keys, ReadResult
 from kernle_nlp.formats.entry_rows import as_table
-from kernle_nlp.formats.files import STANDARD_INPUT, File, Source, by_number, extension, open_source
+from kernle_nlp.formats.files import (
+    STANDARD_INPUT,
+    TEXT_EXTENSIONS,
+    File,
+    Source,
+    by_number,
+    extension,
+    open_source,
+)
 from kernle_nlp.formats.merging import merged
 from kernle_nlp.formats.reading import read_table
 from kernle_nlp.formats.recognition import (
@@ -28,17 +36,18 @@ __all__ = [
     "find_inputs", "open_table", "read_entries", "read_texts",
 ]  # fmt: skip
 
+_NO_HTML = "a chat in HTML must be exported again as JSON"
+
 
 def read_entries(source: str | os.PathLike[str], options: ReadOptions) -> ReadResult:
     """The entries of a file, a folder, a glob or standard input."""
+    options = replace(options, keeps_journals=True)
     keys, results = Keys("table"), []
     for path in _paths(os.fspath(source), options, tables_may_win=False):
         with open_source(path, options) as opened:
             results.append(_read_export(opened) or _read_table(opened.files[0], keys))
     result = merged(results)
-    if result.unreadable and not result.entries:
-        first = next(warning for warning in result.warnings if " left out: " in warning)
-        raise KernleError(f"no entry of {source} could be read: {first}")
+    _refuse_if_all_lost(os.fspath(source), result)
     return result
 
 
@@ -56,8 +65,7 @@ def files_of(path: Path) -> Iterator[Path]:
         yield path
         return
     with open_source(path, ReadOptions()) as source:
-        read = ("json", "txt", "md", "markdown", "srt", "vtt")
-        yield from (Path(file.path) for file in source.files if extension(file.path) in read)
+        yield from (Path(f.path) for f in source.files if extension(f.path) in TEXT_EXTENSIONS)
 
 
 @contextmanager
@@ -65,8 +73,7 @@ def open_table(path: Path, options: ReadOptions) -> Iterator[Table]:
     """A table as it is, or a chat or journal with a row for each entry."""
     with open_source(path, options) as source:
         if result := _read_export(source):
-            if result.unreadable and not result.entries:
-                raise KernleError(f"no entry of {path} could be read: {result.warnings[0]}")
+            _refuse_if_all_lost(source.name, result)
             yield as_table(source.name, result)
             return
         with read_table(source.files[0], options) as table:
@@ -86,6 +93,7 @@ def _paths(source: str, options: ReadOptions, tables_may_win: bool) -> list[Path
     path = Path(source).expanduser()
     if path == STANDARD_INPUT or (path.exists() and not path.is_dir()):
         return [path]
+    hint = "check the path"
     if path.is_dir():
         with open_source(path, options) as folder:
             own = sum(len(files) for _, files in folder_formats(folder))
@@ -96,12 +104,14 @@ def _paths(source: str, options: ReadOptions, tables_may_win: bool) -> list[Path
                 return [path]
         found = [Path(file.path) for file in files]
         cause = f"holds no journal or chat, and no file that ends in .{', .'.join(FORMATS)}"
+        if any(extension(file.path) == "html" for file in folder.files):
+            hint = _NO_HTML
     else:
         found = [Path(name) for name in glob.glob(str(path), recursive=True)]  # noqa: PTH207
         cause = "matches no file" if glob.escape(source) != source else "does not exist"
     if paths := [file for file in found if file.is_file()]:
         return sorted(paths, key=by_number)
-    raise KernleError(f"{source} {cause}", "check the path")
+    raise KernleError(f"{source} {cause}", hint)
 
 
 def _read_export(source: Source) -> ReadResult | None:
@@ -124,7 +134,7 @@ def _read_export(source: Source) -> ReadResult | None:
             file.json()  # one that was cut short shows no format, and says so here
         raise KernleError(
             f"{source.name} holds no journal or chat that we know",
-            "unzip it and give what is inside; a chat in HTML must be exported again as JSON",
+            f"unzip it and give what is inside; {_NO_HTML}",
         )
     result = merged(results)
     if others:
@@ -133,6 +143,12 @@ def _read_export(source: Source) -> ReadResult | None:
             + (f" and {len(others) - 5:,} more" if len(others) > 5 else "")
         )
     return result
+
+
+def _refuse_if_all_lost(name: str, result: ReadResult) -> None:
+    if result.unreadable and not result.entries:
+        first = next(warning for warning in result.warnings if " left out: " in warning)
+        raise KernleError(f"no entry of {name} could be read: {first}")
 
 
 def _read_table(file: File, keys: Keys) -> ReadResult:

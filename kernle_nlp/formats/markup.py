@@ -48,7 +48,7 @@ def html_blocks(html: str) -> Iterator[Block]:
     A browser's parser would read "R&regret; a<b and c>d" as entities and a tag. CommonMark's rules
     for HTML among words leave those alone.
     """
-    if "<" not in html and "&" not in html:
+    if _is_plain(html):
         yield from _tidy([Block(html)])
         return
     for token in _html().parseInline(html):
@@ -56,6 +56,8 @@ def html_blocks(html: str) -> Iterator[Block]:
 
 
 def html_text(html: str) -> str:
+    if _is_plain(html):
+        return _filled_lines(html)
     return "\n".join(block.text for block in html_blocks(html))
 
 
@@ -124,8 +126,16 @@ def _inline_blocks(tokens: list[Any]) -> Iterator[Block]:
 
 def _tidy(blocks: list[Block]) -> Iterator[Block]:
     for block in blocks:
-        if text := "\n".join(filter(None, map(str.strip, block.text.split("\n")))):
+        if text := _filled_lines(block.text):
             yield Block(text, block.is_heading)
+
+
+def _filled_lines(text: str) -> str:
+    return "\n".join(filter(None, map(str.strip, text.split("\n"))))
+
+
+def _is_plain(html: str) -> bool:
+    return "<" not in html and "&" not in html
 
 
 class _Tag(HTMLParser):

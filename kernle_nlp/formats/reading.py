@@ -1,5 +1,6 @@
 """Open a file as the table that it is."""
 
+import gzip
 import io
 import shutil
 import tempfile
@@ -10,7 +11,7 @@ from itertools import chain
 from typing import IO
 
 from kernle_nlp.errors import KernleError
-from kernle_nlp.formats.files import File, reading
+from kernle_nlp.formats.files import MAX_EXPORT_BYTES, File, reading, too_large
 from kernle_nlp.formats.lines import read_lines
 from kernle_nlp.formats.table import FORMATS, ReadOptions, Row, Table
 from kernle_nlp.formats.tables.delimited import (
@@ -35,7 +36,7 @@ def read_table(file: File, options: ReadOptions) -> Iterator[Table]:
         stream = stack.enter_context(file.open())
         with reading(file.name):
             if file.kind == "parquet":
-                stream = _seekable(stream, stack)
+                stream = _seekable(file.name, stream, stack)
             table = _read(file.name, stream, file.kind, options)
         yield replace(table, rows=_guarded(file.name, table.rows))
 
@@ -62,10 +63,15 @@ def _read(name: str, stream: IO[bytes], kind: str, options: ReadOptions) -> Tabl
     return reader(name, lines, options)
 
 
-def _seekable(stream: IO[bytes], stack: ExitStack) -> IO[bytes]:
+def _seekable(name: str, stream: IO[bytes], stack: ExitStack) -> IO[bytes]:
     """Parquet is read from its end, which a pipe and gzip don't allow."""
-    if isinstance(getattr(stream, "raw", None), io.FileIO) and stream.seekable():
+    raw = getattr(stream, "raw", None)
+    if isinstance(raw, io.FileIO) and stream.seekable():
         return stream
+    if isinstance(raw, gzip.GzipFile):
+        if len(content := stream.read(MAX_EXPORT_BYTES + 1)) > MAX_EXPORT_BYTES:
+            raise too_large(name, MAX_EXPORT_BYTES, "unpack it first")
+        return io.BytesIO(content)
     copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     shutil.copyfileobj(stream, copy)
     return copy

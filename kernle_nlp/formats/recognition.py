@@ -5,7 +5,7 @@ Each module of `chats/` and `journals/` lists what it reads in `FORMATS`, and is
 
 import pkgutil
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -50,37 +50,38 @@ class TableFormat:
     read: Callable[[Table, ReadOptions, Keys], ReadResult]
 
 
+_Format = FileFormat | FolderFormat | TableFormat
+
+
 def file_formats(file: File) -> list[FileFormat]:
-    if _is_plain(file.options):
-        return []
-    return [f for f in _formats() if isinstance(f, FileFormat) and f.recognises(file)]
+    formats = _allowed(file.options)
+    return [f for f in formats if isinstance(f, FileFormat) and f.recognises(file)]
 
 
 def folder_formats(source: Source) -> list[tuple[FolderFormat, list[File]]]:
-    if _is_plain(source.options):
-        return []
-    found = ((f, f.find(source)) for f in _formats() if isinstance(f, FolderFormat))
+    found = ((f, f.find(source)) for f in _allowed(source.options) if isinstance(f, FolderFormat))
     return [(format, files) for format, files in found if files]
 
 
 def table_format(table: Table, options: ReadOptions) -> TableFormat | None:
-    if options.column:
-        return None
-    formats = (f for f in _formats() if isinstance(f, TableFormat))
+    formats = (f for f in _allowed(replace(options, format=None)) if isinstance(f, TableFormat))
     return next((format for format in formats if format.recognises(table.columns)), None)
 
 
-def _is_plain(options: ReadOptions) -> bool:
-    """Whether the user has asked for a table, or for one text a line."""
-    return bool(options.column) or options.format == "txt" or not options.has_header
+def _allowed(options: ReadOptions) -> list[_Format]:
+    """There are none if the user has asked for a table, or for one text a line."""
+    if options.format == "txt" or not options.has_header:
+        return []
+    if options.column:
+        return _formats("journals") if options.keeps_journals else []
+    return _formats("chats") + _formats("journals")
 
 
 @cache
-def _formats() -> list[FileFormat | FolderFormat | TableFormat]:
-    packages = [import_module(f"kernle_nlp.formats.{name}") for name in ("chats", "journals")]
+def _formats(folder: str) -> list[_Format]:
+    package = import_module(f"kernle_nlp.formats.{folder}")
     return [
         format
-        for package in packages
         for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
         for format in getattr(import_module(module.name), "FORMATS", [])
     ]

@@ -18,6 +18,7 @@ FORMATS = {
     "parquet": "parquet",
     **dict.fromkeys(["xlsx", "xlsm", "xls", "ods"], "xlsx"),
 }
+RESULT_COLUMNS = frozenset({"valence", "arousal", "tags", "confidence"})  # of our own output
 TEXT_NAMES = frozenset(
     """text texts content body message messages comment comments review reviews tweet tweets entry
     entries note notes sentence sentences post utterance feedback response description""".split()
@@ -35,6 +36,7 @@ class ReadOptions:
     day_first: bool | None = None
     moods: Mapping[str, str | float] | None = None  # what Daylio's renamed moods mean
     date_pattern: str | None = None  # how daily notes are named
+    keeps_journals: bool = False  # whether a journal stays one when a column is named
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,7 @@ def find_text_column(columns: list[str], wanted: str | None) -> str | None:
 
 
 def unused_name(name: str, taken: Iterable[str]) -> str:
-    names, candidate, number = set(taken), name, 1
+    names, candidate, number = taken if isinstance(taken, dict) else set(taken), name, 1
     while candidate in names:
         number += 1
         candidate = f"{name}_{number}"

@@ -12,6 +12,7 @@ from kernle_nlp.formats.cells import as_plain, as_text
 from kernle_nlp.formats.dates import day_comes_first, read_clock, read_date, unknown_zone
 from kernle_nlp.formats.entries import Entry, Keys, ReadResult
 from kernle_nlp.formats.table import (
+    RESULT_COLUMNS,
     ReadOptions,
     Table,
     find_column,
@@ -28,7 +29,6 @@ _DATE_WORDS = {"date", "day", "time", "timestamp", "datetime", "at"}
 _JOINED_DATE_NAMES = ("RecordedDate", "createdAt", "EndDate", "StartDate")
 _DAY_NUMBER = re.compile(r"\d{5}\b")
 _FIELDS = ("speaker", "source", "language", "tags")
-_RESULTS = {"valence", "arousal", "tags", "confidence"}
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,11 @@ class _Columns:
 
 
 def table_entries(
-    table: Table, options: ReadOptions, keys: Keys, speaker_column: str = "speaker"
+    table: Table,
+    options: ReadOptions,
+    keys: Keys,
+    speaker_column: str = "speaker",
+    conversation: str | None = None,
 ) -> ReadResult:
     """One bad row refuses the table: unlike an app's export, it is the user's own to correct."""
     result, rows = ReadResult("table", warnings=table.warnings), []
@@ -58,7 +62,8 @@ def table_entries(
     if table.columns == [date_column]:
         raise KernleError(f"{table.name} has only dates", "add a column of text")
     moments: Iterable[date | None] = [None] * len(rows)
-    used = [table.text_column(options.column), date_column]
+    text_column = table.text_column(options.column)
+    used = [text_column, date_column]
     if date_column:
         moments, time_column = _moments(rows, date_column, options.day_first)
         used.append(time_column)
@@ -67,7 +72,9 @@ def table_entries(
     former_keys = Keys("table")
     for row, at in zip(rows, moments, strict=True):
         # Without a date, the rest of the row is all that tells two entries apart.
-        identity = [at.isoformat(), *row.text.split()] if at else [*row.cells.values()]
+        # The cell counts, not the words in it, so a chat has the keys that it has as a table.
+        written = cell if isinstance(cell := row.cells.get(text_column), str) else row.text
+        identity = [at.isoformat(), *written.split()] if at else [*row.cells.values()]
         former = [*row.cells.values()] if was_undated else identity
         if at and not was_undated and at == row.cells[date_column or ""]:
             former = [_as_released(at).isoformat(), *identity[1:]]
@@ -75,7 +82,10 @@ def table_entries(
             former = [_as_released(value) for value in former]
         former_key = former_keys.next(*former) if former != identity else None
         try:
-            result.add(_entry(keys.next(*identity), row, at, columns, former_key))
+            entry = _entry(keys.next(*identity), row, at, columns, former_key)
+            if conversation:
+                entry.metadata.setdefault("conversation", conversation)
+            result.add(entry)
         except ValueError as error:
             raise KernleError(row.complaint(str(error))) from error
     return result
@@ -178,27 +188,36 @@ def _columns(rows: list[TextRow], used: list[str | None], speaker_column: str) -
     names = [name for name in every if name not in used]
     speaker = find_column(names, speaker_column)
     # In our own batch output `tags` are emotions, and the user's have become `input_tags`.
-    labels = find_column(names, "input_tags" if every.keys() >= _RESULTS else "tags")
+    wanted = ("input_tags", "labels") if every.keys() >= RESULT_COLUMNS else ("tags",)
+    labels = next(filter(None, (find_column(names, name) for name in wanted)), None)
     metadata = {
-        name: unused_name(f"input_{name}", names) if plain_name(name) in _FIELDS else name
-        for name in names
-        if name not in (speaker, labels)
+        name: _metadata_name(name, names) for name in names if name not in (speaker, labels)
     }
     return _Columns(speaker, labels, metadata)
+
+
+def _metadata_name(column: str, taken: list[str]) -> str:
+    if not column.strip():
+        return unused_name("unnamed", taken)
+    return unused_name(f"input_{column}", taken) if plain_name(column) in _FIELDS else column
+
+
+def _labels(cell: Any) -> list[str]:
+    labels = cell if isinstance(cell, list) else re.split("[,;|]", as_text(cell))
+    return list(dict.fromkeys(filter(None, (as_text(label).strip() for label in labels))))
 
 
 def _entry(
     key: str, row: TextRow, at: date | None, columns: _Columns, former_key: str | None
 ) -> Entry:
-    cells = {name: as_plain(value) for name, value in row.cells.items()}
+    cells = row.cells
     speaker = as_text(cells.get(columns.speaker)).strip() if columns.speaker else None
-    labels = cells.get(columns.labels) if columns.labels else None
-    labels = labels if isinstance(labels, list) else re.split("[,;|]", as_text(labels))
-    tags = list(dict.fromkeys(filter(None, (as_text(label).strip() for label in labels))))
+    tags = _labels(as_plain(cells.get(columns.labels))) if columns.labels else []
     metadata = {
-        new or "unnamed": value
+        new: value
         for name, new in columns.metadata.items()
-        if (value := cells.get(name)) is not None and (not isinstance(value, str) or value.strip())
+        if (value := as_plain(cells.get(name))) is not None
+        and (not isinstance(value, str) or value.strip())
     }
     return Entry(
         key, row.text, at, tags, None, speaker or None, metadata, former_key, row_number(row.place)

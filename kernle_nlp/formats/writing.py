@@ -103,6 +103,8 @@ def _write_excel(
         date_formats = {
             datetime.date: workbook.add_format({"num_format": "yyyy-mm-dd"}),
             datetime.datetime: workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
+            datetime.time: workbook.add_format({"num_format": "hh:mm:ss"}),
+            datetime.timedelta: workbook.add_format({"num_format": "[h]:mm:ss"}),
         }
         for index, column in enumerate(columns):
             sheet.set_column(index, index, 20 if column.kinds - {int, float} else 12)
@@ -132,6 +134,13 @@ class _Lent:
         return getattr(self.stream, method) if self.stream else lambda *_: 0
 
 
+def _fits_excel(value: Any) -> bool:
+    """Excel has no zones, and nothing before 1900 or below zero."""
+    if isinstance(value, datetime.timedelta):
+        return value.days >= 0
+    return getattr(value, "year", 2000) > 1900 and not getattr(value, "tzinfo", None)
+
+
 def _write_cell(sheet: Any, cell: tuple[int, int], value: Any, dates: dict[Any, Any]) -> None:
     if isinstance(value, bool):
         sheet.write_boolean(*cell, value)
@@ -139,7 +148,7 @@ def _write_cell(sheet: Any, cell: tuple[int, int], value: Any, dates: dict[Any, 
         isinstance(value, float) and math.isfinite(value)
     ):
         sheet.write_number(*cell, value)
-    elif type(value) in dates and value.year > 1900 and not getattr(value, "tzinfo", None):
+    elif type(value) in dates and _fits_excel(value):
         sheet.write_datetime(*cell, value, dates[type(value)])
     elif text := as_text(value).encode(errors="backslashreplace").decode():
         if text.startswith("<r>") and text.endswith("</r>"):

@@ -81,11 +81,9 @@ def read_text(file: File) -> ReadResult:
 
 
 def read_csv(table: Table, options: ReadOptions, keys: Keys) -> ReadResult:
-    result = table_entries(table, options, keys, speaker_column="Author")
     stem = re.split(r"[/\\]", table.name)[-1].rsplit(".", 1)[0]
     channel = first_name(*_FILE_NAME.findall(stem), stem)
-    entries = [replace(e, metadata={"conversation": channel} | e.metadata) for e in result.entries]
-    return replace(result, format="Discord", entries=entries)
+    return replace(table_entries(table, options, keys, "Author", channel), format="Discord")
 
 
 def _words(content: str) -> str:

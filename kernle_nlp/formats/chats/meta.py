@@ -23,15 +23,22 @@ _NOTICE = re.compile(
     r"|(?:joined|left) the (?:group|call|video chat)|(?:added|removed) .{1,80} the group"
     r"|named the group .{1,200}|changed the (?:group photo|theme to .{1,60})"
     r"|set (?:the (?:emoji|quick reaction)|\w+ (?:own )?nickname)(?: for .{1,60})? to .{1,60}"
-    r")\.|(?:Audio call|Video chat) ended|The (?:video )?(?:call|chat) ended\."
+    r"|(?:voted for|changed \w+ vote to|removed \w+ vote for) .{1,200} in the poll"
+    r")\.|.{1,60} created a poll: .*|This poll is no longer available\."
+    r"|(?:Audio call|Video chat) ended|The (?:video )?(?:call|chat) ended\."
     r"|You are now connected on Messenger\.?"
 )
+_OPENINGS = ("You ", "Liked", "Reacted", "Audio", "Video", "The ", "This poll")
 _NOTICE_TYPES = ("Call", "Subscribe", "Unsubscribe", "placeholder")
 
 
 def find(source: Source) -> list[File]:
     return [
-        f for f in source.files if f.is_json_with("participants", "messages", "sender_?[nN]ame")
+        file
+        for file in source.files
+        if file.is_json_with("participants", "messages")
+        and (file.is_json_with("sender_name") or file.is_json_with("senderName"))
+        and file.opens_with("{")
     ]
 
 
@@ -74,8 +81,9 @@ def _is_notice(message: dict[str, Any], text: str, speaker: str) -> bool:
     if message.get("is_unsent") or message.get("isUnsent"):
         return True
     # "Mum sent a photo." is a notice only when Mum is its sender.
-    openings = ("You ", "Liked", "Reacted", "Audio", "Video", "The ", speaker.partition(" ")[0])
-    return text.startswith(openings) and bool(_NOTICE.fullmatch(text))
+    return text.startswith((*_OPENINGS, speaker.partition(" ")[0])) and bool(
+        _NOTICE.fullmatch(text)
+    )
 
 
 def _repaired(text: str) -> str:

@@ -16,6 +16,7 @@ from kernle_nlp.formats.fields import as_list, first_name, inner, numbered, text
 from kernle_nlp.formats.files import File, Source
 from kernle_nlp.formats.recognition import FolderFormat
 
+_START = re.compile(r'\s*\[.*?"type"\s*:\s*"message"', re.S)
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _LISTS = """users org_users channels groups dms mpims canvases lists integration_logs
 file_conversations huddle_transcripts""".split()
@@ -39,8 +40,7 @@ def find(source: Source) -> list[File]:
 def _recognises(file: File) -> bool:
     if not file.is_json_with("ts", "text") or file.path.stem in _LISTS:
         return False
-    start = file.start().lstrip()
-    return start.startswith("[") and bool(re.search(r'"type"\s*:\s*"message"', start))
+    return bool(_START.match(file.start()))
 
 
 def read(files: list[File], source: Source) -> ReadResult:
@@ -50,7 +50,8 @@ def read(files: list[File], source: Source) -> ReadResult:
         channel = first_name(in_channel, file.path.stem)
         for place, message in numbered(file.name, "message", file.json()):
             with result.one_entry(place):
-                if text_field(message, "subtype") not in _WRITTEN_BY_PEOPLE:
+                subtype = text_field(message, "subtype")
+                if subtype not in _WRITTEN_BY_PEOPLE or "bot_profile" in message:
                     result.skipped["notices and bots' messages"] += 1
                     continue
                 user_id = text_field(message, "user")

@@ -6,6 +6,7 @@ Recognised by the extension, by WEBVTT at the start, or by a first cue with its 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -47,14 +48,11 @@ def read(file: File) -> ReadResult:
     cues = list(_cues(captions, rolling="><c>" in text))
     named = [bool(cue.lines and _NAMED.match(cue.lines[0])) for cue in cues if not cue.speaker]
     names_in_text = 2 * sum(named) > len(named)
+    conversation = first_name(file.path.stem)
     for number, cue in enumerate(cues, 1):
         with result.one_entry(f"{file.name}, cue {number}"):
             for speaker, words in _turns(cue, names_in_text):
-                about = {
-                    "conversation": first_name(file.path.stem),
-                    "start": cue.start,
-                    "end": cue.end,
-                }
+                about = {"conversation": conversation, "start": cue.start, "end": cue.end}
                 result.add(
                     Entry(keys.next(cue.start, words), words, None, [], None, speaker, about)
                 )
@@ -77,16 +75,19 @@ def _captions(name: str, text: str) -> list[Any]:
 
 def _cues(captions: list[Any], rolling: bool) -> Iterator[_Cue]:
     """One for each voice. YouTube's rolling captions show each line again in the next cue."""
-    from webvtt import Caption
-
     shown: list[str] = []
     for caption in captions:
         for span in filter(str.strip, _VOICE.split(caption.raw_text)):
-            part = Caption(text=span.split("\n"))
-            lines = html_text(part.text).split("\n")
+            caption.lines = span.split("\n")  # making a caption costs as much as parsing one
+            lines = html_text(caption.text).split("\n")
             new = [line for line in lines if line not in shown] if rolling else lines
-            yield _Cue(caption.start, caption.end, first_name(html_text(part.voice or "")), new)
+            yield _Cue(caption.start, caption.end, _speaker(caption.voice), new)
             shown = lines
+
+
+@lru_cache(256)
+def _speaker(voice: str | None) -> str | None:
+    return first_name(html_text(voice or ""))
 
 
 def _turns(cue: _Cue, names_in_text: bool) -> Iterator[tuple[str | None, str]]:

@@ -9,8 +9,9 @@ from typing import Any
 from kernle_nlp.formats.dates import from_unix
 from kernle_nlp.formats.entries import Entry, Keys, ReadResult
 from kernle_nlp.formats.fields import as_list, first_name, inner, numbered, text_field
-from kernle_nlp.formats.files import File
-from kernle_nlp.formats.recognition import FileFormat
+from kernle_nlp.formats.files import File, Source
+from kernle_nlp.formats.merging import merged
+from kernle_nlp.formats.recognition import FileFormat, FolderFormat
 
 
 def recognises(file: File) -> bool:
@@ -77,4 +78,14 @@ def _moment(message: dict[str, Any]) -> datetime:
     return at.replace(tzinfo=timezone(offset)) if is_zone else at
 
 
-FORMATS = [FileFormat(recognises, read)]
+def find(source: Source) -> list[File]:
+    """In an export's folder, any other text or table is a file that someone sent."""
+    files = [] if source.is_one_file else source.files
+    return [file for file in files if file.path.name == "result.json" and recognises(file)]
+
+
+def read_folder(files: list[File], source: Source) -> ReadResult:
+    return merged([read(file) or ReadResult("Telegram") for file in files])
+
+
+FORMATS = [FileFormat(recognises, read), FolderFormat(find, read_folder)]

@@ -28,11 +28,16 @@ _HEADER = re.compile(
     re.M,
 )
 _LOG_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|CRITICAL|FATAL)\b")
+_LOG_LINE = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")  # Android writes no seconds
 _LONGEST_NAME = 60
 
 _PLACEHOLDER = r"<(?:[^\W\d][^<>\n]{0,60}[\s:][^<>\n]{1,200}|[^\x00-\x7f][^<>\n]{2,60})>"
+_FILE = (
+    r"(?:[A-Z]{3}-\d{8}-WA\d+\.\w*|[^\n]{1,200}\.(?i:jpe?g|png|gif|webp|heic|mp[34]|m4a|mov|opus"
+    r"|ogg|aac|wav|pdf|vcf|ics|docx?|xlsx?|pptx?|od[tsp]|txt|csv|md|json|html|epub|zip|apk))"
+)
 _ATTACHMENT = re.compile(
-    rf"(?:{_PLACEHOLDER}|[^\n]{{1,200}}\.\w{{2,5}} \([^()\d\n]{{4,40}}\)"
+    rf"(?:{_PLACEHOLDER}|{_FILE} \([^()\d\n]{{4,40}}\)"
     r"|\w{1,20}: https://maps\.google\.com/\S+)(?:\n|$)"
 )
 _EDITED = re.compile(
@@ -51,6 +56,7 @@ _NOTICES = frozenset(
     данное сообщение удалено|вы удалили данное сообщение|bu mesaj silindi|bu mesajı sildiniz
     pesan ini telah dihapus|anda menghapus pesan ini""".replace("\n    ", "|").split("|")
 )
+_NOTICE_OPENINGS = ("POLL:\n", "Messages and calls are end-to-end encrypted")
 _TITLE = re.compile(
     r"(?:WhatsApp[ -]Chat (?:with|mit|met|-)|.* WhatsApp (?:con|com|avec)) (.+?)(?: \(\d+\))?"
 )
@@ -65,6 +71,8 @@ def recognises(file: File) -> bool:
     headers = list(_HEADER.finditer(start))
     if re.search("whatsapp|_chat", file.path.name, re.I) or "end-to-end" in start[:300]:
         return True
+    if _LOG_LINE.match(start):
+        return False
     speakers = [_split(start[header.end() : header.end() + 200])[0] for header in headers]
     named = [name for name in speakers if name and not _LOG_LEVEL.search(name)]
     if re.match(r"\[\d{4}-\d\d-\d\d ", start):  # jrnl's lines open so too, but have gaps between
@@ -74,7 +82,7 @@ def recognises(file: File) -> bool:
 
 def read(file: File) -> ReadResult:
     text = file.text()
-    headers = list(_HEADER.finditer(text))
+    headers = _own_headers(text)
     written = [header["day"] or header["day2"] for header in headers]
     days = read_days(written, file.name, file.options.day_first)
     result, keys = ReadResult("WhatsApp", shared_keys=True), Keys("whatsapp")
@@ -100,6 +108,13 @@ def read(file: File) -> ReadResult:
     return result
 
 
+def _own_headers(text: str) -> list[re.Match[str]]:
+    """A line in another style was typed or pasted, and is a part of its message."""
+    headers = list(_HEADER.finditer(text))
+    styles = [(h["bracket"], "/" in (h["day"] or h["day2"])) for h in headers]
+    return [header for header, style in zip(headers, styles, strict=True) if style == styles[0]]
+
+
 def _split(message: str) -> tuple[str | None, str]:
     """A notice has no speaker, though it may quote a group's name that has a colon in it."""
     name, colon, body = message.partition(":")
@@ -114,12 +129,13 @@ def _words(body: str, header: str) -> str:
     if not body.isascii():
         if header.startswith(_NOTICE_MARK) or (body[0] == _NOTICE_MARK and "[" in header):
             body = body.partition(_NOTICE_MARK)[0]  # a caption stands before the notice
+            body = re.sub(rf"^{_FILE}(?: •)? *$", "", body)
         body = _MARKS.sub("", re.sub(f"{_NOTICE_MARK}<[^<>]*>$", "", body)).strip()
-    if attachment := _ATTACHMENT.match(body):
+    if ("<" in body or "(" in body or "/" in body) and (attachment := _ATTACHMENT.match(body)):
         body = body[attachment.end() :]
     if body.endswith(">"):
         body = _EDITED.sub("", body)
-    is_notice = body.lower().rstrip(".") in _NOTICES or body.startswith("POLL:\n")
+    is_notice = body.lower().rstrip(".") in _NOTICES or body.startswith(_NOTICE_OPENINGS)
     return "" if is_notice else body.strip()
 
 

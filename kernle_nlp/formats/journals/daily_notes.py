@@ -5,7 +5,7 @@ Recognised by the extension. Beside tables, a note must have a date too: a READM
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import cached_property
 from typing import Any
@@ -21,6 +21,7 @@ from kernle_nlp.formats.files import File, Source, extension
 from kernle_nlp.formats.journals import note_names
 from kernle_nlp.formats.journals.note_names import Named
 from kernle_nlp.formats.journals.note_text import read_note
+from kernle_nlp.formats.journals.prompts import answers, recurring_prompts
 from kernle_nlp.formats.recognition import FolderFormat
 from kernle_nlp.formats.table import FORMATS as TABLE_FORMATS
 
@@ -48,7 +49,7 @@ def find(source: Source) -> list[File]:
 def read(files: list[File], source: Source) -> ReadResult:
     if source.options.date_pattern:
         note_names.compile_pattern(source.options.date_pattern)  # refused once, not for each note
-    vault, undated = _Vault(source, files), []
+    vault, undated, notes = _Vault(source, files), [], []
     result, keys = ReadResult("daily notes", shared_keys=True), Keys("daily")
     for file in sorted(files, key=lambda file: file.path):
         if reason := vault.why_no_note(file):
@@ -63,16 +64,20 @@ def read(files: list[File], source: Source) -> ReadResult:
             elif extension(file.path) == "org":
                 raise ValueError("Org files are not read; convert it to Markdown")
             else:
-                note = read_note(body, "journals" in file.path.parts, vault.template_lines)
+                note = read_note(body, "journals" in file.path.parts)
                 # The folder and the weekday are not in the key, so notes can be moved and renamed.
                 key = keys.next(named.at.isoformat()[:10], named.title)
                 tags = tag_list(_stated_tags(front_matter) + note.tags)
-                result.add(Entry(key, "\n".join(note.lines), named.at, tags))
+                notes.append((file, note.lines, Entry(key, "", named.at, tags)))
     if undated:
-        if not (result.entries or result.unreadable or "entries without text" in result.skipped):
+        if not (notes or result.unreadable):
             raise _nothing_dated(source, undated[0])
         result.skipped["notes without a date"] = len(undated)
-    result.entries.sort(key=lambda entry: str(entry.at))
+    notes.sort(key=lambda note: str(note[2].at))
+    template = vault.template_lines | recurring_prompts([lines for _, lines, _ in notes])
+    for file, lines, entry in notes:
+        with result.one_entry(file.name):
+            result.add(replace(entry, text="\n".join(answers(lines, template))))
     return result
 
 
@@ -115,9 +120,12 @@ class _Vault:
     @cached_property
     def template_lines(self) -> set[str]:
         lines = set()
-        for file in filter(self._is_template, self.files):
-            with suppress(ValueError):
-                lines.update(read_note(_split(file, [])[1]).lines)
+        for file in self.files:
+            if (is_template := self._is_template(file)) or file.parts[0] == "pages":
+                with suppress(ValueError):
+                    body = _split(file, [])[1]
+                    if is_template or "template::" in body:  # Logseq's mark, on any page
+                        lines.update(read_note(body).lines)
         return lines
 
     @cached_property

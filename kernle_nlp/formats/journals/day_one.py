@@ -28,7 +28,7 @@ def find(source: Source) -> list[File]:
             file.is_json_with("creationDate")
             or (file.is_json_with("metadata") and _EMPTY.search(file.start()))
         )
-        and file.start().lstrip().startswith("{")
+        and file.opens_with("{")
     ]
 
 

@@ -15,7 +15,8 @@ from kernle_nlp.formats.recognition import FolderFormat
 
 
 def find(source: Source) -> list[File]:
-    return [file for file in source.files if file.is_json_with("(?:date_journal|dateOfJournal)")]
+    keys = "date_journal", "dateOfJournal"
+    return [file for file in source.files if any(map(file.is_json_with, keys))]
 
 
 def read(files: list[File], source: Source) -> ReadResult:

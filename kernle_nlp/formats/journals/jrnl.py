@@ -9,6 +9,7 @@ from contextlib import suppress
 from datetime import date, datetime
 from typing import Any
 
+from kernle_nlp.errors import KernleError
 from kernle_nlp.formats.dates import DAY_ORDER_HINT, day_comes_first, read_date
 from kernle_nlp.formats.entries import Entry, Keys, ReadResult
 from kernle_nlp.formats.fields import as_list, inner, numbered, tag_list, text_field
@@ -16,6 +17,7 @@ from kernle_nlp.formats.files import File
 from kernle_nlp.formats.recognition import FileFormat
 
 _HEADER = re.compile(r"^\[((?=[^\]\n]{0,40}\d{4})[^\[\]\n]{6,40}\d:\d\d[^\[\]\n]{0,12})\] ?", re.M)
+_FERNET_TOKEN = re.compile(r"gAAAAA[\w=-]{90,}\s*")
 _TAG = re.compile(r"(?<!\S)[@#][-+*#/\w]+")
 
 
@@ -36,6 +38,20 @@ def read_text(file: File) -> ReadResult:
         title = title.rstrip().removesuffix(" *")  # a star marks a favourite
         items.append({"date": written, "title": title, "body": body, "tags": tags})
     return _read(file, items, is_table=False)
+
+
+def is_encrypted(file: File) -> bool:
+    return file.kind in ("txt", "", "jrnl") and bool(_FERNET_TOKEN.fullmatch(file.start()))
+
+
+def refuse_encrypted(file: File) -> ReadResult:
+    raise KernleError(
+        f"{file.name} is encrypted", "if it is jrnl's, give what jrnl --format json writes"
+    )
+
+
+def is_json(file: File) -> bool:
+    return file.is_json_with("entries", "tags") or file.is_json_with("entries", "body")
 
 
 def read_json(file: File) -> ReadResult | None:
@@ -79,7 +95,6 @@ def _moment(written: str, day_first: bool | None) -> datetime | date:
 
 FORMATS = [
     FileFormat(is_text, read_text),
-    FileFormat(
-        lambda file: file.is_json_with("entries") and file.is_json_with("(?:tags|body)"), read_json
-    ),
+    FileFormat(is_json, read_json),
+    FileFormat(is_encrypted, refuse_encrypted),
 ]

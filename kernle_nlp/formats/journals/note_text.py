@@ -1,7 +1,6 @@
 """The writer's words in a note, without what Obsidian, Logseq and their plugins add to Markdown."""
 
 import re
-from collections.abc import Container
 from dataclasses import dataclass
 
 from kernle_nlp.formats.markup import Block, markdown_blocks, without_tasks
@@ -41,9 +40,9 @@ class NoteText:
     tags: list[str]
 
 
-def read_note(body: str, is_logseq: bool = False, template: Container[str] = ()) -> NoteText:
+def read_note(body: str, is_logseq: bool = False) -> NoteText:
     """Headings and open tasks go: they mostly come from a template, and "Gratitude" would sway
-    every day. So do the lines of `template`.
+    every day.
     """
     tags: list[str] = []
     source = [_source_line(line, tags) for line in _without_hidden(body).split("\n")]
@@ -53,7 +52,7 @@ def read_note(body: str, is_logseq: bool = False, template: Container[str] = ())
             line = " ".join(_IN_LINE.sub("", line).split())
             tags += (tag.replace(_SPACE_IN_TAG, " ") for tag in _TAG.findall(line))
             line = _without_closing_tags(line).replace(_SPACE_IN_TAG, " ")
-            if not (block.is_heading or line in template or _FURNITURE.fullmatch(line)):
+            if not (block.is_heading or _FURNITURE.fullmatch(line)):
                 lines.append(line)
     return NoteText(lines, tags)
 

@@ -51,6 +51,8 @@ def read_json(name: str, stream: IO[bytes], options: ReadOptions) -> Table:
     document = _load_json(name, stream, options.encoding)
     if isinstance(document, dict):  # {"data": [...]}, as web services wrap their rows
         lists = [v for v in document.values() if v and isinstance(v, list) and type(v[0]) is dict]
+        if len(lists) > 1:  # a request to a language model has its tools beside its messages
+            lists = [rows for rows in lists if "role" in rows[0] and "content" in rows[0]]
         document = lists[0] if len(lists) == 1 else document
     items = document if isinstance(document, list) else [document]
     return _table(name, (_row(number, item, options) for number, item in enumerate(items, 1)))

@@ -23,6 +23,8 @@ _ARROW_TYPES = {
     frozenset({int, float}): pyarrow.float64(),
     frozenset({datetime.date}): pyarrow.date32(),
     frozenset({datetime.datetime}): pyarrow.timestamp("us"),
+    frozenset({datetime.time}): pyarrow.time64("us"),
+    frozenset({datetime.timedelta}): pyarrow.duration("us"),
     frozenset({tuple}): pyarrow.list_(pyarrow.string()),
     frozenset({Aspect}): pyarrow.list_(
         pyarrow.struct(

@@ -1,0 +1,155 @@
+"""Reading a chat, against scoring it, and against reading a tenth of it.
+
+python benchmarks/chat_reading.py [--messages 200000] [--scored 200000] [FORMAT...]
+
+The messages are the project's example texts, each made unique, so that the detector's memory of
+repeats doesn't help it. With a smaller --scored, the time to score is scaled up from that many.
+"""
+
+import argparse
+import csv
+import io
+import json
+import random
+import tempfile
+import zipfile
+from collections import defaultdict
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from timing import machine, median_seconds
+
+from kernle_nlp import detect_many
+from kernle_nlp.formats.inputs import ReadOptions, read_entries
+
+DIARY = Path(__file__).parent.parent / "data/journal/fictional-diary.json"
+NAMES = ["Ana", "Ben", "Chidi"]
+
+
+def messages(count):
+    """Of 3 to 14 words, a few minutes apart."""
+    entries = json.loads(DIARY.read_bytes())["entries"]
+    words = " ".join(f"{entry['title']} {entry['body']}" for entry in entries).split()
+    rng, at = random.Random(0), datetime(2019, 1, 1, tzinfo=UTC)
+    for _ in range(count):
+        at += timedelta(seconds=rng.randint(1, 1200))
+        starts = [rng.randrange(len(words) - 7) for _ in range(2)]
+        text = " ".join(w for start in starts for w in words[start : start + rng.randint(2, 7)])
+        yield at, rng.choice(NAMES), text
+
+
+def whatsapp(chat):
+    return "".join(f"{at:%m/%d/%y, %I:%M %p} - {name}: {text}\n" for at, name, text in chat)
+
+
+def telegram(chat):
+    items = [
+        {"id": n, "type": "message", "date": at.isoformat()[:19],
+         "date_unixtime": str(int(at.timestamp())), "from": name, "from_id": f"user{name}",
+         "text": text, "text_entities": [{"type": "plain", "text": text}]}
+        for n, (at, name, text) in enumerate(chat)
+    ]  # fmt: skip
+    return json.dumps({"name": "Chat", "type": "private_group", "id": 1, "messages": items})
+
+
+def messenger(chat):
+    items = [
+        {"sender_name": name, "timestamp_ms": int(at.timestamp() * 1000), "content": text}
+        for at, name, text in reversed(chat)
+    ]
+    return json.dumps({"participants": [{"name": name} for name in NAMES], "messages": items})
+
+
+def slack(chat):
+    days, packed = defaultdict(list), io.BytesIO()
+    for at, name, text in chat:
+        message = {"type": "message", "user": name, "text": text, "ts": f"{at.timestamp():.6f}"}
+        days[at.date()].append(message)
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("users.json", json.dumps([{"id": name, "name": name} for name in NAMES]))
+        for day, items in days.items():
+            archive.writestr(f"general/{day}.json", json.dumps(items))
+    return packed.getvalue()
+
+
+def discord_json(chat):
+    items = [
+        {"id": str(n), "type": "Default", "timestamp": at.isoformat(), "content": text,
+         "author": {"id": name, "name": name}, "attachments": [], "reactions": []}
+        for n, (at, name, text) in enumerate(chat)
+    ]  # fmt: skip
+    return json.dumps({"guild": {"name": "Club"}, "channel": {"name": "chat"}, "messages": items})
+
+
+def discord_csv(chat):
+    file = io.StringIO()
+    rows = ([name, name, at.isoformat(), text, "", ""] for at, name, text in chat)
+    header = ["AuthorID", "Author", "Date", "Content", "Attachments", "Reactions"]
+    csv.writer(file).writerows([header, *rows])
+    return file.getvalue()
+
+
+def discord_text(chat):
+    head = f"{'=' * 62}\nGuild: Club\nChannel: chat\n{'=' * 62}\n\n"
+    return head + "".join(f"[{at:%m/%d/%Y %I:%M %p}] {name}\n{text}\n\n" for at, name, text in chat)
+
+
+def webvtt(chat):
+    def clock(second):
+        return f"{second // 3600:02}:{second // 60 % 60:02}:{second % 60:02}.000"
+
+    cues = (f"{clock(n)} --> {clock(n + 1)}\n<v {m[1]}>{m[2]}</v>" for n, m in enumerate(chat))
+    return "\n\n".join(["WEBVTT", *cues])
+
+
+def roles(chat):
+    return json.dumps([{"role": name, "content": text} for _, name, text in chat])
+
+
+FILES = {
+    "whatsapp.txt": whatsapp,
+    "telegram.json": telegram,
+    "messenger.json": messenger,
+    "slack.zip": slack,
+    "discord.json": discord_json,
+    "discord.csv": discord_csv,
+    "discord.txt": discord_text,
+    "meeting.vtt": webvtt,
+    "roles.json": roles,
+}
+
+
+def seconds_to_read(path, chat, repeats):
+    content = FILES[path.name](chat)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+    def read():
+        result = read_entries(path, ReadOptions())
+        assert len(result.entries) + result.skipped.total() == len(chat)
+
+    return median_seconds(read, repeats)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*", metavar="FILE", help=", ".join(FILES))
+    parser.add_argument("--messages", type=int, default=200_000)
+    parser.add_argument("--scored", type=int)
+    parser.add_argument("--repeats", type=int, default=3)
+    asked = parser.parse_args()
+    chat = list(messages(asked.messages))
+    texts = [text for _, _, text in chat[: asked.scored]]
+    list(detect_many(["Load the model first."]))
+    scoring = median_seconds(lambda: list(detect_many(texts)), 1) * len(chat) / len(texts)
+    print(f"{machine()}\nScoring {len(chat):,} messages: {scoring:.1f} s (from {len(texts):,})")
+    print("| File | Seconds to read | Share of scoring | Times a tenth of the messages |")
+    print("|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        for name in asked.files or FILES:
+            tenth = seconds_to_read(Path(folder, name), chat[: len(chat) // 10], asked.repeats)
+            whole = seconds_to_read(Path(folder, name), chat, asked.repeats)
+            print(f"| {name} | {whole:.2f} | {whole / scoring:.1%} | {whole / tenth:.1f} |")
+
+
+if __name__ == "__main__":
+    main()
