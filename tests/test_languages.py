@@ -50,12 +50,29 @@ def test_each_language_is_identified_however_it_is_typed():
         )
         assert {identified(each) for each in retyped} == {code}, text
     assert identified("今天的meeting太累了") == "zh"
+    assert identified("aaj meeting bahut lambi thi yaar") == "hi"
+
+
+def test_a_word_or_two_are_not_taken_for_a_rare_language():
+    assert identified("schlecht") == "de"
+    assert identified("ахахах ору") in ("ru", "uk", "bg")
+    assert identified("খুশি") == "bn"
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        *["so sad", "ugh", "lol omg", "😭", "Café time", "nooooo whyyyy", "5/10", "N/A"],
+        *[
+            "so sad",
+            "groggy, listless",
+            "ugh",
+            "lol omg",
+            "😭",
+            "Café time",
+            "nooooo whyyyy",
+            "5/10",
+            "N/A",
+        ],
         *[
             r"no idea ¯\_(ツ)_/¯",
             "We flew to 東京 and loved it",

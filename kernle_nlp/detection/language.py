@@ -29,6 +29,12 @@ _SHORTHAND = frozenset(
     """af bff brb btw fml ftw fyi gg idc idk ikr imho imo irl jk lmk ngl nvm ok omfg omg pls plz rn
     smh tbh thx tldr ty wth xd""".split()
 )
+# The identifier knows Hindi only in its own script, but chat often has it in Latin letters.
+_HINDI_GRAMMAR = frozenset(
+    """aaj accha acha apna apni aur bahut bhai bhi bohot gaya gaye gayi hai hain hoga hoon hua kaise
+    kuch kya kyu kyun liye mujhe nahi nahin nhi raha rahe rahi sab tha thi uska uski wala wale
+    yaar""".split()
+)
 # Scripts that give their language away. Japanese has Han characters too, so it comes first.
 _SCRIPTS = {"ja": KANA, "ko": HANGUL, "zh": HAN, "th": THAI, "el": GREEK, "he": HEBREW}
 _ONE_LANGUAGE = {code: re.compile(f"[{letters}]") for code, letters in _SCRIPTS.items()}
@@ -38,8 +44,9 @@ _COMMONEST, _COMMON = 2130, 6000
 _CLEARLY_ENGLISH, _SURELY_ENGLISH = 1.5, 3.0  # of one word, and of a text
 _OTHER_LETTER, _UNSPACED_LETTER = -0.8, -2.0
 _FOR_ENGLISH, _AGAINST_ENGLISH, _ENGLISH_BIAS = 0.6, 0.25, 1.1
+_LONE_WORD_BIAS = 0.5  # the identifier has little to go on there
 # The identifier thinks Extremaduran as likely as Spanish, so rarer languages must win by a margin.
-_RARE_MARGIN = 1.4
+_RARE_MARGIN, _LEAST_RARE_MARGIN = 1.4, 10.0
 _WIDELY_WRITTEN = frozenset(
     """ar bg cs da de el es fa fi fr he hi hr hu id it ja ko nl no pl pt ro ru sv th tr uk vi
     zh""".split()
@@ -63,11 +70,14 @@ def language_of(text: str) -> str:
         return ENGLISH
     if others and -foreign >= len(weights):  # not just a borrowed word or two
         return _by_script(others) or _identified(others)[0]
+    if len(_HINDI_GRAMMAR.intersection(words)) >= max(2, len(weights) / 10):
+        return "hi"
     if _is_english_with_borrowings(words):
         return ENGLISH
     language, lead = _identified(words)
     tilt = sum(weight * (_FOR_ENGLISH if weight > 0 else _AGAINST_ENGLISH) for weight in weights)
-    return ENGLISH if tilt + _ENGLISH_BIAS > lead else language
+    bias = _ENGLISH_BIAS + _LONE_WORD_BIAS * (len(weights) == 1)
+    return ENGLISH if tilt + bias > lead else language
 
 
 def _is_english_with_borrowings(words: list[str]) -> bool:
@@ -123,8 +133,9 @@ def _identified(words: list[str]) -> tuple[str, float]:
     english = next(score for code, score in ranked if code == ENGLISH)
     first = next(pair for pair in ranked if pair[0] not in _NOT_FOREIGN)
     wide = next(pair for pair in ranked if pair[0] in _WIDELY_WRITTEN)
-    lead = max(wide[1] - english, first[1] - english - 2 * _RARE_MARGIN * unit) / unit
-    return first[0] if first[1] - wide[1] > _RARE_MARGIN * unit else wide[0], lead
+    margin = max(_RARE_MARGIN * unit, _LEAST_RARE_MARGIN)
+    lead = max(wide[1] - english, first[1] - english - 2 * margin) / unit
+    return first[0] if first[1] - wide[1] > margin else wide[0], lead
 
 
 @cache
