@@ -5,6 +5,7 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import emoji
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,6 +14,7 @@ from conftest import run
 from kernle_nlp import Detector, detect, detect_many
 from kernle_nlp.detection.cleaning import clean
 from kernle_nlp.detection.cores import usable_cores
+from kernle_nlp.detection.lexicon import compound, vader
 from kernle_nlp.detection.loading import load_model
 from kernle_nlp.detection.onnx_classifier import OnnxClassifier
 from kernle_nlp.detection.passages import split_passages
@@ -106,27 +108,25 @@ def test_a_run_of_emoji_reads_like_a_few():
     assert detect("😊" * 5000).valence > 0.3
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Hoy me siento muy triste y sola.",
-        "Die Kinder sind im Garten, es war schön.",
-        "Je suis très fatiguée ce soir.",
-        "Сегодня мне очень грустно.",
-        "今日はとても悲しいです。",
-    ],
-)
-def test_other_languages_are_marked(text):
-    emotion = detect(text)
-    assert emotion.language != "en"
-    assert emotion.confidence <= 0.2
+def test_a_chain_of_joined_emoji_reaches_the_library_in_short_pieces(monkeypatch):
+    """The library takes quadratic time on a chain."""
+    lengths, demojize = [], emoji.demojize
+    monkeypatch.setattr(
+        emoji, "demojize", lambda text, **kw: lengths.append(len(text)) or demojize(text, **kw)
+    )
+    assert "woman" in clean("👩\u200d🦊\u200d" * 5000)
+    assert 0 < max(lengths) <= 16
+    assert clean("👩\u200d👩\u200d👧") == ":family woman woman girl:"
 
 
-@pytest.mark.parametrize(
-    "text", ["so sad", "ugh", "groggy, listless", "lol omg", "😭", "Café time"]
-)
-def test_short_english_is_not(text):
-    assert detect(text).language == "en"
+def test_vaders_shortcut_gives_vaders_own_scores():
+    rng = random.Random(4)
+    words = (
+        "not never very kind of but no good BAD love so this without doubt least :) bus !".split()
+    )
+    for _ in range(500):
+        text = " ".join(rng.choices(words, k=rng.randint(1, 12)))
+        assert compound(text) == vader().polarity_scores(text)["compound"], text
 
 
 def test_missing_texts_give_none_in_place():

@@ -18,15 +18,9 @@ _ASPECT_DTYPES |= {"understood": bool}
 
 
 def detected(
-    frame: pd.DataFrame,
-    texts: pd.Series,
-    detector: Detector,
-    language: str | None = None,
-    aspects: bool = False,
-    scores: bool = False,
+    frame: pd.DataFrame, texts: pd.Series, detector: Detector, asked: Asked
 ) -> pd.DataFrame:
     """A copy of the frame with a batch's columns, which are missing for a blank text."""
-    asked = Asked(language, aspects, scores)
     kinds = result_columns(asked, detector.router.tags)
     rows = [result and result_values(result, asked) for result in score(detector, asked, texts)]
     names, moved = without_clashes(list(kinds), frame.columns)
