@@ -63,24 +63,28 @@ def _student() -> Stage:
         encoder="sentence-transformers/all-MiniLM-L6-v2",
         layers=6,
         frozen_layers=1,
-        epochs=3,
-        batch_size=32,
+        epochs=5,
+        batch_size=64,
         max_tokens=96,
-        encoder_rate=2e-4,
+        encoder_rate=2.8e-4,
         head_rate=2.5e-3,
         passes={
             "goemotions": 0.5,
-            "empathetic": 0.2,
+            "empathetic": 0.25,
             "empathetic-facts": 1.4,
             "emobank": 1.1,
             "vader": 0.25,
-            "dynasent": 0.65,
+            "dynasent": 0.6,
+            "xed": 0.4,
+            "reman": 0.6,
+            "isarcasm": 0.3,
+            "ntrex-english": 0.5,
             "glasgow": 0.5,
             "lexicon": 0.6,
             "lemotif": 0.4,
-            "examples": 1.2,
-            "everyday": 1.2,
-            "kinds": 1.5,
+            "examples": 1.0,
+            "everyday": 1.0,
+            "kinds": 1.3,
             "mams": 1.3,
             "tsa-md": 0.8,
             "newsmtsc": 0.05,
@@ -142,7 +146,7 @@ def _multilingual() -> Stage:
 @dataclass(frozen=True)
 class Recipe:
     student: Stage = field(default_factory=_student)
-    teacher: Stage | None = None
+    teacher: Stage | None = field(default_factory=_teacher)
     # A multilingual student also learns from an English model, and keeps its encoder for recall.
     multilingual: bool = False
 
