@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from kernle_nlp.detection.detector import Detector, aspects, detect, detect_many
     from kernle_nlp.mood.trajectory import Trajectory
     from kernle_nlp.recall.hits import Hit, Hits
+    from kernle_nlp.stack.stacks import delete_stack, list_stacks
+    from kernle_nlp.store.listing import StackInfo
     from kernle_nlp.topics.records import Mention, Topic
 
 __all__ = [
@@ -45,13 +47,16 @@ __all__ = [
     "NotFound",
     "ProvenanceError",
     "SelfNarrative",
+    "StackInfo",
     "StoredEmotion",
     "Topic",
     "Trajectory",
     "aspects",
+    "delete_stack",
     "detect",
     "detect_file",
     "detect_many",
+    "list_stacks",
     "priority",
 ]
 
@@ -60,6 +65,8 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Loaded on first use, so that detection never imports the store, nor the store onnxruntime.
 _LAZY = {
+    **dict.fromkeys(["delete_stack", "list_stacks"], "stack.stacks"),
+    "StackInfo": "store.listing",
     "Kernle": "api",
     "detect_file": "batch.files",
     "FileSummary": "batch.summary",

@@ -3,29 +3,32 @@
 from __future__ import annotations
 
 import os
-import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Self, Unpack
 
 from kernle_nlp import checks, compat
 from kernle_nlp.checks import When
-from kernle_nlp.errors import KernleWarning
 from kernle_nlp.formats.table import ReadOptions
 from kernle_nlp.mood.summary import Summary
 from kernle_nlp.progress import Progress, no_progress
 from kernle_nlp.psyche.themes import NarrativeThemes
 from kernle_nlp.records import Epoch, Memory, SelfNarrative
-from kernle_nlp.selection import SelectionArguments, select
+from kernle_nlp.selection import Selection, SelectionArguments, select
 from kernle_nlp.stack import (
     anxiety,
     beliefs,
     browsing,
+    captures,
+    editing,
     emotions,
     exports,
+    forgetting,
     memories,
     narratives,
+    notices,
+    redetection,
     working_memory,
     working_state,
 )
@@ -37,7 +40,7 @@ if TYPE_CHECKING:
     from kernle_nlp.mood.trajectory import Trajectory
     from kernle_nlp.recall.drift import NarrativeCheck
     from kernle_nlp.recall.hits import Hits
-    from kernle_nlp.stack.imports import ImportReport
+    from kernle_nlp.stack.imports.report import ImportReport
     from kernle_nlp.stack.recall import Mood
     from kernle_nlp.topics.collection import Collection
     from kernle_nlp.topics.records import Topic
@@ -45,13 +48,6 @@ if TYPE_CHECKING:
 Words = list[str] | None
 Metadata = Mapping[str, Any] | None
 Location = str | os.PathLike[str]
-
-
-def _lacking(**given: object) -> None:
-    """Warn of each of kernle 0.15's arguments that would have done something there."""
-    for name in (name for name, value in given.items() if value):
-        effect = "is stored, but not checked" if name == "derived_from" else "has no effect"
-        warnings.warn(f"{name} {effect} in kernle-nlp", KernleWarning, stacklevel=3)
 
 
 class Kernle:
@@ -74,7 +70,7 @@ class Kernle:
         embedder: Location | None = None,
         progress: Progress = no_progress,
     ) -> None:
-        _lacking(storage=storage, checkpoint_dir=checkpoint_dir)
+        compat.warn_of_lacking(storage=storage, checkpoint_dir=checkpoint_dir)
         self._stack = Stack(stack_id, clock, model, embedder, progress)
         self.stack_id = self._stack.name
         self.path = self._stack.store.path
@@ -89,6 +85,10 @@ class Kernle:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _select(self, **given: Unpack[SelectionArguments]) -> Selection:
+        notices.warn_reader(self._stack, chosen := select(**given))
+        return chosen
+
     # Memories
 
     def episode(
@@ -101,7 +101,7 @@ class Kernle:
         metadata: Metadata = None,
     ) -> str:  # fmt: skip
         """Record what was tried and how it went. The emotion that isn't given is detected."""
-        _lacking(derived_from=derived_from)
+        compat.warn_of_lacking(derived_from=derived_from)
         episode = memories.draft_episode(
             self._stack, objective, outcome, lessons, at=at, key=key, tags=tags,
             emotion=emotions.given_emotion(valence, arousal, emotional_tags),
@@ -133,7 +133,7 @@ class Kernle:
         metadata: Metadata = None,
     ) -> str:  # fmt: skip
         """Record a note. With a `key` that was used before, nothing is added."""
-        _lacking(derived_from=derived_from)
+        compat.warn_of_lacking(derived_from=derived_from)
         note = memories.draft_note(
             self._stack, content, type, at=at, key=key, tags=tags,
             emotion=emotions.given_emotion(valence, arousal, emotional_tags),
@@ -141,6 +141,15 @@ class Kernle:
             context=context, context_tags=context_tags, source_type=source_type, metadata=metadata,
         )  # fmt: skip
         return memories.remember(self._stack, note, auto_detect)
+
+    def add_messages(
+        self, messages: Iterable[Mapping[str, Any]], *, conversation: str | None = None,
+        source: str | None = None, tags: Words = None, metadata: Metadata = None,
+    ) -> list[str]:  # fmt: skip
+        """Store messages with a `role` and a `content`, all or none. A retry adds nothing."""
+        from kernle_nlp.stack.messages import add
+
+        return add(self._stack, messages, conversation, source, tags, metadata)
 
     def get(self, memory_id: str) -> Memory | None:
         """Any memory, by its id."""
@@ -150,7 +159,25 @@ class Kernle:
         self, *, limit: int | None = None, offset: int = 0, **selection: Unpack[SelectionArguments]
     ) -> list[Memory]:
         """The selected memories, the newest first; all of them unless there is a `limit`."""
-        return browsing.listed(self._stack, select(**selection), limit, offset)
+        return browsing.listed(self._stack, self._select(**selection), limit, offset)
+
+    def counts(self, by: str, **selection: Unpack[SelectionArguments]) -> dict[str | None, int]:
+        """How many of the selected memories have each value of a field, the most first."""
+        return browsing.counts(self._stack, self._select(**selection), by)
+
+    def edit(
+        self, memory_id: str, text: str | None = None, *, at: When | None = None,
+        tags: Words = None, metadata: Metadata = None, speaker: str | None = None,
+        outcome: str | None = None, lessons: Words = None, valence: float | None = None,
+        arousal: float | None = None, emotional_tags: Words = None,
+    ) -> Memory:  # fmt: skip
+        """Replace the parts that are given. For a new text, what was detected is detected again.
+
+        `metadata` sets the keys that it has, and removes those whose value is None.
+        """
+        changes = editing.checked_changes(text, at, tags, metadata, speaker, outcome, lessons)
+        given = emotions.given_emotion(valence, arousal, emotional_tags)
+        return editing.edit(self._stack, memory_id, changes, given)
 
     def reflect(self, episode_id: str, lessons: list[str]) -> str:
         """Add lessons to an episode."""
@@ -158,11 +185,18 @@ class Kernle:
 
     def forget(self, memory_id: str) -> list[str]:
         """Erase a memory from the file, with any raw capture it came from. Returns the ids."""
-        return memories.forget(self._stack, memory_id)
+        return forgetting.forget(self._stack, memory_id)
+
+    def forget_all(
+        self, *, dry_run: bool = False, **selection: Unpack[SelectionArguments]
+    ) -> list[str]:
+        """Erase the selected memories, and return their ids. With `dry_run`, only return them."""
+        forgetting.refuse_empty_parts(selection)
+        return forgetting.forget_all(self._stack, self._select(**selection), dry_run)
 
     def raw(self, blob: str, source: str = "unknown", *, tags: Words = None) -> str:
         """Capture a text now, to be processed later."""
-        return memories.capture(self._stack, blob, source, tags)
+        return captures.capture(self._stack, blob, source, tags)
 
     def list_raw(
         self, processed: bool | None = None, limit: int = 100, offset: int = 0
@@ -176,12 +210,12 @@ class Kernle:
         return compat.raw(capture) if capture else None
 
     def process_raw(self, raw_id: str, as_type: str, **fields: Any) -> str:
-        """Make a capture into an "episode" or a "note", with any of that method's main fields."""
+        """Make a capture into an "episode" or a "note", with any of that method's arguments."""
         return self.process_raws([raw_id], as_type, **fields)[0]
 
     def process_raws(self, raw_ids: list[str], as_type: str, **fields: Any) -> list[str]:
         """The same for several captures: all of them, or none."""
-        return memories.process_captures(self._stack, raw_ids, as_type, **fields)
+        return captures.process(self._stack, raw_ids, as_type, **fields)
 
     def belief(
         self, statement: str, type: str = "fact", confidence: float = 0.8,
@@ -196,7 +230,7 @@ class Kernle:
 
     def beliefs_batch(self, beliefs: list[dict[str, Any]]) -> list[str]:
         """Add several, each a dict of `belief`'s arguments: all of them, or none."""
-        _lacking(derived_from=any(belief.get("derived_from") for belief in beliefs))
+        compat.warn_of_lacking(derived_from=any(belief.get("derived_from") for belief in beliefs))
         return add_beliefs(self._stack, beliefs)
 
     def supersede_belief(
@@ -228,15 +262,18 @@ class Kernle:
             self._stack, episode_id, emotions.given_emotion(valence, arousal, tags)
         )
 
-    def redetect(self) -> int:
-        """Rescore what another model detected. Returns how many memories that was."""
-        return emotions.redetect(self._stack)
+    def redetect(self, all: bool = False) -> int:
+        """Rescore what another model detected, and return how many memories that was.
+
+        The shipped models replace what a model of your own detected only with `all=True`.
+        """
+        return redetection.redetect(self._stack, all)
 
     def get_emotional_summary(
         self, days: int = 7, **selection: Unpack[SelectionArguments]
     ) -> Summary:
         """The mean mood of the past days, its leading tags, and each day's mean."""
-        return browsing.summary(self._stack, select(**selection), days)
+        return browsing.summary(self._stack, self._select(**selection), days)
 
     def search_by_emotion(
         self, valence_range: Sequence[float] | None = None,
@@ -245,7 +282,9 @@ class Kernle:
     ) -> list[compat.EmotionHit]:  # fmt: skip
         """Episodes and notes within the bounds and with any of the tags, the newest first."""
         ranges = {"valence_range": valence_range, "arousal_range": arousal_range}
-        found = browsing.by_emotion(self._stack, select(tags=tags, **ranges, **selection), limit)
+        found = browsing.by_emotion(
+            self._stack, self._select(tags=tags, **ranges, **selection), limit
+        )
         return list(map(compat.emotion_hit, found))
 
     def get_mood_relevant_memories(
@@ -254,7 +293,7 @@ class Kernle:
     ) -> list[compat.EmotionHit]:  # fmt: skip
         """Episodes and notes, the closest in feeling first."""
         mood = current_valence, current_arousal
-        found = browsing.by_mood(self._stack, select(**selection), *mood, limit)
+        found = browsing.by_mood(self._stack, self._select(**selection), *mood, limit)
         return list(map(compat.emotion_hit, found))
 
     def trajectory(
@@ -286,7 +325,7 @@ class Kernle:
     def _collection(self, **selection: Unpack[SelectionArguments]) -> Collection:
         from kernle_nlp.stack.topics import collection
 
-        return collection(self._stack, select(**selection))
+        return collection(self._stack, self._select(**selection))
 
     def report(
         self, output: Location, period: str | None = None, since: When | None = None,
@@ -311,7 +350,7 @@ class Kernle:
         """Memories that fit a topic and a mood, given as (valence, arousal) or in words."""
         from kernle_nlp.stack import recall
 
-        chosen = select(
+        chosen = self._select(
             kinds=kinds, since=since, until=until, tags=tags, labels=labels, where=where,
             valence_range=valence_range, arousal_range=arousal_range, epoch=epoch,
         )  # fmt: skip
@@ -327,7 +366,7 @@ class Kernle:
         """Episodes, notes and beliefs by topic alone. `min_score` is a least cosine similarity."""
         from kernle_nlp.stack import recall
 
-        found = recall.search(self._stack, select(**selection), query, limit, min_score)
+        found = recall.search(self._stack, self._select(**selection), query, limit, min_score)
         return list(map(compat.found, found))
 
     def load(
@@ -338,10 +377,10 @@ class Kernle:
         """Working memory within a budget of tokens, the most important first."""
         from kernle_nlp.stack import loading
 
-        _lacking(sync=sync)
+        compat.warn_of_lacking(sync=sync)
         selection.setdefault("epoch", epoch_id)
         longest = max_item_chars if truncate else None
-        return loading.load(self._stack, budget, longest, select(**selection), topic, mood)
+        return loading.load(self._stack, budget, longest, self._select(**selection), topic, mood)
 
     def format_memory(self, memory: WorkingMemory | None = None) -> str:
         """What `load` returned, as text ready for a prompt."""
@@ -386,7 +425,9 @@ class Kernle:
         derived_from: Words = None, source_type: str | None = None,
     ) -> str:  # fmt: skip
         """Set a drive's intensity and focus."""
-        _lacking(provenance=context or context_tags or source or derived_from or source_type)
+        compat.warn_of_lacking(
+            provenance=context or context_tags or source or derived_from or source_type
+        )
         return working_state.set_drive(self._stack, drive_type, intensity, focus_areas)
 
     def satisfy_drive(self, drive_type: str, amount: float = 0.2) -> bool:
@@ -423,7 +464,7 @@ class Kernle:
         self, task: str, pending: Words = None, context: str | None = None, sync: bool | None = None
     ) -> compat.CheckpointDict:
         """Save what is being worked on."""
-        _lacking(sync=sync)
+        compat.warn_of_lacking(sync=sync)
         saved = working_state.save_checkpoint(self._stack, task, pending, context)
         return compat.checkpoint(self.stack_id, saved)
 
@@ -475,15 +516,19 @@ class Kernle:
         self, path: Location, *, column: str | None = None, date_column: str | None = None,
         day_first: bool | None = None, moods: Mapping[str, str | float] | None = None,
         from_stack: str | None = None, encoding: str = "utf-8", format: str | None = None,
-        sheet: str | None = None, has_header: bool = True,
+        sheet: str | None = None, has_header: bool = True, date_pattern: str | None = None,
+        source: str | None = None,
     ) -> ImportReport:  # fmt: skip
-        """Import an export, a kernle 0.15 store, a journal or a table. Twice adds nothing."""
-        from kernle_nlp.stack import imports
+        """Import a journal, a chat, a table, an export or a kernle 0.15 store. Twice adds nothing.
 
-        options = ReadOptions(column, encoding, format, sheet, has_header)
-        return imports.import_file(
-            self._stack, path, options, date_column, day_first, moods, from_stack
+        `source` names it, and so says which earlier import it continues, if any.
+        """
+        from kernle_nlp.stack.imports.files import import_file
+
+        options = ReadOptions(
+            column, encoding, format, sheet, has_header, date_column, day_first, moods, date_pattern
         )
+        return import_file(self._stack, path, options, source, from_stack)
 
     def export(self, output: Location | IO[bytes]) -> int:
         """Write everything as JSON Lines. Returns the number of records."""

@@ -13,6 +13,8 @@ from kernle_nlp.records import BUILT_IN_FIELDS
 
 When = datetime | date | str
 
+_DEEPEST = 256  # what is stored must be printable within Python's limit on recursion
+
 
 def text(name: str, value: object) -> str:
     if not isinstance(value, str):
@@ -55,6 +57,10 @@ def metadata(given: Mapping[str, Any] | None) -> dict[str, Any]:
 
 
 def json_value(name: str, value: object) -> Any:
+    return json_copy(name, value, MAX_TEXT_LENGTH)
+
+
+def json_copy(name: str, value: object, longest: float = math.inf) -> Any:
     """Dates become ISO text, and numpy's numbers plain ones."""
     try:
         written = json.dumps(value, ensure_ascii=False, allow_nan=False, default=_plain)
@@ -63,12 +69,21 @@ def json_value(name: str, value: object) -> Any:
         raise InvalidInput(
             f"{name} can't be stored ({error})", "give text, numbers, lists and dicts"
         ) from error
-    if len(written) > MAX_TEXT_LENGTH:
+    if len(written) > longest:
         raise InvalidInput(
-            f"{name} has {len(written):,} characters and the limit is {MAX_TEXT_LENGTH:,}",
-            "shorten it",
+            f"{name} has {len(written):,} characters and the limit is {longest:,}", "shorten it"
         )
+    if written.count("[") + written.count("{") > _DEEPEST and _depth(copy) > _DEEPEST:
+        raise InvalidInput(f"{name} is nested over {_DEEPEST} deep", "flatten it")
     return copy
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [each for each in level if isinstance(each, dict | list)]:
+        inner = (each.values() if isinstance(each, dict) else each for each in level)
+        depth, level = depth + 1, [item for items in inner for item in items]
+    return depth
 
 
 def _plain(value: Any) -> Any:

@@ -1,15 +1,27 @@
-"""The dicts that kernle 0.15 returns, made from our records."""
+"""kernle 0.15's ways: the dicts that it returns, and the arguments that only it has a use for."""
 
 import shlex
+import warnings
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, NotRequired, TypedDict, cast
 
 from kernle_nlp.affect import Emotion
+from kernle_nlp.errors import KernleWarning
 from kernle_nlp.psyche.anxiety import LEVELS, Assessment, level_of
 from kernle_nlp.records import Checkpoint, Drive, Memory
 
 _TITLE_LENGTH = 60
+# kernle 0.15's reports give a command line beside each method, in Python too.
+_COMMANDS = {
+    "checkpoint": "checkpoint save 'What I am working on'",
+    "emergency_save": "anxiety --emergency",
+    "epoch_create": "epoch create 'The next chapter'",
+    "narrative_save": "narrative update --content 'Who I am now'",
+    "process_raw": "raw process {id} --type note",
+    "reflect": "reflect {id} --lesson 'What I learnt'",
+    "supersede_belief": "belief supersede {id} 'What I now believe' --confidence 0.8",
+}
 
 
 class Detection(TypedDict):
@@ -44,6 +56,7 @@ class Raw(TypedDict):
 
 
 class Found(TypedDict):
+    id: str
     type: str
     title: str
     content: str
@@ -128,6 +141,13 @@ class _DisplayedReport(dict[str, Any]):
         return anxiety_html(self)
 
 
+def warn_of_lacking(**given: object) -> None:
+    """For each of kernle 0.15's arguments that would have done something there."""
+    for name in (name for name, value in given.items() if value):
+        effect = "is stored, but not checked" if name == "derived_from" else "has no effect"
+        warnings.warn(f"{name} {effect} in kernle-nlp", KernleWarning, stacklevel=3)
+
+
 def iso(moment: datetime | None) -> str | None:
     return moment.isoformat() if moment else None
 
@@ -168,6 +188,7 @@ def raw(memory: Memory) -> Raw:
 
 def found(memory: Memory) -> Found:
     result = Found(
+        id=memory.id,
         type=memory.subtype if memory.kind == "note" else memory.kind,
         title=memory.text[:_TITLE_LENGTH],
         content=memory.outcome or memory.text,
@@ -252,7 +273,7 @@ def report(stack_id: str, assessment: Assessment, detailed: bool) -> Report:
                 detail=dimension.detail,
                 emoji=level_of(dimension.score).emoji,
                 advice=dimension.advice,
-                command=dimension.command and _command_line(stack_id, dimension.command),
+                command=_command_line(stack_id, dimension.method, dimension.arguments),
             )
             for name, dimension in dimensions.items()
         },
@@ -268,22 +289,27 @@ def report(stack_id: str, assessment: Assessment, detailed: bool) -> Report:
     return cast(Report, _DisplayedReport(result))
 
 
-def _command_line(stack_id: str, arguments: str) -> str:
-    return f"kernle -s {shlex.quote(stack_id)} {arguments}"
+def _command_line(stack_id: str, method: str | None, arguments: Mapping[str, Any]) -> str | None:
+    if method is None:
+        return None
+    words = _COMMANDS[method].format(id=shlex.quote(arguments.get("id", "")))
+    if "type" in arguments:
+        themes = "".join(f" --theme {shlex.quote(theme)}" for theme in arguments["themes"])
+        words += f" --type {arguments['type']}{themes}"
+    return f"kernle -s {shlex.quote(stack_id)} {words}"
 
 
 def actions(stack_id: str, assessment: Assessment, score: float) -> list[Action]:
     """What the level calls for, then what each dimension beyond Calm does, the highest first."""
     level, result = level_of(score), []
     if level is not LEVELS[0]:
-        critical = level is LEVELS[-1]
-        arguments = "anxiety --emergency" if critical else "checkpoint save 'What I am working on'"
+        method = "emergency_save" if level is LEVELS[-1] else "checkpoint"
         result.append(
             Action(
                 priority=level.priority,
                 description=level.advice,
-                command=_command_line(stack_id, arguments),
-                method="emergency_save" if critical else "checkpoint",
+                command=_command_line(stack_id, method, {}),
+                method=method,
             )
         )
     for dimension in sorted(assessment.dimensions.values(), key=lambda found: -found.score):
@@ -293,7 +319,7 @@ def actions(stack_id: str, assessment: Assessment, score: float) -> list[Action]
                 Action(
                     priority=level_of(min(dimension.score, LEVELS[2].highest)).priority,
                     description=dimension.advice,
-                    command=dimension.command and _command_line(stack_id, dimension.command),
+                    command=_command_line(stack_id, dimension.method, dimension.arguments),
                     method=dimension.method,
                 )
             )

@@ -21,6 +21,14 @@ EXPERIENCES = ("episode", "note")
 KINDS = (*EXPERIENCES, "raw", "belief", "narrative")
 # What `where` and `by` can name besides the keys of the metadata.
 BUILT_IN_FIELDS = ("speaker", "source", "language")
+# The first release noted no source for what it imported, so those get one by their key's prefix.
+FIRST_RELEASE_SOURCES = {
+    "daylio": "earlier Daylio import",
+    "jrnl": "earlier jrnl import",
+    "daily": "earlier daily notes import",
+    "dayone": "earlier Day One import",
+    "table": "earlier table import",
+}
 
 
 def new_id() -> str:
@@ -70,6 +78,8 @@ class Details(TypedDict, total=False):
     avoid: list[str]
     # Of a capture
     processed_into: list[str]
+    # Of an episode that was made from one: the whole text, which its emotion is read from
+    capture: str
     # Of a belief from kernle 0.15
     times_reinforced: int
     belief_scope: str
@@ -181,10 +191,10 @@ class Checkpoint:
 class Forgotten:
     """What is kept of an erased memory, so that no import brings it back. It holds no text."""
 
-    id: str
-    key: str | None = None  # the rest is only for an entry of a journal, chat or table
+    id: str  # a digest of the memory's
+    key: str | None = None  # only of an entry of a journal, chat or table
     source: str | None = None
-    digest: str | None = None
+    digest: str | None = None  # of such an entry's text, by which its journal is recognised
 
 
 @dataclass(frozen=True)
@@ -198,6 +208,10 @@ class Contents:
     forgotten: list[Forgotten] = field(default_factory=list)
     skipped: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def count(self) -> int:
+        return sum(map(len, (self.memories, self.drives, self.epochs, self.checkpoints)))
 
     def skip(self, reason: str, count: int = 1) -> None:
         self.skipped[reason] = self.skipped.get(reason, 0) + count

@@ -68,17 +68,17 @@ def test_one_bad_row_imports_nothing(k, bad):
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "mend"),
+    ("name", "content", "hint"),
     [
         ("a.csv", "date,text\n45741,Hello\n", "format its column as dates"),
         ("a.csv", "date\n2025-03-25\n", "add a column of text"),
-        ("a.jsonl", '[\n{"text": "Hello"}\n]\n', "--format json"),
+        ("a.jsonl", '[\n{"text": "Hello"}\n]\n', 'format="json"'),
         ("a.md", "Hello\n", "name it like 2025-03-09.md"),
     ],
 )
-def test_a_file_saved_amiss_is_told_its_mend(k, name, content, mend):
+def test_a_file_saved_amiss_is_told_its_hint(k, name, content, hint):
     Path(name).write_text(content)
-    with pytest.raises(KernleError, match=mend):
+    with pytest.raises(KernleError, match=hint):
         k.import_file(name)
 
 

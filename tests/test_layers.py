@@ -7,7 +7,7 @@ LAYERS = [
     "affect languages taxonomy words",
     "records",
     "checks",
-    "selection",
+    "selection json_output",
     "detection psyche",
     "store formats",
     "recall mood",

@@ -9,7 +9,7 @@ import click
 from click_default_group import DefaultGroup
 
 from kernle_nlp.affect import MAX_TEXT_LENGTH
-from kernle_nlp.cli.memories import show_saved
+from kernle_nlp.cli.memories import emotion_options, show_saved
 from kernle_nlp.cli.options import limit_option, pass_kernle
 from kernle_nlp.cli.terminal import json_option, one_line, say, short, show
 from kernle_nlp.records import EXPERIENCES
@@ -76,6 +76,7 @@ def list_raw(k: Kernle, processed: bool | None, limit: int, as_json: bool) -> No
 )
 @click.option("--objective", help="Default: the capture's first 100 characters.")
 @click.option("--outcome", help="Default: completed.")
+@emotion_options
 @pass_kernle
 def process(k: Kernle, ids: str, as_type: str, **fields: Any) -> None:
     """Turn captures into episodes or notes.
@@ -83,6 +84,7 @@ def process(k: Kernle, ids: str, as_type: str, **fields: Any) -> None:
     \b
     kernle raw process 3f2a91c0,8be04d17 --type note
     """
+    fields["emotional_tags"] = list(fields["emotional_tags"]) or None
     for id in k.process_raws(ids.strip(", ").split(","), as_type, **fields):
         show_saved(k, id)
 

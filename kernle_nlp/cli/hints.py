@@ -1,6 +1,7 @@
 """Reword the library's hints, which name Python's arguments and methods, for the command line."""
 
 import re
+import shlex
 
 from kernle_nlp.errors import KernleError
 
@@ -13,6 +14,8 @@ _IRREGULAR = {
     "moods=": "--mood",
     "stack_id=": "-s",
     "tags=": "--tag",
+    "delete_stack()": "`kernle stacks delete NAME`",
+    "export()": "`kernle export`",
     "get_epochs()": "`kernle epoch list`",
     "import_file()": "`kernle import PATH`",
     "list_beliefs()": "`kernle belief list`",
@@ -43,4 +46,4 @@ def _reworded(match: re.Match[str]) -> str:
     if value is None:
         return match[0]
     flag = _IRREGULAR.get(f"{name}=", "--" + name.replace("_", "-"))
-    return flag if value in ("", "True") else flag + " " + value.strip('"')
+    return flag if value in ("", "True") else flag + " " + shlex.quote(value.strip('"'))

@@ -1,23 +1,44 @@
-"""Commands that write episodes and notes, and erase any memory."""
+"""Commands that write episodes and notes."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from kernle_nlp.cli.options import model_option, pass_kernle, together
-from kernle_nlp.cli.terminal import feeling, json_option, say, short, show
+from kernle_nlp.cli.selecting import pairs
+from kernle_nlp.cli.terminal import inform, json_option, say, short, show, stored_feeling
+from kernle_nlp.json_output import memory_json
 from kernle_nlp.records import NOTE_TYPES, Memory
 
 if TYPE_CHECKING:
     from kernle_nlp.api import Kernle
 
-_memory_options = together(
+# Words that people type after `kernle note` in the belief that they are commands.
+_MISTAKEN = {"list": "list", "ls": "list", "show": "show ID", "edit": "edit ID"}
+
+emotion_options = together(
     click.option("--valence", "-v", type=float, help="From -1 to 1. Default: detected."),
     click.option("--arousal", "-a", type=float, help="From 0 to 1. Default: detected."),
-    click.option("--emotion", "-e", "emotions", multiple=True, help="An emotion tag. Repeatable."),
+    click.option(
+        "--emotion", "-e", "emotional_tags", multiple=True, help="An emotion tag. Repeatable."
+    ),
+)
+
+
+def metadata_option(help: str) -> Callable[[Any], Any]:
+    return click.option("--meta", "metadata", multiple=True, metavar="FIELD=VALUE", help=help)
+
+
+def metadata_from(given: Iterable[str]) -> dict[str, str]:
+    return dict(pairs("--meta", given))
+
+
+_memory_options = together(
+    emotion_options,
+    metadata_option("A field of your own, to select and group by. Repeatable."),
     click.option(
         "--auto-emotion/--no-auto-emotion",
         "auto_detect",
@@ -36,31 +57,37 @@ _DERIVED_HELP = "Stored, but not checked."
 def _saved_lines(memory: Memory) -> Iterator[str]:
     yield f"{memory.kind.capitalize()} saved: {short(memory.id)}"
     if (emotion := memory.emotion).given or emotion.model:
-        yield f"  {feeling(emotion.valence, emotion.arousal, emotion.tags)}"
+        yield f"  {stored_feeling(emotion)}"
 
 
 def show_saved(k: Kernle, id: str, as_json: bool = False) -> None:
     if memory := k.get(id):
-        show(as_json, memory, _saved_lines(memory))
+        show(as_json, memory_json(memory), _saved_lines(memory))
+
+
+def _arguments(fields: dict[str, Any]) -> dict[str, Any]:
+    emotions, metadata = list(fields["emotional_tags"]), metadata_from(fields["metadata"])
+    return fields | {"emotional_tags": emotions or None, "metadata": metadata}
 
 
 @click.command()
 @click.argument("objective")
 @click.argument("outcome")
 @click.option("--lesson", "-l", "lessons", multiple=True, help="What was learnt. Repeatable.")
-@click.option("--tag", "-t", "tags", multiple=True, help="A topic tag. Repeatable.")
+@click.option("--tag", "--label", "-t", "tags", multiple=True, help="A label. Repeatable.")
+@click.option("--speaker", help="Whose episode it is.")
 @click.option("--derived-from", "-r", multiple=True, help=_DERIVED_HELP)
 @_memory_options
 @json_option
 @model_option
 @pass_kernle
-def episode(k: Kernle, emotions: tuple[str, ...], as_json: bool, **fields: Any) -> None:
+def episode(k: Kernle, as_json: bool, **fields: Any) -> None:
     """Record what was tried and how it went.
 
     \b
     kernle episode "Move the database" "Failed halfway" --lesson "Rehearse on a copy"
     """
-    show_saved(k, k.episode(emotional_tags=list(emotions) or None, **fields), as_json)
+    show_saved(k, k.episode(**_arguments(fields)), as_json)
 
 
 @click.command()
@@ -72,23 +99,28 @@ def episode(k: Kernle, emotions: tuple[str, ...], as_json: bool, **fields: Any) 
     metavar="TYPE",
     help=", ".join(NOTE_TYPES),
 )
-@click.option("--speaker", "-s", help="Who said a quote.")
+@click.option("--speaker", "-s", help="Who said it.")
 @click.option("--reason", "-r", help="Why a decision was made.")
-@click.option("--tag", "tags", multiple=True, help="A topic tag. Repeatable.")
+@click.option("--tag", "--label", "tags", multiple=True, help="A label. Repeatable.")
 @click.option("--derived-from", multiple=True, help=_DERIVED_HELP)
 @click.option("--protect", "-p", is_flag=True, hidden=True)
 @_memory_options
 @json_option
 @model_option
 @pass_kernle
-def note(k: Kernle, emotions: tuple[str, ...], as_json: bool, **fields: Any) -> None:
+def note(k: Kernle, as_json: bool, **fields: Any) -> None:
     """Record a note.
 
     \b
     kernle -s diary note "A quiet walk by the canal." --at 2025-03-09T18:30
     kernle note "Signed the lease" --valence 0.7 --json
     """
-    show_saved(k, k.note(emotional_tags=list(emotions) or None, **fields), as_json)
+    show_saved(k, id := k.note(**_arguments(fields)), as_json)
+    if command := _MISTAKEN.get(word := fields["content"]):
+        inform(
+            f"Hint: the word {word!r} was saved as a note. If you meant `kernle {command}`, "
+            f"`kernle forget {id[:8]}` erases it."
+        )
 
 
 @click.command()
@@ -106,16 +138,4 @@ def reflect(k: Kernle, id: str, lessons: list[str]) -> None:
     say(f"Lessons added to {short(k.reflect(id, lessons))}")
 
 
-@click.command()
-@click.argument("id")
-@pass_kernle
-def forget(k: Kernle, id: str) -> None:
-    """Erase a memory from the file. Any raw capture that it came from goes too.
-
-    \b
-    kernle forget 3f2a91c0
-    """
-    say(f"Forgotten: {', '.join(map(short, k.forget(id)))}")
-
-
-COMMANDS = [episode, note, reflect, forget]
+COMMANDS = [episode, note, reflect]

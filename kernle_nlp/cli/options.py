@@ -1,14 +1,19 @@
 """Options that several commands share."""
 
 import functools
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from kernle_nlp.cli.terminal import progress
+from kernle_nlp.cli.terminal import progress, warn
+from kernle_nlp.errors import KernleError
 from kernle_nlp.formats.table import FORMATS
 from kernle_nlp.mood.periods import PERIODS
+
+if TYPE_CHECKING:
+    from kernle_nlp.api import Kernle
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -30,10 +35,30 @@ def pass_kernle(command: Callable[..., None]) -> Callable[..., None]:
         from kernle_nlp.api import Kernle
 
         stack_id = click.get_current_context().obj
-        with Kernle(stack_id, model=arguments.pop("model", None), progress=progress) as k:
+        k = Kernle(stack_id, model=arguments.pop("model", None), progress=progress)
+        with k, _absence_told(k):
             command(k, **arguments)
 
     return with_kernle
+
+
+@contextmanager
+def _absence_told(k: "Kernle") -> Iterator[None]:
+    """A stack that doesn't exist reads as empty, so a mistyped name could pass unnoticed."""
+    from kernle_nlp.stack.stacks import absence, nearest_name
+
+    def is_absent() -> bool:
+        return k._stack.store.read_as_empty and not k.path.exists()
+
+    try:
+        yield
+    except KernleError as error:
+        if is_absent() and nearest_name(k.stack_id):
+            cause, hint = absence(k.stack_id)
+            error.hint = hint if cause in error.cause else f"{cause}; {hint}"
+        raise
+    if is_absent():
+        warn("; ".join(absence(k.stack_id)))
 
 
 def limit_option(default: int) -> Callable[[_Command], _Command]:

@@ -5,11 +5,13 @@ import click
 from kernle_nlp.cli import (
     anxiety,
     beliefs,
+    browsing,
     captures,
     memories,
     mood,
     narratives,
     recall,
+    stacks,
     state,
     topics,
     trajectory,
@@ -50,7 +52,18 @@ emotion = click.Group(
     [detect, *topics.COMMANDS, *mood.COMMANDS, trajectory.trajectory, report],
     help="Detect emotion, and see the mood of a stack.",
 )
-for module in (anxiety, beliefs, captures, memories, narratives, recall, state, transfer):
+for module in (
+    anxiety,
+    beliefs,
+    browsing,
+    captures,
+    memories,
+    narratives,
+    recall,
+    stacks,
+    state,
+    transfer,
+):
     for command in module.COMMANDS:
         kernle.add_command(command)
 for command in (completion, emotion, mcp, model):

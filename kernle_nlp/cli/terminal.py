@@ -11,6 +11,7 @@ import click
 
 from kernle_nlp.affect import face
 from kernle_nlp.formats.cells import as_json
+from kernle_nlp.records import StoredEmotion
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -47,6 +48,16 @@ def feeling(valence: float | None, arousal: float | None, tags: Iterable[str] = 
     v = "?" if valence is None else f"{valence:+z.2f}"
     a = "?" if arousal is None else f"{arousal:.2f}"
     return f"{face(valence or 0)} v={v} a={a} {', '.join(tags)}".rstrip()
+
+
+def stored_feeling(emotion: StoredEmotion) -> str:
+    unread = "" if emotion.understood else f" (not read: the language is {emotion.language})"
+    return feeling(emotion.valence, emotion.arousal, emotion.tags) + unread
+
+
+def counted(count: int, noun: str) -> str:
+    plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
+    return f"{count:,} {noun if count == 1 else plural}"
 
 
 def say_json(value: Any) -> None:

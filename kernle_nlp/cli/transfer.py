@@ -8,18 +8,24 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kernle_nlp.cli.options import model_option, pass_kernle, table_options
-from kernle_nlp.cli.terminal import inform, json_option, show, warn
+from kernle_nlp.cli.hints import in_flags
+from kernle_nlp.cli.options import dating_options, model_option, pass_kernle, table_options
+from kernle_nlp.cli.terminal import counted, inform, json_option, show, warn
 
 if TYPE_CHECKING:
     from kernle_nlp.api import Kernle
+    from kernle_nlp.stack.imports.report import ImportReport
 
 
 @click.command("import")
 @click.argument("path", type=click.Path(readable=False))
 @table_options
-@click.option("--date-column", metavar="NAME", help="The column that holds the date.")
-@click.option("--day-first/--month-first", default=None, help="How to read 03/04/2025.")
+@dating_options
+@click.option(
+    "--source",
+    metavar="NAME",
+    help="Its name in the stack; an earlier import's name continues that. Default: the file's.",
+)
 @click.option(
     "--mood",
     "moods",
@@ -32,9 +38,10 @@ if TYPE_CHECKING:
 @json_option
 @pass_kernle
 def import_file(k: Kernle, path: str, moods: list[str], as_json: bool, **options: Any) -> None:
-    """Import a journal, a table, an export or a kernle 0.15 store.
+    """Import a journal, a chat, a table, an export or a kernle 0.15 store.
 
-    It is all or nothing, and doing it twice adds nothing.
+    It is all or nothing, and doing it twice adds nothing. What you edited or forgot stays so.
+    To undo it: kernle forget --where source=NAME
 
     \b
     kernle -s diary import Journal.zip
@@ -46,15 +53,21 @@ def import_file(k: Kernle, path: str, moods: list[str], as_json: bool, **options
     meanings = {name: value for name, _, value in (mood.rpartition("=") for mood in moods)}
     report = k.import_file(path, moods=meanings, **options)
     for warning in report.warnings:
-        warn(warning)
-    added = ", ".join(
-        f"{n:,} {kind.replace('raw', 'raw capture')}{'s' * (n != 1)}"
-        for kind, n in report.added.items()
-    )
+        warn(in_flags(warning))
+    show(as_json, report, _summary_lines(k.stack_id, report))
+
+
+def _summary_lines(stack: str, report: ImportReport) -> list[str]:
+    added = [counted(n, kind.replace("raw", "raw capture")) for kind, n in report.added.items()]
+    done = ", ".join(added) or (f"{report.updated:,} updated" if report.updated else "nothing new")
     counts = {"Updated": report.updated, "Already there": report.already_present}
     counts |= {f"Skipped ({reason})": count for reason, count in report.skipped.items()}
-    lines = [f"Imported into {k.stack_id} ({report.format}): {added or 'nothing new'}"]
-    show(as_json, report, lines + [f"  {name}: {n:,}" for name, n in counts.items() if n])
+    counts |= {"Left out (unreadable)": report.left_out}
+    return [
+        f"Imported into {stack} ({report.format}): {done}",
+        *(f"  {name}: {count:,}" for name, count in counts.items() if count),
+        *([f"  Source: {report.source}"] if report.source else []),
+    ]
 
 
 @click.command()
@@ -70,7 +83,7 @@ def export(k: Kernle, output: Path | None) -> None:
     if output is None or output == Path("-"):
         k.export(sys.stdout.buffer)
     else:
-        inform(f"Exported {k.export(output):,} records to {output}")
+        inform(f"Exported {counted(k.export(output), 'record')} to {output}")
 
 
 COMMANDS = [import_file, export]

@@ -1,13 +1,18 @@
 """Replace a file only once its new content is complete."""
 
+import glob
 import os
+import re
 import shutil
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from kernle_nlp.errors import KernleError
+
+_OWN_FILES = Path("/proc/self/fd")
 
 
 @contextmanager
@@ -17,25 +22,66 @@ def replacing(path: Path, mode: int = 0o666, scratch: Path | None = None) -> Ite
     The content grows beside the file, or in `scratch`, which must be on the same disk.
     """
     check_place(path)
-    target = path.resolve()
-    partial = (scratch or target.parent) / f".{target.name}.{os.getpid()}.partial"
+    target, partial = path.resolve(), partial_of(path, scratch)
     try:
-        partial.touch(mode)
+        _remove_abandoned(target, partial.parent)
+        with _growing(
+            partial, target.stat().st_mode & 0o777 if target.exists() else mode
+        ) as stream:
+            yield stream
         if target.exists():
             shutil.copymode(target, partial)
-        with synced(partial) as stream:
-            yield stream
         partial.replace(target)
     except OSError as error:
         raise unwritable(path, error) from error
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
+
+
+def partial_of(path: Path, scratch: Path | None = None) -> Path:
+    target, writer = path.resolve(), f"{os.getpid()}-{threading.get_native_id()}"
+    return (scratch or target.parent) / f".{target.name}.{writer}.partial"
 
 
 @contextmanager
-def synced(path: Path) -> Iterator[IO[bytes]]:
+def _growing(partial: Path, mode: int) -> Iterator[IO[bytes]]:
+    """Where the system can, the file has no name until it is whole, so a kill leaves nothing."""
+    nameless = None
+    if hasattr(os, "O_TMPFILE") and _OWN_FILES.is_dir():
+        with suppress(OSError):
+            nameless = os.open(partial.parent, os.O_TMPFILE | os.O_WRONLY, mode)
+    if nameless is None:
+        partial.touch(mode)
+    with synced(partial if nameless is None else nameless) as stream:
+        yield stream
+        if nameless is not None:  # Python follows the link only when it is given a `dir_fd`
+            os.link(_OWN_FILES / str(nameless), partial, src_dir_fd=nameless)
+
+
+def _remove_abandoned(target: Path, folder: Path) -> None:
+    """What writers of the same file left when they were killed."""
+    for other in folder.glob(f".{glob.escape(target.name)}.*.partial"):
+        writer = re.fullmatch(r"(\d{1,9})(-\d+)?\.partial", other.name[len(target.name) + 2 :])
+        if writer and not _is_running(int(writer[1])):
+            with suppress(OSError):
+                other.unlink()
+
+
+def _is_running(process: int) -> bool:
+    if os.name == "nt":  # where a signal would end it, and a file in use can't be removed anyway
+        return False
+    try:
+        os.kill(process, 0)
+    except OSError as error:
+        return not isinstance(error, ProcessLookupError)
+    return True
+
+
+@contextmanager
+def synced(file: Path | int) -> Iterator[IO[bytes]]:
     """A new file that is on the disk when the block ends, so a power cut can't empty it later."""
-    with path.open("wb") as stream:
+    with open(file, "wb") as stream:  # noqa: PTH123
         yield stream
         stream.flush()
         os.fsync(stream.fileno())

@@ -2,83 +2,90 @@
 
 import gzip
 import json
+import zlib
 from collections.abc import Iterable
-from dataclasses import asdict
-from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
 
-from kernle_nlp import checks
 from kernle_nlp.errors import KernleError
-from kernle_nlp.formats.cells import as_json
-from kernle_nlp.records import Checkpoint, Contents, Drive, Epoch, Memory, StoredEmotion
+from kernle_nlp.formats.export_records import Record, from_line, to_line
+from kernle_nlp.records import Checkpoint, Contents, Drive, Epoch, Forgotten, Memory
 
-_FORMAT = 2
+_VERSION = 2
 _MARK = "kernle_nlp_export"
-_RECORDS: dict[str, type] = {
-    "memory": Memory,
-    "drive": Drive,
-    "epoch": Epoch,
-    "checkpoint": Checkpoint,
-}
-
-Record = Memory | Drive | Epoch | Checkpoint
+_AGAIN = "export it again, or use an earlier backup"
+_UNPACKING_ERRORS = EOFError, zlib.error, gzip.BadGzipFile
 
 
 def write_export(stream: IO[bytes], records: Iterable[Record]) -> int:
-    def write(line: dict[str, Any]) -> None:
-        stream.write(as_json(line).encode() + b"\n")
+    """The number of records, not counting the traces of forgotten ones."""
 
-    write({_MARK: _FORMAT})
-    count = 0
+    def write(line: dict[str, Any]) -> None:
+        stream.write(json.dumps(line, ensure_ascii=False).encode() + b"\n")
+
+    write({_MARK: _VERSION})
+    count = traces = 0
     for record in records:
-        write({"record": type(record).__name__.lower(), **asdict(record)})
-        count += 1
+        write(to_line(record))
+        count, traces = count + 1, traces + isinstance(record, Forgotten)
     write({"record": "end", "count": count})
-    return count
+    return count - traces
 
 
 def is_export(path: Path) -> bool:
     try:
         with _open(path) as stream:
             return f'{{"{_MARK}"'.encode() in stream.read(30)
-    except (OSError, EOFError):
+    except (OSError, *_UNPACKING_ERRORS):
         return False
 
 
 def read_export(path: Path) -> Contents:
-    records: list[Any] = []
-    number, ended = 0, False
+    """Several exports may follow each other in one file."""
+    records: list[Record] = []
+    number, version, start = 0, None, 0
     try:
         with _open(path) as stream:
-            for number, line in enumerate(stream, 1):  # noqa: B007 (the error names it)
-                fields = json.loads(line) if line.strip() else None
-                if fields is None:
+            for number, text in enumerate(stream, 1):  # noqa: B007 (the error names it)
+                if not text.strip():
                     continue
-                if fields.get(_MARK, _FORMAT) > _FORMAT:
-                    raise KernleError(f"{path} is from a newer release; upgrade kernle-nlp")
-                if _MARK not in fields and not (ended := fields["record"] == "end"):
-                    records.append(_record(fields))
-    except (ValueError, LookupError, TypeError, AttributeError, EOFError) as error:
-        raise KernleError(
-            f"{path}, row {number}: it is damaged ({error}); export it again"
-        ) from error
-    if not ended:
-        raise KernleError(f"{path} is cut short after row {number}; export it again")
-    by_kind: list[Any] = [[r for r in records if type(r) is kind] for kind in _RECORDS.values()]
+                if _MARK in (line := json.loads(text)) and version is None:
+                    version, start = _checked_version(path, line[_MARK]), len(records)
+                elif version is None:
+                    raise ValueError("it follows the closing line")
+                elif line["record"] == "end":
+                    _check_count(path, len(records) - start, int(line["count"]))
+                    version = None
+                else:
+                    records.append(from_line(line, version))
+    except RecursionError:
+        raise KernleError(f"{path}, row {number}: it is nested too deeply", _AGAIN) from None
+    except _UNPACKING_ERRORS as error:
+        raise KernleError(f"{path} is a damaged gzip file ({error})", _AGAIN) from error
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
+        cause = getattr(error, "cause", error)
+        raise KernleError(f"{path}, row {number}: it is damaged ({cause})", _AGAIN) from error
+    if version is not None:
+        raise KernleError(f"{path} is cut short after row {number}", _AGAIN)
+    kinds = Memory, Drive, Epoch, Checkpoint, Forgotten
+    by_kind: list[Any] = [[each for each in records if type(each) is kind] for kind in kinds]
     return Contents(*by_kind)
 
 
+def _checked_version(path: Path, version: int) -> int:
+    if version > _VERSION:
+        raise KernleError(f"{path} is from a newer release", "upgrade kernle-nlp")
+    return version
+
+
+def _check_count(path: Path, found: int, stated: int) -> None:
+    if found != stated:
+        flaw = "has lines missing" if found < stated else "has lines too many"
+        cause = f"its closing line counts {stated:,} records, and it holds {found:,}"
+        raise KernleError(f"{path} {flaw}: {cause}", _AGAIN)
+
+
 def _open(path: Path) -> IO[bytes] | gzip.GzipFile:
-    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
-
-
-def _record(fields: dict[str, Any]) -> Any:
-    kind = _RECORDS[fields.pop("record")]
-    for name, value in fields.items():
-        if value and (name == "at" or name.endswith("_at")):
-            fields[name] = checks.moment(datetime.fromisoformat(value))[0]
-    if kind is Memory:
-        checks.text("the text", fields["text"])
-        fields["emotion"] = StoredEmotion(**fields["emotion"])
-    return kind(**fields)
+    with path.open("rb") as stream:
+        is_packed = stream.read(2) == b"\x1f\x8b"
+    return gzip.open(path) if is_packed else path.open("rb")

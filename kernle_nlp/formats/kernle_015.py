@@ -51,7 +51,7 @@ def read_store(file: Path, stack: str, named: bool) -> Contents:
     if stack not in stacks:
         if named or len(stacks) != 1:
             raise KernleError(
-                f"{file} has no stack {stack!r}; name one with -s or --from-stack: {listed(stacks)}"
+                f"{file} has no stack {stack!r}", f"name one with `from_stack=`: {listed(stacks)}"
             )
         stack = stacks[0]
     contents = Contents()
@@ -137,7 +137,7 @@ def _memory(table: str, row: _Row, warnings: list[str]) -> Memory:
         if not text.strip():
             raise ValueError("its text is blank")
         updated = _time(row["updated_at"]) if row["updated_at"] else at
-        kept = {name: value for name, value in details.items() if value}
+        kept: Any = {name: value for name, value in details.items() if value}
         return Memory(
             kind,
             subtype,
@@ -148,6 +148,7 @@ def _memory(table: str, row: _Row, warnings: list[str]) -> Memory:
             row["id"],
             tags=_list(row["tags"]),
             details=kept,
+            speaker=row["speaker"] or None,
             **own,
         )
 

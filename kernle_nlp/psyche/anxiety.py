@@ -1,9 +1,9 @@
 """Memory anxiety: how much of an agent's memory is at risk or untended. No clinical measure."""
 
-import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import pairwise
+from typing import Any
 
 from kernle_nlp.records import Epoch
 
@@ -64,15 +64,15 @@ class Backlog:
 
 @dataclass(frozen=True)
 class Dimension:
-    """`command` has the arguments of the command that lowers the score; `method` is its twin."""
+    """`method` is the one of `Kernle` that lowers the score, and `arguments` are known for it."""
 
     score: int
     raw_value: float
     detail: str
     samples: int
     advice: str
-    command: str | None = None
     method: str | None = None
+    arguments: dict[str, Any] = field(default_factory=dict)
 
     @property
     def confidence(self) -> float:
@@ -124,7 +124,6 @@ def unsaved_work(minutes: float, ever_saved: bool, has_memories: bool) -> Dimens
         detail,
         samples=6 if ever_saved else int(has_memories),
         advice="Save a checkpoint",
-        command="checkpoint save 'What I am working on'",
         method="checkpoint",
     )
 
@@ -135,7 +134,6 @@ def consolidation_debt(episodes: Backlog) -> Dimension:
         episodes,
         f"episodes without a lesson: {episodes.count:,}",
         "Draw a lesson from each episode, the most charged first",
-        "reflect {} --lesson 'What I learnt'",
         "reflect",
     )
 
@@ -149,7 +147,6 @@ def raw_aging(fresh: Backlog, old: Backlog) -> Dimension:
         ),
         f"unprocessed captures: {fresh.count + old.count:,}; over a day old: {old.count:,}",
         "Turn each capture into a note or an episode",
-        "raw process {} --type note",
         "process_raw",
     )
 
@@ -160,7 +157,6 @@ def memory_uncertainty(beliefs: Backlog) -> Dimension:
         beliefs,
         f"beliefs held below {LOW_CONFIDENCE:.0%} confidence: {beliefs.count:,}",
         "Check each doubtful belief, and replace it",
-        "belief supersede {} 'What I now believe' --confidence 0.8",
         "supersede_belief",
     )
 
@@ -174,23 +170,21 @@ def epoch_staleness(epochs: list[Epoch], now: datetime) -> Dimension:
         f"{months:.1f} months since an epoch began or ended" if epochs else "epochs are not in use",
         samples=len(epochs),
         advice="Begin a new epoch",
-        command="epoch create 'The next chapter'",
         method="epoch_create",
     )
 
 
 def _from_backlog(
-    score: float, backlog: Backlog, detail: str, advice: str, command: str, method: str
+    score: float, backlog: Backlog, detail: str, advice: str, method: str
 ) -> Dimension:
-    first = shlex.quote((backlog.heaviest_id or "ID")[:8])
     return Dimension(
         whole(score),
         round(backlog.weight, 2),
         detail,
         backlog.count,
         advice,
-        command.format(first),
         method,
+        {"id": (backlog.heaviest_id or "ID")[:8]},
     )
 
 

@@ -1,6 +1,5 @@
 """Identity coherence: how well the active narrative still holds."""
 
-import shlex
 from datetime import datetime
 
 from kernle_nlp.psyche.anxiety import Dimension, whole
@@ -24,13 +23,10 @@ def identity_coherence(
     now: datetime,
 ) -> Dimension:
     """Age, open tensions, dropped themes and drift each count for a quarter."""
-    command = "narrative update --content 'Who I am now'"
     if active is None:
         detail = "no active narrative" if has_memories else "nothing to narrate yet"
         score = 100 * has_memories
-        return Dimension(
-            score, score / 100, detail, 0, "Write a narrative", command, "narrative_save"
-        )
+        return Dimension(score, score / 100, detail, 0, "Write a narrative", "narrative_save")
     days = max(0, (now - active.created_at).total_seconds()) / 86400
     tensions = len(active.unresolved_tensions)
     before = {same_name(theme) for theme in previous.key_themes} if previous else set()
@@ -41,7 +37,6 @@ def identity_coherence(
         + (dropped / len(before) if before else 0)
         + drifted
     ) / 4
-    themes = "".join(f" --theme {shlex.quote(theme)}" for theme in active.key_themes)
     return Dimension(
         whole(100 * strain),
         round(strain, 3),
@@ -49,6 +44,6 @@ def identity_coherence(
         f"themes dropped: {dropped} of {len(before)}; drift: {drifted:.0%}",
         samples=1 + len(active.key_themes) + tensions,
         advice="Renew the narrative: keep the themes that last, and settle its tensions",
-        command=f"{command} --type {active.narrative_type}{themes}",
         method="narrative_save",
+        arguments={"type": active.narrative_type, "themes": active.key_themes},
     )

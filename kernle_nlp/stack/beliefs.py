@@ -23,10 +23,10 @@ def add(stack: Stack, beliefs: list[dict[str, Any]]) -> list[str]:
 
 def supersede(stack: Stack, id: str, statement: str, confidence: float, reason: str | None) -> str:
     new = _draft(stack, statement, confidence=confidence, reason=reason)
-    with stack.store.writing() as db:
+    with stack.store.changing() as db:
         old = memories.required(db, id, ["belief"])
         if not old.active:
-            raise InvalidInput(f"the belief {id} was already replaced; see `kernle belief list`")
+            raise InvalidInput(f"the belief {id} was already replaced", "see `list_beliefs()`")
         memories.save(db, replace(old, active=False, updated_at=new.at))
         memories.add(db, replace(new, subtype=old.subtype, supersedes=old.id))
     return new.id
@@ -44,8 +44,14 @@ def most_confident(stack: Stack, limit: int) -> list[Memory]:
 
 
 def _draft(
-    stack: Stack, statement: str, type: str = "fact", confidence: float = 0.8, **details: Any
+    stack: Stack,
+    statement: str,
+    type: str = "fact",
+    confidence: float = 0.8,
+    foundational: bool = False,
+    **details: Any,
 ) -> Memory:
+    """`foundational` shields a belief from kernle 0.15's decay. Here none decays."""
     kind = checks.choice("belief type", type, BELIEF_TYPES)
     belief = draft(stack, "belief", kind, statement, **details)
     return replace(belief, confidence=checks.number("confidence", confidence))

@@ -1,32 +1,25 @@
-"""Find memories by how they felt."""
+"""List and count memories."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from kernle_nlp import checks
-from kernle_nlp.errors import InvalidInput
 from kernle_nlp.mood.summary import Summary, summarise
 from kernle_nlp.records import EXPERIENCES, Memory
 from kernle_nlp.selection import Selection
 from kernle_nlp.stack.stack import Stack, days_before
 from kernle_nlp.store import memories
 
-Range = Sequence[float]
-
-
-def checked_range(name: str, bounds: Range | None) -> tuple[float, float] | None:
-    if bounds is None:
-        return None
-    low, high = map(checks.valence if name == "valence" else checks.arousal, bounds)
-    if low > high:
-        raise InvalidInput(f"the least {name}, {low}, is above the greatest, {high}; swap them")
-    return low, high
-
 
 def listed(stack: Stack, chosen: Selection, limit: int | None, offset: int = 0) -> list[Memory]:
     most = -1 if limit is None else checks.count("limit", limit)
     with stack.store.reading() as db:
         return memories.newest(db, chosen, most, checks.count("offset", offset))
+
+
+def counts(stack: Stack, chosen: Selection, field: str) -> dict[str | None, int]:
+    with stack.store.reading() as db:
+        return memories.counts(db, chosen, checks.text("the field", field))
 
 
 def by_emotion(stack: Stack, chosen: Selection, limit: int) -> list[Memory]:

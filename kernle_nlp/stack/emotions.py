@@ -13,7 +13,7 @@ from kernle_nlp.store import memories
 if TYPE_CHECKING:
     from kernle_nlp.detection.detector import Detector
 
-_REDETECT_BATCH = 1000
+UNSTATED_OUTCOME = "completed"  # of an episode that was made from a capture
 
 
 def given_emotion(
@@ -36,74 +36,64 @@ def lacks_emotion(memory: Memory) -> bool:
 def with_emotion(stack: Stack, memory: Memory) -> Memory:
     if not lacks_emotion(memory):
         return memory
-    return _completed(memory, stack.detector.detect(_felt_text(memory)), stack.detector)
+    detector = stack.detector
+    return _completed(memory, _to_store(detector.detect(_felt_text(memory)), detector))
 
 
-def with_emotions(stack: Stack, batch: list[Memory]) -> list[Memory]:
-    """The same for many, on every core."""
-    wanted = [index for index, memory in enumerate(batch) if lacks_emotion(memory)]
-    done = list(batch)
-    if wanted:
-        found = stack.detector.detect_many(_felt_text(batch[index]) for index in wanted)
+def with_emotions(
+    stack: Stack, batch: list[Memory], known: dict[str, StoredEmotion] | None = None
+) -> list[Memory]:
+    """The same for many, on every core. `known` keeps each text's result for a later call."""
+    known = {} if known is None else known
+    texts = [_felt_text(memory) if lacks_emotion(memory) else None for memory in batch]
+    if wanted := [text for text in dict.fromkeys(texts) if text and text not in known]:
+        detector = stack.detector
         with stack.progress("Detecting", len(wanted)) as advance:
-            for index, emotion in zip(wanted, found, strict=True):
-                done[index] = _completed(batch[index], emotion, stack.detector)
+            for text, emotion in zip(wanted, detector.detect_many(wanted), strict=True):
+                known[text] = _to_store(emotion, detector)
                 advance(1)
-    return done
+    return [_completed(m, known[text]) if text else m for m, text in zip(batch, texts, strict=True)]
+
+
+def overridden(emotion: StoredEmotion, given: StoredEmotion) -> StoredEmotion:
+    """Replace the parts that are given, and leave the others."""
+    parts = [part for part in EMOTION_PARTS if part in (*emotion.given, *given.given)]
+    return replace(
+        emotion,
+        **{part: getattr(given, part) for part in given.given},
+        given=parts,
+        confidence=None if "tags" in parts else emotion.confidence,
+        model=None if len(parts) == len(EMOTION_PARTS) else emotion.model,
+    )
 
 
 def correct(stack: Stack, id: str, given: StoredEmotion) -> bool:
-    """Replace the parts that are given, and leave the others."""
-    with stack.store.writing() as db:
+    with stack.store.changing() as db:
         if memory := memories.by_prefix(db, id, (*EXPERIENCES, "narrative")):
-            emotion = replace(
-                memory.emotion,
-                **{part: getattr(given, part) for part in given.given},
-                given=[p for p in EMOTION_PARTS if p in (*memory.emotion.given, *given.given)],
-            )
-            if "tags" in emotion.given:
-                emotion = replace(emotion, confidence=None)
-            if len(emotion.given) == len(EMOTION_PARTS):
-                emotion = replace(emotion, model=None)
+            emotion = overridden(memory.emotion, given)
             memories.save(db, replace(memory, emotion=emotion, updated_at=stack.now()))
     return memory is not None
 
 
-def redetect(stack: Stack) -> int:
-    """Rescore what another model detected, a batch at a time, so that a rerun carries on."""
-    count, after, model = 0, "", stack.detector.model_id
-    while True:
-        with stack.store.reading() as db:
-            stale = memories.detected_by_another(db, model, after, _REDETECT_BATCH)
-        if not stale:
-            return count
-        rescored = with_emotions(stack, stale)
-        with stack.store.writing() as db:
-            for old, new in zip(stale, rescored, strict=True):
-                if memories.by_id(db, old.id) == old:  # else someone changed it meanwhile
-                    memories.save(db, new)
-                    count += 1
-        after = stale[-1].id
-
-
 def _felt_text(memory: Memory) -> str:
     """An objective and an outcome may each be as long as the detector's limit."""
+    if capture := memory.details.get("capture"):
+        outcome = "" if memory.outcome == UNSTATED_OUTCOME else memory.outcome
+        memory = replace(memory, text=capture, outcome=outcome)
     text, half = memory.account, MAX_TEXT_LENGTH // 2
     return text if len(text) <= MAX_TEXT_LENGTH else text[:half] + text[-half:]
 
 
-def _completed(memory: Memory, detected: Emotion | None, detector: "Detector") -> Memory:
+def _to_store(detected: Emotion | None, detector: "Detector") -> StoredEmotion:
     if detected is None:
-        return memory
-    given = memory.emotion.given
-    # A guess at a language that the model can't read is not kept, so no mean can include it.
-    found = detected if detected.understood else StoredEmotion()
-    emotion = replace(
-        memory.emotion,
-        **{part: getattr(found, part) for part in EMOTION_PARTS if part not in given},
-        confidence=None if "tags" in given else found.confidence,
-        model=detector.router.id_for(detected.language),
-        language=detected.language,
-        understood=detected.understood,
+        return StoredEmotion()
+    model, language = detector.router.id_for(detected.language), detected.language
+    if not detected.understood:  # the guess is not kept, so that no mean can include it
+        return StoredEmotion(model=model, language=language, understood=False)
+    return StoredEmotion(
+        detected.valence, detected.arousal, detected.tags, detected.confidence, [], model, language
     )
-    return replace(memory, emotion=emotion)
+
+
+def _completed(memory: Memory, detected: StoredEmotion) -> Memory:
+    return replace(memory, emotion=overridden(detected, memory.emotion))

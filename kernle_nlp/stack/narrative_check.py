@@ -86,6 +86,6 @@ def _unmentioned(
 
 def _keep(stack: Stack, id: str, finding: dict[str, object]) -> None:
     """Anxiety reads this, so that it needs no embedder itself."""
-    with stack.store.writing() as db:
+    with stack.store.caching() as db:
         if narrative := memories.by_id(db, id):
             memories.save(db, replace(narrative, details=narrative.details | {"check": finding}))

@@ -28,10 +28,11 @@ class Stack:
         progress: Progress = no_progress,
     ) -> None:
         self.name = stack_name(name)
-        self.store = Store(stack_path(self.name))
+        self.store = Store(stack_path(self.name), self.name)
         self.progress = progress
         self._clock = clock or datetime.now
-        self._model = model
+        self._model, self.names_model = model or None, bool(model)
+        self.was_checked = False  # for emotions that an earlier model detected
         self._detector: Detector | None = None
         self.embedder_folder = embedder or os.environ.get("KERNLE_EMBEDDER")
         self._index: Index | None = None
@@ -43,12 +44,10 @@ class Stack:
     @property
     def detector(self) -> Detector:
         """Loaded on first use: most commands detect nothing."""
-        from kernle_nlp.detection.detector import Detector, shipped_detector
+        from kernle_nlp.detection.detector import shared_detector
 
-        with self._loading:
-            if self._detector is None:
-                self._detector = Detector(self._model) if self._model else shipped_detector()
-            return self._detector
+        self._detector = self._detector or shared_detector(self._model)
+        return self._detector
 
     @property
     def index(self) -> Index:

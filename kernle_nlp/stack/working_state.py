@@ -32,7 +32,7 @@ def set_drive(stack: Stack, drive_type: str, intensity: float, focus: list[str] 
 def satisfy_drive(stack: Stack, drive_type: str, amount: float) -> bool:
     checks.choice("drive", drive_type, DRIVE_TYPES)
     amount, now = checks.number("amount", amount), stack.now()
-    with stack.store.writing() as db:
+    with stack.store.changing() as db:
         if drive := state.drive(db, drive_type):
             floor = min(drive.intensity, _SATISFIED_FLOOR)  # satisfying never raises a drive
             left = max(floor, round(drive.intensity - amount, 9))
@@ -68,7 +68,7 @@ def begin_epoch(stack: Stack, name: str, trigger: str, description: str | None) 
 
 def close_epoch(stack: Stack, id: str | None, summary: str | None) -> bool:
     summary = checks.optional_text("the summary", summary)
-    with stack.store.writing() as db:
+    with stack.store.changing() as db:
         epoch = state.epoch_by_prefix(db, id) if id else state.open_epoch(db)
         if epoch is None or epoch.ended_at:
             return False
@@ -109,5 +109,5 @@ def last_checkpoint(stack: Stack) -> Checkpoint | None:
 
 
 def clear_checkpoints(stack: Stack) -> bool:
-    with stack.store.writing() as db:
+    with stack.store.changing() as db:
         return state.clear_checkpoints(db)

@@ -1,152 +1,244 @@
-"""One stack's file: opening it safely, and transactions."""
+"""One stack's file, and transactions on it."""
 
+import os
 import sqlite3
 import threading
-import time
+import warnings
+import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from functools import cached_property
+from dataclasses import dataclass
 from pathlib import Path
 
 from sqlite_utils import Database
 
-from kernle_nlp.errors import KernleError
-from kernle_nlp.store.schema import APPLICATION_ID, FORMAT, migrations
+from kernle_nlp.errors import KernleError, KernleWarning
+from kernle_nlp.store import copies, erasing, open_stores, opening, partial_exports
+from kernle_nlp.store.location import log_of
+from kernle_nlp.store.schema import FORMAT
 
-_BUSY_SECONDS = 120
-_MENDS = {
+_QUIET_SECONDS = 2  # how long erasing waits for another program without a word
+_SALVAGE = "`export()` saves what is intact; import that into a new stack, or restore a backup"
+_HINTS = {
     sqlite3.SQLITE_FULL: "the disk is full; free some space",
     sqlite3.SQLITE_IOERR: "the disk is full or failing; free some space",
-    sqlite3.SQLITE_CORRUPT: "the file is damaged; restore it from a backup or an export",
+    sqlite3.SQLITE_CORRUPT: f"the file is damaged; {_SALVAGE}",
     sqlite3.SQLITE_NOTADB: "the file is damaged; restore it from a backup or an export",
     sqlite3.SQLITE_BUSY: "another program keeps it busy; close that and try again",
-    sqlite3.SQLITE_CONSTRAINT: "a record breaks the store's rules; mend the value",
+    sqlite3.SQLITE_CONSTRAINT: "a record breaks the store's rules; correct the value",
 }
 
 
-class Store:
-    """Threads take turns on one connection. The file is made by the first write."""
+@dataclass
+class _Connection:
+    db: Database
+    identity: object  # of the file as it was opened
+    is_copy: bool = False
+    damaged: bool = False
+    unscrubbed: bool = False
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._lock = threading.RLock()
-        self._db: Database | None = None
+    def __post_init__(self) -> None:
+        # Left to the collector, a connection could outlive its store and cross a fork unnoticed.
+        self.close = weakref.finalize(self, self.db.conn.close)
+
+
+class Store:
+    """Threads take turns on one connection. The file is made by the first write.
+
+    A file that is missing, read-only or damaged is read from a private copy.
+    """
+
+    def __init__(self, path: Path, name: str) -> None:
+        self.path, self._name = path, name
+        self.lock = threading.RLock()
+        self.read_as_empty = False
+        self._file = os.fspath(path)
+        self._open: _Connection | None = None
+        self._users = 0
+        open_stores.register(self)
 
     def reading(self) -> AbstractContextManager[Database]:
         """One consistent view, however many queries it serves."""
-        return self._transaction(write=False)
+        return self._transaction(write=False, lasting=False)
 
     def writing(self) -> AbstractContextManager[Database]:
         """All or nothing. The write lock is taken first, so what is read inside stays true."""
-        return self._transaction(write=True)
+        return self._transaction(write=True, lasting=True)
+
+    def changing(self) -> AbstractContextManager[Database]:
+        """`writing`, for what is already there: a mistyped name then makes no empty stack."""
+        return self._transaction(write=True, lasting=self._identity() is not None)
 
     def caching(self) -> AbstractContextManager[Database]:
         """`writing`, for what can be computed again. It also works on a read-only store."""
-        return self._transaction(write=True)
+        return self._transaction(write=True, lasting=False)
 
-    def flush(self) -> bool:
-        """Move the write-ahead log into the file and empty it. False if a reader prevented that."""
-        with self._using(write=True) as db:
-            return not db.execute("pragma wal_checkpoint(truncate)").fetchone()[0]
+    @contextmanager
+    def erasing(self) -> Iterator[Database]:
+        """`writing`, after which nothing that was deleted stays on the disk."""
+        with self.lock:
+            self._announce_wait()
+            with self.writing() as db:
+                erasing.check_room(db, self.path)
+                yield db
+                erasing.mark_unscrubbed(db)
+                partial_exports.remove(self.path)
+            with self._using(lasting=True) as opened:
+                obstacle = erasing.scrub(opened.db, _QUIET_SECONDS)
+                opened.unscrubbed = bool(obstacle)
+        if obstacle:
+            _warn(
+                f"it is forgotten, but traces stay in the files for now ({obstacle}); "
+                "they are erased when the stack is next used"
+            )
 
-    def scrub(self) -> bool:
-        """Rewrite the file, so that nothing deleted lingers in its free space or its log."""
-        with self._using(write=True) as db:
-            db.execute("vacuum")
-            return self.flush()
+    def flush(self) -> None:
+        """Force what was written out to the disk."""
+        with (
+            self._using(lasting=True) as opened,
+            opening.waiting_at_most(opened.db, _QUIET_SECONDS),
+        ):
+            erasing.flush(opened.db)
+
+    def is_intact(self) -> bool:
+        """Reads the whole file. Of a damaged one, only the intact records are read from now on."""
+        with self._using(lasting=False) as opened:
+            try:
+                sound = opened.db.execute("pragma quick_check(1)").fetchone()[0] == "ok"
+            except sqlite3.DatabaseError as error:
+                if opening.code_of(error) != sqlite3.SQLITE_CORRUPT:
+                    raise
+                sound = False
+            if not sound:
+                self.close()
+                self._open = self._salvaged()
+            return sound and not opened.damaged
+
+    def delete(self) -> None:
+        with self.lock, self._explained():
+            self.close()
+            partial_exports.remove(self.path)
+            erasing.delete_files(self.path, _QUIET_SECONDS)
 
     def close(self) -> None:
-        with self._lock:
-            if self._db:
-                self._db.close()
-            self._db = None
+        with self.lock:
+            if opened := self._open:
+                if opened.unscrubbed:
+                    erasing.scrub(opened.db, 0)
+                opened.close()
+            self._open = None
+            open_stores.closed(self)
+
+    def close_if_idle(self) -> bool:
+        if not self._users:
+            self.close()
+        return not self._users
 
     @contextmanager
-    def _transaction(self, write: bool) -> Iterator[Database]:
-        with self._using(write) as db, _transaction(db, write):
-            if db.execute("pragma user_version").fetchone()[0] != FORMAT:
-                self._check_format(db)  # a newer release has migrated it meanwhile
-            yield db
+    def _transaction(self, write: bool, lasting: bool) -> Iterator[Database]:
+        while True:
+            with self._using(lasting) as opened, opening.transaction(opened.db, write):
+                if lasting and opened.identity != self._identity():
+                    continue  # the stack was deleted while we waited for the lock
+                if opened.db.execute("pragma user_version").fetchone()[0] != FORMAT:
+                    opening.checked_format(opened.db, self.path)  # a newer release has migrated it
+                yield opened.db
+                return
 
     @contextmanager
-    def _using(self, write: bool) -> Iterator[Database]:
-        with self._lock:
+    def _using(self, lasting: bool) -> Iterator[_Connection]:
+        with self.lock, self._explained():
+            if open_stores.is_inherited(self.path):
+                raise KernleError(
+                    f"this process was forked while {self.path} was in use",
+                    "close the stack before the fork, or start the process with spawn",
+                )
+            opened = self._current(lasting)
+            self._users += 1
             try:
-                if self._db is None and (write or self.path.exists()):
-                    self._db = self._open()
-                yield self._db or self._empty
-            except sqlite3.DatabaseError as error:
-                code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-                mend = _MENDS.get(code, "check the file and its permissions")
-                raise KernleError(f"{self.path} can't be used ({error}): {mend}") from error
+                open_stores.used(self)
+                if opened.unscrubbed:
+                    opened.unscrubbed = bool(erasing.scrub(opened.db, 0))
+                yield opened
+            finally:
+                self._users -= 1
 
-    @cached_property
-    def _empty(self) -> Database:
-        db = _connect(":memory:")
-        migrations.apply(db)
-        return db
-
-    def _open(self) -> Database:
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         try:
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not self.path.exists():  # opening and closing a live file would drop our locks on it
-                self.path.touch(mode=0o600)
-        except OSError as error:
-            raise KernleError(
-                f"{self.path} can't be made ({error.strerror}); free space or set KERNLE_DATA_DIR"
-            ) from error
-        db = _connect(str(self.path))
+            yield
+        except sqlite3.DatabaseError as error:
+            hint = _HINTS.get(opening.code_of(error), "check the file and its permissions")
+            raise KernleError(f"{self.path} can't be used ({error})", hint) from error
+
+    def _current(self, lasting: bool) -> _Connection:
+        if opened := self._open:
+            if lasting and opened.damaged and opened.identity == self._identity(of_content=True):
+                raise self._refusal()
+            replaced = opened.identity != self._identity(of_content=opened.is_copy)
+            if not (replaced or (lasting and opened.is_copy)):
+                return opened
+            self.close()
+        self._open = self._connect(lasting)
+        return self._open
+
+    def _connect(self, lasting: bool) -> _Connection:
+        before, content = self._identity(), self._identity(of_content=True)
+        if before is None and not lasting:
+            self.read_as_empty = True
+            return _Connection(copies.empty(), None, is_copy=True)
         try:
-            with _transaction(db, write=False):
-                found = self._check_format(db)
-            _use_write_ahead_log(db)
-            db.execute("pragma synchronous = normal")
-            db.execute("pragma secure_delete = on")
-            db.execute("pragma wal_autocheckpoint = 4000")  # each one waits for the disk twice
-            if found < FORMAT:
-                with _transaction(db, write=True):
-                    migrations.apply(db)
-        except BaseException:
-            db.close()
-            raise
-        return db
-
-    def _check_format(self, db: Database) -> int:
-        found: int = db.execute("pragma user_version").fetchone()[0]
-        ours = db.execute("pragma application_id").fetchone()[0] == APPLICATION_ID
-        if not ours and db.table_names():
-            raise KernleError(f"{self.path} is not a kernle-nlp store; move it away, or import it")
-        if found > FORMAT:
-            raise KernleError(
-                f"{self.path} is from a newer release (format {found}); upgrade kernle-nlp"
-            )
-        return found
-
-
-def _connect(name: str) -> Database:
-    connection = sqlite3.connect(name, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
-    connection.create_function("casefold", 1, str.casefold, deterministic=True)
-    return Database(connection, execute_plugins=False)
-
-
-@contextmanager
-def _transaction(db: Database, write: bool) -> Iterator[None]:
-    db.execute("begin immediate" if write else "begin")
-    try:
-        yield
-        db.commit()
-    finally:
-        db.rollback()
-
-
-def _use_write_ahead_log(db: Database) -> None:
-    """SQLite doesn't wait for the lock that this needs, which matters while a file is new."""
-    deadline = time.monotonic() + _BUSY_SECONDS
-    while True:
-        try:
-            db.execute("pragma journal_mode = wal").fetchone()
-            return
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+            if before and opening.is_cut_short(self.path):
+                if lasting:
+                    raise self._refusal()
+                return self._salvaged()
+            if before and not opening.is_writable(self.path):
+                if lasting:
+                    raise KernleError(
+                        f"{self.path} is read-only", "change its permissions, or use a copy"
+                    )
+                return _Connection(copies.whole(self.path), content, is_copy=True)
+            db = opening.open_to_write(self.path, self._name)
+        except sqlite3.DatabaseError as error:
+            if lasting or opening.code_of(error) != sqlite3.SQLITE_CORRUPT:
                 raise
-            time.sleep(0.01)
+            return self._salvaged()
+        return _Connection(db, before or self._identity(), unscrubbed=True)
+
+    def _salvaged(self) -> _Connection:
+        content = self._identity(of_content=True)
+        db, lost = copies.salvaged(self.path)
+        records = f"up to {lost:,} of its records are lost" if lost else "its records are intact"
+        _warn(f"{self.path} is damaged, so it is only read; {records}")
+        return _Connection(db, content, is_copy=True, damaged=True)
+
+    def _refusal(self) -> KernleError:
+        return KernleError(f"{self.path} is damaged, so nothing is written to it", _SALVAGE)
+
+    def _identity(self, of_content: bool = False) -> object:
+        """Changes when the file is deleted or replaced; `of_content`, also when it is written."""
+        try:
+            file = os.stat(self._file)  # noqa: PTH116 (quicker, and every write pays for it)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        if not of_content:
+            return file.st_dev, file.st_ino
+        log = opening.has_log(self.path) and log_of(self.path).stat().st_mtime_ns
+        return file.st_ino, file.st_size, file.st_mtime_ns, log
+
+    def _announce_wait(self) -> None:
+        with self._using(lasting=True) as opened:
+            try:
+                with (
+                    opening.waiting_at_most(opened.db, _QUIET_SECONDS),
+                    opening.transaction(opened.db, write=True),
+                ):
+                    pass
+            except sqlite3.OperationalError as error:
+                if opening.code_of(error) != sqlite3.SQLITE_BUSY:
+                    raise
+                _warn("another program is writing to the store; waiting up to two minutes for it")
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, KernleWarning, stacklevel=2)

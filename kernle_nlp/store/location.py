@@ -32,9 +32,38 @@ def stack_path(name: str) -> Path:
     return _folder() / f"{stem}.db"
 
 
+def name_of(path: Path, recorded: str | None) -> str:
+    """Format 1 recorded no name, so likely spellings are tried against the file's checksum."""
+    stem = path.stem.partition("~")[0]
+    spellings = [stem.replace("_", sign) for sign in "_ @:"]
+    cases = [
+        case(each) for each in spellings for case in (str, str.capitalize, str.title, str.upper)
+    ]
+    fitting = (name for name in (recorded, *cases) if name and stack_path(name) == path)
+    return next(fitting, path.stem)
+
+
+def store_files() -> list[Path]:
+    return sorted(_folder().glob("*.db"))
+
+
 def plain_stack_names() -> list[str]:
     """The stacks on disk, but for those with a checksum, whose file doesn't give their name."""
-    return sorted(path.stem for path in _folder().glob("*.db") if "~" not in path.stem)
+    return [path.stem for path in store_files() if "~" not in path.stem]
+
+
+def log_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}-wal")
+
+
+def files_of(path: Path) -> list[Path]:
+    """All that SQLite may keep for a store, the store's own file last."""
+    return [path.with_name(path.name + end) for end in ("-wal", "-shm", "-journal", "")]
+
+
+def is_store_file(path: Path) -> bool:
+    real = path.resolve()
+    return real.parent == _folder().resolve() and real.suffix in (".db", ".db-wal", ".db-shm")
 
 
 def _folder() -> Path:

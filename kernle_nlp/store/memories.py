@@ -1,30 +1,32 @@
 """The SQL for writing and finding memories. The caller holds the transaction."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
 from sqlite_utils import Database
 
 from kernle_nlp.errors import NotFound
-from kernle_nlp.records import Memory
+from kernle_nlp.records import BUILT_IN_FIELDS, Memory
 from kernle_nlp.selection import Selection, field_text
 from kernle_nlp.store import rows
 from kernle_nlp.store.rows import memory_from, to_sql
-from kernle_nlp.store.selecting import RARE_KINDS, condition
+from kernle_nlp.store.selecting import RARE_KINDS, check_field, condition
+
+WITH_STEM = "json_each(?) cross join {0} on {0}.key > value || ':' and {0}.key < value || ';'"
 
 
 def add(db: Database, memory: Memory) -> None:
     rows.insert(db, "memories", rows.memory_row(memory))
-    _index_metadata(db, memory)
+    index_metadata(db, memory)
 
 
 def save(db: Database, memory: Memory) -> None:
     rows.update(db, "memories", rows.memory_row(memory))
-    _index_metadata(db, memory)
+    index_metadata(db, memory)
 
 
-def _index_metadata(db: Database, memory: Memory) -> None:
+def index_metadata(db: Database, memory: Memory) -> None:
     """Triggers take out what an edit or a removal outdates."""
     for name, value in memory.metadata.items():
         if value is not None:
@@ -36,11 +38,6 @@ def remove(db: Database, ids: list[str]) -> None:
     db.execute("delete from memories where id in (select value from json_each(?))", [to_sql(ids)])
 
 
-def drop_deleted_words(db: Database) -> None:
-    """FTS5 keeps the words of a deleted row until its segments are merged."""
-    db.execute("insert into words (words) values ('optimize')")
-
-
 def select(db: Database, where: str, values: Sequence[Any] = ()) -> list[Memory]:
     return [memory_from(row) for row in db.query(f"select * from memories where {where}", values)]
 
@@ -49,8 +46,13 @@ def by_id(db: Database, id: str) -> Memory | None:
     return next(iter(select(db, "id = ?", [id])), None)
 
 
+def with_key(db: Database, kind: str, key: str | None) -> list[Memory]:
+    """Each source may have one. The oldest is first."""
+    return select(db, "kind = ? and key = ? order by +seq", [kind, key]) if key else []
+
+
 def by_key(db: Database, kind: str, key: str | None) -> Memory | None:
-    return next(iter(select(db, "kind = ? and key = ? order by +seq", [kind, key])), None)
+    return next(iter(with_key(db, kind, key)), None)
 
 
 def by_prefix(db: Database, prefix: str, kinds: Sequence[str] = ()) -> Memory | None:
@@ -60,14 +62,14 @@ def by_prefix(db: Database, prefix: str, kinds: Sequence[str] = ()) -> Memory | 
     found = select(db, "id >= ? and id < ? order by id", [prefix, prefix + "\U0010ffff"])
     found = [memory for memory in found if not kinds or memory.kind in kinds]
     if len(found) > 1 and found[0].id != prefix:
-        raise NotFound(f"{len(found)} ids begin with {prefix!r}; give more of it")
+        raise NotFound(f"{len(found)} ids begin with {prefix!r}", "give more of it")
     return next(iter(found), None)
 
 
 def required(db: Database, prefix: str, kinds: Sequence[str] = ()) -> Memory:
     if memory := by_prefix(db, prefix, kinds):
         return memory
-    raise NotFound(f"no {' or '.join(kinds) or 'memory'} has the id {prefix!r}; check the stack")
+    raise NotFound(f"no {' or '.join(kinds) or 'memory'} has the id {prefix!r}", "see `memories()`")
 
 
 def newest(db: Database, chosen: Selection, limit: int = -1, offset: int = 0) -> list[Memory]:
@@ -94,20 +96,23 @@ def everything(db: Database) -> Iterator[Memory]:
     return map(memory_from, db.query("select * from memories order by seq"))
 
 
-def detected_by_another(db: Database, model: str, after: str, limit: int) -> list[Memory]:
-    return select(db, "emotion_model != ? and id > ? order by id limit ?", [model, after, limit])
+def by_ids(db: Database, ids: list[str]) -> list[Memory]:
+    return select(db, "id in (select value from json_each(?))", [to_sql(ids)])
 
 
-def linked_by_processing(db: Database, memory: Memory) -> list[Memory]:
-    """The capture that a memory was made from, or the memories made from a capture."""
-    if memory.kind == "raw":
-        made = (
-            by_id(db, link.partition(":")[2]) for link in memory.details.get("processed_into", [])
-        )
-        return [found for found in made if found]
-    links = "select 1 from json_each(details, '$.processed_into') where value = ?"
-    where = f"kind = 'raw' and {RARE_KINDS} and exists ({links})"
-    return select(db, where, [f"{memory.kind}:{memory.id}"])
+def by_stems(db: Database, stems: Iterable[str]) -> list[Memory]:
+    """The notes whose key is one of these, a colon and more."""
+    sql = f"select memories.* from {WITH_STEM.format('memories')} and kind = 'note'"
+    return list(map(memory_from, db.query(sql, [to_sql(list(stems))])))
+
+
+def linked_by_processing(db: Database, found: list[Memory]) -> list[Memory]:
+    """The captures that these memories were made from, and the memories made from these."""
+    made = [link for memory in found for link in memory.details.get("processed_into", [])]
+    links = "select 1 from json_each(details, '$.processed_into') where value in"
+    where = f"kind = 'raw' and {RARE_KINDS} and exists ({links} (select value from json_each(?)))"
+    captures = select(db, where, [to_sql([f"{memory.kind}:{memory.id}" for memory in found])])
+    return captures + by_ids(db, [link.partition(":")[2] for link in made])
 
 
 def chain_narratives(db: Database, narrative_type: str, active_id: str | None) -> None:
@@ -128,6 +133,19 @@ def chain_narratives(db: Database, narrative_type: str, active_id: str | None) -
 def count(db: Database, chosen: Selection) -> int:
     where, values = condition(db, chosen)
     return int(db.execute(f"select count(*) from memories where {where}", values).fetchone()[0])
+
+
+def counts(db: Database, chosen: Selection, field: str) -> dict[str | None, int]:
+    """How many have each value of the field, the most first."""
+    check_field(db, field)
+    where, values = condition(db, chosen)
+    if field not in BUILT_IN_FIELDS:
+        field, values = (
+            "(select value from fields where name = ? and seq = m.seq)",
+            [field, *values],
+        )
+    sql = f"select {field}, count(*) from memories m where {where} group by 1 order by 2 desc, 1"
+    return dict(db.execute(sql, values).fetchall())
 
 
 def most_salient(db: Database, chosen: Selection, now: datetime, limit: int) -> list[Memory]:

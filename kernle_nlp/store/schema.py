@@ -136,7 +136,7 @@ create unique index memories_key on memories (kind, key, coalesce(source, ''))
     where key is not null;
 create index memories_by_source on memories (source) where source is not null;
 create index memories_by_speaker on memories (speaker) where speaker is not null;
-create index memories_by_model on memories (emotion_model, understood)
+create index memories_by_model on memories (emotion_model, understood, language)
     where emotion_model is not null;
 
 create table fields (
@@ -147,7 +147,8 @@ create table fields (
 ) without rowid;
 create table forgotten (id text not null primary key, key text, source text, digest text);
 create index forgotten_by_key on forgotten (key) where key is not null;
-create table sources (name text not null primary key, place text not null);
+create index forgotten_by_source on forgotten (source) where source is not null;
+create table sources (path_digest text not null primary key, name text not null);
 create table changes (seq integer primary key, edited integer not null, reworded integer not null);
 create index changes_in_order on changes (edited);
 

@@ -1,0 +1,151 @@
+"""The records of an export, and the type of each of their fields.
+
+This is the format: a field that a record gains is exported only once it is listed here.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from kernle_nlp import checks
+from kernle_nlp.records import (
+    FIRST_RELEASE_SOURCES,
+    Checkpoint,
+    Drive,
+    Epoch,
+    Forgotten,
+    Memory,
+    StoredEmotion,
+)
+
+Record = Memory | Drive | Epoch | Checkpoint | Forgotten
+_Reader = Callable[[Any], Any]
+_FIRST_RELEASE_KEY = re.compile(r"([a-z]+):[0-9a-f]{32}:\d.*")
+
+
+def _of_type(*types: type, optional: bool = False) -> _Reader:
+    def read(value: Any) -> Any:
+        if type(value) not in types and not (optional and value is None):
+            raise ValueError(f"{ascii(value)[:30]} is no {types[0].__name__}")
+        if isinstance(value, str):
+            value.encode()
+        return value
+
+    return read
+
+
+def _time(value: Any) -> datetime | None:
+    return None if value is None else checks.moment(datetime.fromisoformat(value))[0]
+
+
+def _texts(value: Any) -> list[str]:
+    return list(map(_text, _of_type(list)(value)))
+
+
+_text, _text_or_none = _of_type(str), _of_type(str, optional=True)
+_flag, _number = _of_type(bool), _of_type(float, int, optional=True)
+
+_FIELDS: dict[type, dict[str, _Reader]] = {
+    Memory: {
+        "kind": _text,
+        "subtype": _text,
+        "text": lambda value: checks.text("the text", value),
+        "at": _time,
+        "written_at": _time,
+        "updated_at": _time,
+        "id": _text,
+        "key": _text_or_none,
+        "date_only": _flag,
+        "outcome": _text,
+        "lessons": _texts,
+        "tags": _texts,
+        "emotion": lambda value: _read(StoredEmotion, value),
+        "confidence": _number,
+        "active": _flag,
+        "supersedes": _text_or_none,
+        "details": lambda value: checks.json_copy("the details", _of_type(dict)(value)),
+        "speaker": _text_or_none,
+        "source": _text_or_none,
+        "metadata": checks.metadata,
+    },
+    StoredEmotion: {
+        "valence": _number,
+        "arousal": _number,
+        "tags": _texts,
+        "confidence": _number,
+        "given": _texts,
+        "model": _text_or_none,
+        "language": _text_or_none,
+        "understood": _flag,
+    },
+    Drive: {
+        "id": _text,
+        "drive_type": _text,
+        "intensity": _number,
+        "focus_areas": _texts,
+        "created_at": _time,
+        "updated_at": _time,
+        "last_satisfied_at": _time,
+    },
+    Epoch: {
+        "id": _text,
+        "epoch_number": lambda value: checks.count("the epoch's number", value),
+        "name": _text,
+        "started_at": _time,
+        "ended_at": _time,
+        "trigger_type": _text,
+        "trigger_description": _text_or_none,
+        "summary": _text_or_none,
+    },
+    Checkpoint: {
+        "id": _text,
+        "at": _time,
+        "task": _text,
+        "pending": _texts,
+        "context": _text_or_none,
+    },
+    Forgotten: {
+        "id": _text,
+        "key": _text_or_none,
+        "source": _text_or_none,
+        "digest": _text_or_none,
+    },
+}
+_KINDS = {kind.__name__.lower(): kind for kind in (Memory, Drive, Epoch, Checkpoint, Forgotten)}
+_OPTIONAL_TIMES = ("ended_at", "last_satisfied_at")
+
+
+def to_line(record: Record) -> dict[str, Any]:
+    return {"record": type(record).__name__.lower(), **_written(record)}
+
+
+def from_line(line: dict[str, Any], version: int) -> Record:
+    """Raises ValueError, LookupError or TypeError for a line that is no record."""
+    record: Record = _read(_KINDS[line.pop("record")], line)
+    return _with_fields(record) if version == 1 and isinstance(record, Memory) else record
+
+
+def _written(value: Any) -> Any:
+    if type(value) in _FIELDS:
+        return {name: _written(getattr(value, name)) for name in _FIELDS[type(value)]}
+    return value.isoformat() if isinstance(value, datetime) else value
+
+
+def _read(kind: type, fields: Any) -> Any:
+    readers = _FIELDS[kind]
+    for name, value in _of_type(dict)(fields).items():
+        if value is None and readers[name] is _time and name not in _OPTIONAL_TIMES:
+            raise ValueError(f"it has no time in {name}")
+    return kind(**{name: readers[name](value) for name, value in fields.items()})
+
+
+def _with_fields(memory: Memory) -> Memory:
+    """As the store's migration to format 2 fills them."""
+    source = _text_or_none(memory.details.get("source"))
+    if memory.kind == "raw" and memory.subtype != "unknown":
+        source = memory.subtype
+    if memory.kind == "note" and (key := _FIRST_RELEASE_KEY.fullmatch(memory.key or "")):
+        source = source or FIRST_RELEASE_SOURCES.get(key[1])
+    return replace(memory, speaker=_text_or_none(memory.details.get("speaker")), source=source)

@@ -1,0 +1,23 @@
+"""What an import did."""
+
+from dataclasses import dataclass, field
+
+FORGOTTEN = "forgotten earlier"  # a reason for skipping
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    """`added` counts by kind of record, and `skipped` by reason.
+
+    `left_out` counts the entries that could not be read, which `warnings` name. `source` is the
+    name by which the import can be selected, and so undone.
+    """
+
+    format: str
+    added: dict[str, int] = field(default_factory=dict)
+    updated: int = 0
+    already_present: int = 0
+    skipped: dict[str, int] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    left_out: int = 0
+    source: str | None = None

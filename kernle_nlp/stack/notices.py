@@ -1,0 +1,31 @@
+"""What a reader of a stack should be told besides the answer."""
+
+import warnings
+
+from kernle_nlp.errors import KernleWarning
+from kernle_nlp.selection import Selection
+from kernle_nlp.stack import redetection
+from kernle_nlp.stack.stack import Stack
+from kernle_nlp.store import selecting
+from kernle_nlp.taxonomy import TAGS
+
+
+def warn_reader(stack: Stack, chosen: Selection) -> None:
+    unusual = [tag for tag in chosen.tags if tag.casefold() not in TAGS]
+    if stack.was_checked and not unusual:
+        return
+    with stack.store.reading() as db:
+        outdated = 0 if stack.was_checked else redetection.outdated(db)
+        labels = [t for t in unusual if selecting.has_label(db, t) and not selecting.has_tag(db, t)]
+    stack.was_checked = True
+    for label in labels:
+        _warn(f"{label!r} is one of your labels, and no emotion; select it with `labels=`")
+    if outdated:
+        _warn(
+            f"an earlier model, or one that can't read their language, scored {outdated:,} of the "
+            "memories; `redetect()` brings them up to date"
+        )
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, KernleWarning, stacklevel=5)

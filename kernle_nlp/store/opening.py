@@ -1,0 +1,129 @@
+"""Connect to a store's file, check it, and bring it to the current format."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from kernle_nlp.errors import KernleError
+from kernle_nlp.store.location import log_of
+from kernle_nlp.store.schema import APPLICATION_ID, FORMAT, migrations
+
+BUSY_SECONDS = 120
+_PAGE = 4096  # SQLite's default size, which every store has
+
+
+def connect(name: str) -> Database:
+    connection = sqlite3.connect(
+        name, BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+    )
+    connection.create_function("casefold", 1, str.casefold, deterministic=True)
+    return Database(connection, execute_plugins=False)
+
+
+def connect_to_read(path: Path) -> Database:
+    """Writes nothing, not even beside the file, and takes no lock unless a program has it open."""
+    if not has_log(path):
+        return connect(f"{path.as_uri()}?immutable=1")
+    if path.with_name(f"{path.name}-shm").exists():
+        return connect(f"{path.as_uri()}?mode=ro")
+    # Only in exclusive mode does SQLite read a log without making an index file for it.
+    db = connect(f"{path.as_uri()}?mode=ro&vfs={'win32' if os.name == 'nt' else 'unix'}-none")
+    db.execute("pragma locking_mode = exclusive")
+    return db
+
+
+def open_to_write(path: Path, name: str) -> Database:
+    """Makes the file if need be. A migration is one transaction, under the write lock."""
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not path.exists():  # opening and closing a live file would drop our locks on it
+            path.touch(mode=0o600)
+    except OSError as error:
+        raise KernleError(
+            f"{path} can't be made ({error.strerror})", "free space or set KERNLE_DATA_DIR"
+        ) from error
+    db = connect(path.as_uri())
+    try:
+        with transaction(db, write=False):
+            found = checked_format(db, path)
+        _use_write_ahead_log(db)
+        db.execute("pragma synchronous = normal")
+        db.execute("pragma secure_delete = on")
+        db.execute("pragma wal_autocheckpoint = 4000")  # each one waits for the disk twice
+        if found < FORMAT:
+            with transaction(db, write=True):
+                migrations.apply(db)
+                db.execute("update marks set name = ?", [name])
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def checked_format(db: Database, path: Path) -> int:
+    found: int = db.execute("pragma user_version").fetchone()[0]
+    ours = db.execute("pragma application_id").fetchone()[0] == APPLICATION_ID
+    if not ours and db.table_names():
+        raise KernleError(f"{path} is not a kernle-nlp store", "move it away, or import it")
+    if found > FORMAT:
+        raise KernleError(f"{path} is from a newer release (format {found})", "upgrade kernle-nlp")
+    return found
+
+
+def has_log(path: Path) -> bool:
+    with suppress(OSError):
+        return log_of(path).stat().st_size > 0
+    return False
+
+
+def is_writable(path: Path) -> bool:
+    effective = os.access in os.supports_effective_ids
+    return all(os.access(each, os.W_OK, effective_ids=effective) for each in (path, path.parent))
+
+
+def is_cut_short(path: Path) -> bool:
+    """SQLite notices whole pages that are missing, but reads a part of one as zeros."""
+    size = path.stat().st_size
+    # While there is a log, a page may be half copied from it. That is put right later.
+    return size % _PAGE != 0 and not has_log(path) and size == path.stat().st_size
+
+
+def code_of(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+@contextmanager
+def transaction(db: Database, write: bool) -> Iterator[None]:
+    db.execute("begin immediate" if write else "begin")
+    try:
+        yield
+        db.commit()
+    finally:
+        db.rollback()
+
+
+@contextmanager
+def waiting_at_most(db: Database, seconds: float) -> Iterator[None]:
+    db.execute(f"pragma busy_timeout = {int(seconds * 1000)}")
+    try:
+        yield
+    finally:
+        db.execute(f"pragma busy_timeout = {BUSY_SECONDS * 1000}")
+
+
+def _use_write_ahead_log(db: Database) -> None:
+    """SQLite doesn't wait for the lock that this needs, which matters while a file is new."""
+    deadline = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            db.execute("pragma journal_mode = wal").fetchone()
+            return
+        except sqlite3.OperationalError as error:
+            if code_of(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
