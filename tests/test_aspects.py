@@ -1,5 +1,6 @@
 import pickle
 import random
+import re
 
 import numpy as np
 import pytest
@@ -60,6 +61,15 @@ def test_terms_are_whole_words_within_a_clause():
     outputs[:, 1] = [0.5, 0.5, 0.5, 0.5, 0, -0.8, -0.6, 0, 0]
     found = TokenFeelings(text, np.array(spans, np.int32), outputs, Calibration()).aspects()
     assert [(a.text, a.valence) for a in found] == [("sun-dried tomatoes", 0.5), ("waiters", -0.7)]
+
+
+def test_a_compound_or_a_title_and_name_is_one_term():
+    text = "mother-in-law - Dr. Lee. Bus"
+    spans = [found.span() for found in re.finditer(r"\w+|\S", text)]
+    outputs = np.zeros((len(spans), 3 + len(TAGS)), np.float32)
+    outputs[:, 0] = [9, -9, -9, -9, 9, -9, 9, -9, 9, -9, 9]
+    found = TokenFeelings(text, np.array(spans, np.int32), outputs, Calibration()).aspects()
+    assert [aspect.text for aspect in found] == ["mother-in-law", "Dr. Lee", "Bus"]
 
 
 @needs_aspects

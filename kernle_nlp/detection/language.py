@@ -26,8 +26,8 @@ _DRAWN_OUT = re.compile(r"(.)\1{2,}")
 _CONTRACTION = re.compile(r"[a-z]+'(?:s|t|m|d|ve|ll|re)")
 # Chat in many languages borrows these, so they tell nothing.
 _SHORTHAND = frozenset(
-    """af bff brb btw fml ftw fyi gg idc idk ikr imho imo irl jk lmk ngl nvm ok omfg omg pls plz rn
-    smh tbh thx tldr ty wth xd""".split()
+    """af ah aw bff brb bro btw ew fml ftw fyi gg hm idc idk ikr imho imo irl jk lmk mm ngl nvm oh
+    ok omfg omg pls plz rn smh tbh thx tldr ty uh wth xd""".split()
 )
 # The identifier knows Hindi only in its own script, but chat often has it in Latin letters.
 _HINDI_GRAMMAR = frozenset(

@@ -24,6 +24,8 @@ _WITHIN_WORD = re.compile(rf"(?<={_LETTER})(?={_LETTER})")
 _WORDS = re.compile(rf"[^\W_](?:.*(?:[^\W_]|[{MARKS}]))?", re.S)
 # An aspect runs on over a hyphen or an apostrophe, but not into the next clause or line.
 _BREAK = re.compile(r"[,;:.](?!\d)(?!(?<=\.)\w)|[!?\n()<>\[\]。，、；：！？،؛؟।]")
+# It also runs on over these, whatever the model makes of them: "mother-in-law", "Dr. Lee".
+_JOINT = re.compile(r"-(?:\w{1,3}-)?|(?:(?<=\b[DM]r)|(?<=\bMs)|(?<=\bMrs)|(?<=\bProf))\. ")
 # Korean joins particles to a word's end, and Arabic and Hebrew join them to its start.
 _OPEN_START = re.compile(f"[{UNSPACED}{ARABIC}{HEBREW}]")
 _OPEN_END = re.compile(f"[{UNSPACED}{HANGUL}]")
@@ -105,12 +107,17 @@ class TokenFeelings:
         for start, end, chance in self._words():
             if chance < self.calibration.term_threshold or _BREAK.match(self.text, start):
                 in_run = False
-            elif in_run and not _BREAK.search(self.text, runs[-1][1], start):
-                runs[-1] = runs[-1][0], end
+            elif runs and self._continues(runs[-1][1], start, in_run):
+                runs[-1], in_run = (runs[-1][0], end), True
             else:
                 runs.append((start, end))
                 in_run = True
         return (words.span() for run in runs if (words := _WORDS.search(self.text, *run)))
+
+    def _continues(self, end: int, start: int, is_next_word: bool) -> bool:
+        if is_next_word and not _BREAK.search(self.text, end, start):
+            return True
+        return bool(_JOINT.fullmatch(self.text, end, start))
 
     def _words(self) -> Iterator[tuple[int, int, float]]:
         """Each word's start and end, and its tokens' mean chance of being part of an aspect."""
