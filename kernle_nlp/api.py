@@ -329,12 +329,18 @@ class Kernle:
 
     def report(
         self, output: Location, period: str | None = None, since: When | None = None,
-        until: When | None = None, text: bool = True,
+        until: When | None = None, text: bool = True, *, by: str | None = None,
+        about: Words = None, topics: int = 12, **selection: Any,
     ) -> Path:  # fmt: skip
-        """Write the mood report as one HTML file; `text=False` leaves the entries' words out."""
-        from kernle_nlp.stack import mood
+        """Write the mood report as one HTML file; `text=False` leaves the entries' words out.
 
-        return mood.write_report(self._stack, output, period, since, until, text)
+        `by` compares groups. It shows the topics named in `about`, and finds up to `topics` more.
+        """
+        from kernle_nlp.stack.report import report
+
+        chosen = select(since=since, until=until, **selection)
+        shown = {"period": period, "text": text, "by": by, "about": about, "topics": topics}
+        return report(self._stack, chosen, output, **shown)
 
     # Recall
 

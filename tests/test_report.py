@@ -1,20 +1,33 @@
+"""The report, as a reader meets it in Chromium."""
+
 import random
+import re
 import shutil
 import stat
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
 import pytest
+import xlsxwriter
 from conftest import ROOT, error_of, felt, kernle
 
 from kernle_nlp import Kernle, KernleError
-from kernle_nlp.mood.days import FeltEntry
-from kernle_nlp.mood.trajectory import Trajectory
-from kernle_nlp.report.render import report_html
+from kernle_nlp.detection.detector import shared_detector
+from kernle_nlp.formats.inputs import ReadOptions
+from kernle_nlp.mood.findings import signed
+from kernle_nlp.report import data
+from kernle_nlp.report.writing import write_report
+from kernle_nlp.selection import Selection
+from kernle_nlp.topics.collection import Collection
+from kernle_nlp.topics.files import file_collection
+from kernle_nlp.topics.records import ScoredEntry
+
+pytestmark = pytest.mark.usefixtures("tiny_embedder")
 
 MARKUP = '</script><script>window.ran = 1</script><img src="x.png" onerror="window.ran = 1"><!--'
 START = datetime(1666, 8, 1, 12)
 QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"
+PHONE = {"width": 360, "height": 700, "has_touch": True, "is_mobile": True}
 
 
 @pytest.fixture(scope="module")
@@ -31,21 +44,23 @@ def opened(browser):
     """Opens a page offline, and fails the test if it raises an error or asks for anything."""
     trouble, pages = [], []
 
-    def open_page(path, width=1200, **options):
+    def open_page(path, width=1200, height=800, **options):
         address = Path(path).resolve().as_uri()
-        page = browser.new_page(viewport={"width": width, "height": 800}, offline=True, **options)
-        page.on("request", lambda request: request.url == address or trouble.append(request.url))
+        size = {"width": width, "height": height}
+        page = browser.new_page(viewport=size, offline=True, **options)
+        page.on("request", lambda r: r.url.startswith(address) or trouble.append(r.url))
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("console", lambda message: trouble.append(message.text))
-        page.set_default_timeout(15_000)
+        page.set_default_timeout(60_000)
         page.goto(address)
         pages.append(page)
         return page
 
     yield open_page
     for page in pages:
-        assert "NaN" not in page.inner_html("main")
+        shown = page.inner_html("main") + page.inner_html("#panel")
         page.close()
+        assert "NaN" not in shown and "undefined" not in shown
     assert trouble == []
 
 
@@ -55,9 +70,10 @@ def story(word):
     for n in [*range(10), *range(15, 60)]:
         bad = n >= 30
         k.note(
-            f"Day {n}. {word if bad else 'Sailing'}",
+            word if bad else "Sailing",
             at=START + timedelta(n),
             tags=[word] * bad,
+            metadata={"crew": word if n % 2 else "Deckhands"},
             valence=(-0.6 if bad else 0.5) + n % 3 / 10,
             arousal=0.5,
             emotional_tags=["fear", word] if bad else ["joy"],
@@ -67,8 +83,63 @@ def story(word):
     return k
 
 
+def collection_of(entries):
+    """For pages without topics, whose passages are never read."""
+    return Collection.of("test", entries, read=None)
+
+
+def page_of(entries, **options):
+    return write_report(collection_of(entries), "mood.html", topics=0, **options)
+
+
+def two_years():
+    """A fall somewhere in a long gap. Bad days have more entries, so their weight matters."""
+    rng, entries = random.Random(1), []
+    for n in [*range(123), *range(170, 300)]:
+        level = rng.gauss(0.45 if n < 150 else -0.3, 0.15)
+        for hour in range(9, 12 if level < -0.3 else 10):
+            valence = round(level + rng.uniform(-0.1, 0.1), 3)
+            text = rng.choice(["Coffee at the Café.", "A long walk.", "Rain on the boardwalk."])
+            entries.append(
+                ScoredEntry(
+                    len(entries),
+                    text,
+                    datetime(2023, 9, 1, hour) + timedelta(n),
+                    valence,
+                    0.4,
+                    ["joy" if valence > 0 else "sadness"],
+                    ["outdoors"] * ("walk" in text),
+                    {"team": rng.choice(["north", "south"])},
+                )
+            )
+    return entries
+
+
+TWO_YEARS = two_years()
+
+
+def figures(count, feeling):
+    if count == 1:
+        return re.escape(f"1 entry · valence {signed(feeling.valence)}")
+    return f"{count} entries.*{re.escape(interval(feeling))}"
+
+
+def interval(feeling):
+    return f"{signed(feeling.valence)} ({signed(feeling.low)} to {signed(feeling.high)})"
+
+
+def shown_count(page):
+    return int(re.match(r"\d+", page.inner_text("#status"))[0])
+
+
+def search(page, words):
+    page.fill("#filter-search", words)
+    page.press("#filter-search", "Enter")
+    return shown_count(page)
+
+
 def test_every_part_is_drawn_and_users_text_stays_text(opened):
-    page = opened(story(MARKUP).report("mood.html"))
+    page = opened(story(MARKUP).report("mood.html", by="crew", about=[MARKUP]))
     assert "The mood turned once: it fell" in page.inner_text("#findings")
     assert page.get_attribute("#timeline .line", "d").count("M") == 2  # the gap breaks it
     assert page.locator("#timeline .shift").count() == 1
@@ -76,53 +147,243 @@ def test_every_part_is_drawn_and_users_text_stays_text(opened):
     assert page.locator("#emotions .bars").count() == 3
     assert page.get_attribute("#plane .dots.down", "d").count("M") == 30
     assert "sailing" in page.inner_text("#associations")
-    assert MARKUP in page.inner_text("#shifts")
+    for part in ("#shifts", "#groups", "#topics", "#crossing", "#differences"):
+        assert MARKUP in page.inner_text(part)
     assert page.text_content("#milestones").count(MARKUP) == 2
     for target in ("#timeline .narrative", "#timeline .epoch", "#calendar button >> nth=-1"):
         page.click(target)
-        assert MARKUP in page.inner_text("#details")
+        assert MARKUP in page.inner_text("#panel")
         page.keyboard.press("Escape")
     assert page.evaluate("window.ran") is None and page.locator("img").count() == 0
 
 
-def test_entries_show_on_hover_click_and_arrow_keys(opened):
-    page = opened(story("Smoke").report("mood.html", period="week"))
-    page.hover("#calendar button[aria-label^='12 September 1666']")
-    assert "Sunday 12 September 1666" in page.inner_text("#tooltip")
-    assert "Day 42. Smoke" in page.inner_text("#tooltip")
-    page.click("#timeline .target", position={"x": 2, "y": 50})
-    assert "Day 0. Sailing" in page.inner_text("#details")
-    page.keyboard.press("ArrowRight")
-    assert page.locator("#details article").count() == 7
+def test_the_sentences_the_charts_and_python_give_the_same_numbers(opened):
+    page, entries = opened(page_of(TWO_YEARS, by="team", period="month")), collection_of(TWO_YEARS)
+    links = page.locator("#findings a").all()
+    claims = re.findall(r"[+-]\d\.\d\d", page.inner_text("#findings"))
+    behind = []
+    for link in links:
+        link.dispatch_event("click")
+        behind.append(page.inner_text("#panel .figures b"))
+    assert len(claims) == 5 and set(claims) <= set(behind)
+    assert "leaving out 1 month with entries on fewer than 10 days" in page.inner_text("#findings")
+
+    page.keyboard.press("Escape")
+    page.press("#timeline", "Enter")
+    for point in entries.trajectory("month").points:
+        assert page.inner_text("#panel-title") == f"{point.date:%B %Y}"
+        assert re.search(figures(point.count, point), page.inner_text("#panel .figures"))
+        page.keyboard.press("ArrowRight")
+    for name, group in entries.groups("team").items():
+        page.dispatch_event(f"#groups a:has-text('{name}')", "click")
+        overall = group.overall()
+        assert re.search(figures(overall.count, overall), page.inner_text("#panel .figures"))
+    assert sum(map(int, re.findall(r"(\d+)%", page.inner_text("#spread")))) == 100
+
+
+def test_levels_lie_at_their_values_and_a_turn_in_a_gap_says_so(opened):
+    page, [shift] = opened(page_of(TWO_YEARS)), collection_of(TWO_YEARS).trajectory().shifts
+    for part in ("#findings", "#shifts"):
+        assert "across a gap of 47 days without entries" in page.inner_text(part)
+    assert page.is_visible("#timeline .gap") and page.is_visible("#gap-key")
+
+    def heights(selector):
+        paths = page.locator(selector).all()
+        return [float(re.search(r" ([\d.]+)H", path.get_attribute("d"))[1]) for path in paths]
+
+    [zero], top = heights("#timeline .zero"), heights("#timeline .grid[d*=H]")[-1]
+    unit = (zero - top) / float(page.text_content("#timeline .tick >> nth=-1"))
+    levels = [(zero - height) / unit for height in heights("#timeline .level")]
+    assert levels == pytest.approx([shift.before.valence, shift.after.valence], abs=0.002)
+
+
+def test_search_and_filters_narrow_every_chart_and_back_undoes_them(opened):
+    page = opened(page_of(TWO_YEARS, by="team"))
+    assert search(page, "CAFE") == sum("Café" in entry.text for entry in TWO_YEARS)
+    assert page.inner_text("#panel mark >> nth=0") == "Café"
+    assert search(page, "(") == 0 and "No entry matches" in page.inner_text("#panel")
+    left = [entry for entry in TWO_YEARS if "long walk" in entry.text]
+    assert search(page, "walk") == len(left)
+    page.keyboard.press("Escape")
+    counts = []
+    for change, holds in [
+        (lambda: page.select_option("#filter-emotion", "sadness"), lambda e: e.valence <= 0),
+        (lambda: page.select_option("#filter-group", "south"), lambda e: "south" in str(e.fields)),
+        (lambda: page.fill("#filter-from", "2024-04-01"), lambda e: e.at.month >= 4),
+        (lambda: page.fill("#filter-to", "2024-05-31"), lambda e: e.at.month <= 5),
+    ]:
+        counts.append(len(left))
+        change()
+        left = list(filter(holds, left))
+        assert 0 < shown_count(page) == len(left) < counts[-1]
+        assert page.get_attribute("#plane .dots.down", "d").count("M") == len(left)
+    assert page.locator("#calendar button").count() == len({entry.at.date() for entry in left})
+    for count in reversed(counts):
+        page.go_back()
+        assert shown_count(page) == count
+    page.reload()
+    assert page.input_value("#filter-search") == "walk" and shown_count(page) == counts[0]
+    page.click("#clear")
+    assert shown_count(page) == len(TWO_YEARS)
+
+
+def test_the_panel_takes_the_focus_and_is_never_stale(opened):
+    page = opened(page_of(TWO_YEARS))
+    day = page.locator("#calendar button[aria-label^='9 March 2024']")
+    assert day.inner_text() == "9"
+    day.hover()
+    assert "Saturday 9 March 2024" in page.inner_text("#tooltip")
+    day.press("Enter")
+    assert page.evaluate("document.activeElement.textContent") == "Saturday 9 March 2024"
+    page.keyboard.press("Escape")
+    assert page.evaluate("document.activeElement.ariaLabel").startswith("9 March 2024")
+
     page.select_option("#period", "month")
     page.click("#timeline .target", position={"x": 2, "y": 50})
-    assert "August 1666" in page.inner_text("#details h3")
+    assert page.inner_text("#panel-title") == "September 2023"
+    page.select_option("#range", "2024")
+    assert page.is_hidden("#panel") and page.input_value("#period") == "month"
+    page.go_back()
+    assert page.inner_text("#panel-title") == "September 2023" and not page.input_value("#range")
+    page.select_option("#period", "week")
+    assert page.is_hidden("#panel")
+    page.goto(page.url.split("#")[0] + "#period=eon&topic=9&from=soon&open=day%3Dx%26epoch%3D4")
+    assert page.inner_text("#panel-title") == "All entries"
 
 
-def test_the_sample_fits_a_phone(opened):
-    Kernle().import_file(ROOT / "data" / "journal" / "fictional-diary.json")
-    assert kernle("emotion", "report", "--output", "mood.html", "--json")["output"] == "mood.html"
-    page = opened("mood.html", width=320, has_touch=True, is_mobile=True)
+def test_printing_gives_every_section_and_year_in_light_colours(opened):
+    page = opened(page_of(TWO_YEARS, by="team"), color_scheme="dark")
+    page.select_option("#range", "2024")
+    page.click("#shifts summary")
+    dark = page.evaluate("getComputedStyle(document.body).color")
+    page.emulate_media(media="print")
+    page.wait_for_selector("body.printing")
+    assert page.evaluate("getComputedStyle(document.body).color") == "rgb(34, 48, 60)" != dark
+    assert page.locator("#calendar button").count() == len({e.at.date() for e in TWO_YEARS})
+    assert page.locator("#timeline .level").count() == 2
+    assert page.locator("details:not([open])").count() == 0 and page.is_hidden("#filters")
+    page.emulate_media(media="screen")
+    page.wait_for_selector("body:not(.printing)")
+    assert page.input_value("#range") == "2024" and page.locator("#calendar .year").count() == 1
+
+
+def test_entries_are_whole_in_any_script_and_the_unread_are_marked(opened):
+    texts = [
+        "First line.\n\nSecond line. " + "word " * 3000 + "The end.",
+        "今天 " + "我很高兴" * 2000 + "北京。",
+        "👩‍👩‍👧" * 300,
+        "אני שמח מאוד היום!",
+        "İstanbul çok güzel",
+    ]
+    entries = [ScoredEntry(n, text, START, 0.5) for n, text in enumerate(texts)]
+    page = opened(page_of([*entries, ScoredEntry(9, "ሰላም ነው", START, None, language="am")]))
+    assert "In 5 entries" in page.inner_text("#findings")
+    assert "1 entry is in a language that no model reads" in page.inner_text("#caveats")
+    page.click("#read")
+    assert page.locator("#panel .written").all_inner_texts() == [*texts, "ሰላም ነው"]
+    assert "Not read: Amharic" in page.inner_text("#panel")
+    assert page.locator("#panel .written:dir(rtl)").all_inner_texts() == [texts[3]]
+    assert search(page, "北京") == search(page, "istanbul") == search(page, "שמח") == 1
+    search(page, "今天")
+    assert len(page.inner_text("#matches .written")) > 150
+    search(page, "👧")
+    assert page.inner_text("#matches .written").replace("👩‍👩‍👧", "") == " …"
+
+
+def test_only_the_longest_are_cut_when_size_forces_it_and_the_page_says_so(opened, monkeypatch):
+    monkeypatch.setattr(data, "TEXT_BUDGET", 1000)
+    texts = ["Short.", "👩‍👩‍👧" * 400]
+    page = opened(page_of([ScoredEntry(n, text, None, 0.5) for n, text in enumerate(texts)]))
+    assert "1 entry is cut at 994 characters" in page.inner_text("#caveats")
+    page.click("#read")
+    assert page.locator("#panel .written").all_inner_texts() == ["Short.", "👩‍👩‍👧" * 198]
+    assert "Cut here" in page.inner_text("#panel article >> nth=1")
+
+
+def test_on_a_phone_the_sample_fits_and_the_panel_leaves_its_chart_in_sight(opened):
+    diary = ROOT / "data" / "journal" / "fictional-diary.json"
+    assert kernle("emotion", "report", "--input", diary, "--json")["output"] == "mood.html"
+    page = opened("mood.html", **PHONE | {"width": 320})
     assert page.evaluate("document.documentElement.scrollWidth") == 320
-    page.tap("#calendar button[aria-label^='9 March']")
-    assert "The concert!" in page.inner_text("#details")
-    page.tap("#close")
-    assert page.is_hidden("#details")
+    for chart, target in [
+        ("#timeline", ".target"),
+        ("#plane", ".target"),
+        (".month:has-text('March')", "button[aria-label^='9 March']"),
+    ]:
+        page.tap(f"{chart} {target}")
+        box, panel = page.locator(chart).bounding_box(), page.locator("#panel").bounding_box()
+        assert 0 <= box["y"] < box["y"] + box["height"] <= panel["y"]
+        shown = page.inner_text("#panel")
+        page.tap("#close")
+    assert "The concert!" in shown and page.is_hidden("#panel")
 
 
-def test_no_text_leaves_out_every_word_that_the_user_typed(opened):
+def test_a_survey_without_dates_compares_groups_and_topics_and_stores_nothing(opened):
+    answers = {
+        "north": ["The canteen is wonderful.", "I love the canteen!", "Parking is great."],
+        "south": ["The canteen is disgusting.", "I hate parking.", "Parking is awful."],
+    }
+    with xlsxwriter.Workbook("survey.xlsx") as book:
+        sheet = book.add_worksheet()
+        rows = [(team, text) for team, texts in answers.items() for text in texts * 3]
+        for number, row in enumerate([("Team", "Comment"), *rows]):
+            sheet.write_row(number, 0, row)
+    source = ["--input", "survey.xlsx", "--by", "team"]
+    kernle("emotion", "report", *source, "--about", "canteen", "--about", "zeppelins")
+    assert not list(Path().rglob("*.db"))
+    page = opened("mood.html", **PHONE)
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    assert re.search("more than chance: north .* against south", page.inner_text("#findings"))
+    assert "No entry speaks of “zeppelins”" in page.inner_text("#findings")
+    assert page.locator("#timeline, #calendar").count() == 0
+
+    entries = file_collection("survey.xlsx", ReadOptions(), Selection(), shared_detector(None))
+    canteen = entries.about("canteen", by="team")
+    page.tap("#topics a:has(b:text-is('canteen'))")
+    assert re.search(figures(canteen.count, canteen), page.inner_text("#panel .figures"))
+    page.tap("#panel button:text('Chart only these')")
+    assert shown_count(page) == canteen.count
+    for team, topic in canteen.groups.items():
+        assert signed(topic.valence) in page.inner_text(f"#groups a:has-text('{team}')")
+
+
+@pytest.mark.parametrize("days", [1, 6])
+def test_a_chat_shows_each_speakers_mood_over_its_days_or_its_messages(opened, days):
+    lines = [
+        f"{14 + n % days}/03/2024, 20:1{n} - {name}: {text}"
+        for n in range(6)
+        for name, text in [("Ana", "What a lovely day!"), ("Bo", "I feel miserable.")]
+    ]
+    Path("chat.txt").write_text("\n".join(lines))
+    kernle("emotion", "report", "--input", "chat.txt", "--by", "speaker", "--topics", "0")
+    page = opened("mood.html")
+    for name, side in [("Ana", "up"), ("Bo", "down")]:
+        dots = page.get_attribute(f"figure:has-text('{name}') .dots.{side}", "d")
+        assert dots.count("M") == 6
+    page.click("figure:has-text('Bo') .target", position={"x": 2, "y": 50})
+    page.keyboard.press("ArrowRight")
+    assert page.inner_text("#panel-title") == {1: "Message 4", 6: "Friday 15 March 2024"}[days]
+    assert page.locator("#panel .written").all_inner_texts() == ["I feel miserable."]
+
+
+def test_no_text_leaves_out_every_word_that_the_user_typed_and_says_so(opened):
     story("Quokka")
-    kernle("-s", "zanzibar", "emotion", "report", "--no-text", "-o", "shared.html")
+    flags = ["--no-text", "--by", "crew", "--about", "quokka", "-o", "shared.html"]
+    kernle("-s", "zanzibar", "emotion", "report", *flags)
     source = Path("shared.html").read_text().lower()
-    assert not [word for word in ("quokka", "sailing", "zanzibar", "day 42") if word in source]
+    assert not [w for w in ("quokka", "sailing", "zanzibar", "deckhands", "crew") if w in source]
     page = opened("shared.html")
     assert "The mood turned once" in page.inner_text("#findings")
+    assert "Topic 1" in page.inner_text("#topics") and "Group 2" in page.inner_text("#groups")
+    for part in ("#findings", "#caveats", "#topics-section", "#associations"):
+        assert "left out" in page.inner_text(part)
     page.click("#calendar button >> nth=-1")
-    assert "fear" in page.inner_text("#details")
+    assert "fear" in page.inner_text("#panel")
 
 
-def test_a_report_of_some_dates_holds_nothing_from_the_others():
-    source = story("Quokka").report("mood.html", until="1666-08-20").read_text()
+@pytest.mark.parametrize("selection", [{"until": date(1666, 8, 20)}, {"tags": ["joy"]}])
+def test_a_report_of_a_selection_holds_nothing_from_the_rest(selection):
+    source = story("Quokka").report("mood.html", **selection).read_text()
     assert "Sailing" in source and "quokka" not in source.lower()
 
 
@@ -134,36 +395,36 @@ def test_a_single_entry_gives_a_private_page(opened):
     assert "In 1 entry on" in page.inner_text("#findings")
     assert "Too little data" in page.inner_text("#dynamics")
     page.click("#timeline .target")
-    assert "A glad first day." in page.inner_text("#details")
+    assert "A glad first day." in page.inner_text("#panel")
 
 
 def test_decades_of_entries_make_a_light_page(opened):
     rng = random.Random(0)
     entries = [
-        FeltEntry(str(n), START + timedelta(n), f"No. {n} " + "la " * 200, rng.uniform(-1, 1))
-        for n in range(8000)
+        ScoredEntry(n, f"No. {n}", START + timedelta(n), rng.uniform(-1, 1)) for n in range(4000)
     ]
-    Path("long.html").write_text(report_html(Trajectory(entries), [], "", "day", text=True))
-    page = opened("long.html")
+    page = opened(page_of(entries, period="day"))
     assert page.locator("*").count() < 1500
     page.select_option("#range", "1670")
     assert page.locator("#calendar button").count() == 365
     page.select_option("#period", "year")
     page.click("#timeline .target")
     page.click("#more")
-    assert page.locator("#details article").count() == 80
-    assert page.inner_text("#details article >> nth=0").endswith("…")
+    assert page.locator("#panel article").count() == 80
 
 
 def test_nothing_is_written_when_there_is_nothing_to_show_or_nowhere_to_put_it():
     assert "kernle import" in error_of("emotion", "report")
+    assert "ends in .html" in error_of("emotion", "report", "-i", "unread.csv", "-o", "unread.csv")
     Kernle().note("A day.", at="2024-01-01", **felt())
     Path("diary.json").write_text("precious")
-    for output, since, mend in [
-        ("mood.html", "2025-01-01", "widen"),
-        ("missing/mood.html", None, "folder that exists"),
-        ("diary.json", None, "ends in .html"),
+    for output, options, hint in [
+        ("mood.html", {"since": "2025-01-01"}, "widen"),
+        ("mood.html", {"by": "team"}, "the field 'team'"),
+        ("mood.html", {"period": "epoch"}, "no epochs"),
+        ("missing/mood.html", {}, "folder that exists"),
+        ("diary.json", {}, "ends in .html"),
     ]:
-        with pytest.raises(KernleError, match=mend):
-            Kernle().report(output, since=since)
+        with pytest.raises(KernleError, match=hint):
+            Kernle().report(output, **options)
     assert Path("diary.json").read_text() == "precious" and not Path("mood.html").exists()

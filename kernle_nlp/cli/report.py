@@ -1,17 +1,21 @@
 """`kernle emotion report`."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
-from kernle_nlp.cli.options import date_options, pass_kernle, period_choice
-from kernle_nlp.cli.terminal import json_option, say, say_json
+from kernle_nlp.cli.collection import Source, by_option, pass_source
+from kernle_nlp.cli.options import period_choice
+from kernle_nlp.cli.terminal import json_option, say, say_json, warn
+from kernle_nlp.errors import KernleError
 
-if TYPE_CHECKING:
-    from kernle_nlp.api import Kernle
+
+def _checked_output(context: click.Context, _: click.Parameter, output: Path) -> Path:
+    """Before the input is read, which can take minutes."""
+    from kernle_nlp.report.writing import checked_output
+
+    return output if context.resilient_parsing else checked_output(output)
 
 
 @click.command()
@@ -20,33 +24,53 @@ if TYPE_CHECKING:
     "-o",
     type=click.Path(path_type=Path),
     default="mood.html",
+    callback=_checked_output,
     metavar="FILE",
     help="Default: mood.html.",
+)
+@by_option
+@click.option("--about", multiple=True, metavar="TOPIC", help="Show this topic too. Repeatable.")
+@click.option(
+    "--topics",
+    type=click.IntRange(min=0),
+    default=12,
+    metavar="N",
+    help="Find up to this many topics. Default: 12. With 0 the report is much quicker.",
 )
 @click.option(
     "--period", "-p", type=period_choice, help="The timeline's first view. Default: one that fits."
 )
-@date_options
-@click.option("--no-text", is_flag=True, help="Leave out your words, tags and names, for sharing.")
+@click.option("--no-text", is_flag=True, help="Leave out all words, tags and names, for sharing.")
 @json_option
-@pass_kernle
-def report(
-    k: Kernle,
-    output: Path,
-    period: str | None,
-    since: str | None,
-    until: str | None,
-    no_text: bool,
-    as_json: bool,
-) -> None:
+@pass_source
+def report(source: Source, output: Path, no_text: bool, as_json: bool, **options: Any) -> None:
     """Write the mood's story as one web page, which works offline.
 
     \b
+    kernle -s diary emotion report --about work
     kernle -s diary emotion report --output to-share.html --no-text
+    kernle emotion report --input survey.xlsx --by team -o survey.html
     """
-    path = k.report(output, period, since, until, text=not no_text)
-    if as_json:
-        say_json({"output": str(path), "text": not no_text})
+    from kernle_nlp.mood.trajectory import left_out_note
+    from kernle_nlp.report.writing import write_report
+    from kernle_nlp.stack.report import report as stack_report
+    from kernle_nlp.topics.wording import caveats
+
+    entries = source.collection
+    if not entries.entries:
+        raise KernleError(source.why_empty())
+    if source.stack:
+        path = stack_report(source.stack, source.chosen, output, text=not no_text, **options)
     else:
-        caution = "" if no_text else " It quotes your entries; --no-text makes one to share."
+        path = write_report(entries, output, text=not no_text, **options)
+    if options["topics"] or options["about"]:
+        for note in caveats(entries):
+            warn(note)
+    elif entries.left_out:
+        warn(left_out_note(entries.left_out))
+    if as_json:
+        counts = {"count": len(entries.entries), "left_out": entries.left_out}
+        say_json({"output": str(path), "text": not no_text, **counts})
+    else:
+        caution = "" if no_text else " It quotes the entries; --no-text makes one to share."
         say(f"Wrote {path}.{caution}")

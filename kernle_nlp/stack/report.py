@@ -1,0 +1,35 @@
+"""A stack's report, which has its epochs and narratives too."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from kernle_nlp.errors import KernleError
+from kernle_nlp.report.writing import write_report
+from kernle_nlp.selection import Selection
+from kernle_nlp.stack import narratives
+from kernle_nlp.stack.stack import Stack
+from kernle_nlp.stack.topics import collection
+
+
+def report(stack: Stack, chosen: Selection, output: str | os.PathLike[str], **options: Any) -> Path:
+    """`options` are those of `write_report`."""
+    found = collection(stack, chosen)
+    if found.unread and not found.entries:
+        raise KernleError(f"no model reads the language of the entries of stack {stack.name!r}")
+    if not found.entries:
+        hint = "widen the selection" if chosen else "add a journal with `import_file()`"
+        raise KernleError(f"stack {stack.name!r} has no entries with a mood to report", hint)
+
+    # Someone who shares a few months, or one speaker, has not chosen to share the rest.
+    is_by_dates = not replace(chosen, since=None, until=None)
+    told = narratives.listed(stack, None, False) if is_by_dates else []
+    told = sorted((n for n in told if chosen.holds_time(n.created_at)), key=lambda n: n.created_at)
+    epochs = [
+        epoch
+        for epoch in found.epochs
+        if (is_by_dates and chosen.holds_time(epoch.started_at))
+        or any(entry.at and epoch.holds(entry.at) for entry in found.entries)
+    ]
+    return write_report(replace(found, epochs=epochs), output, narratives=told, **options)
