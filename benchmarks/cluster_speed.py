@@ -1,6 +1,6 @@
 """The whole command on two one-core Dask workers against twice one, and the coordinator's ceiling.
 
-python benchmarks/cluster_speed.py CORPORA
+python benchmarks/cluster_speed.py CORPORA [SECONDS_FOR_ONE_WORKER]
 """
 
 import os
@@ -17,11 +17,13 @@ from distributed import Client
 from timing import KERNLE, machine, median_seconds, run, write_texts
 
 from kernle_nlp import Detector
+from kernle_nlp.batch.results import Asked
+from kernle_nlp.batch.scoring import score
 from kernle_nlp.batch.worker import WantedModel, detector_for
 from kernle_nlp.cli.detect import detect
 
 ONE_WORKER_SECONDS, SAMPLE, CEILING_ROWS = 36, 600, 100_000
-FOREIGN = "Das ist nicht schön, sagte er"  # makes a detector load its language model too
+FOREIGN = "Das ist nicht schön, sagte er"  # makes a detector load its identifier and other model
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 
 
@@ -52,17 +54,19 @@ def cluster_seconds(client, wanted, cores, source, output):
     return seconds
 
 
-def ceiling(texts, emotions, folder):
+def ceiling(texts, results, folder):
     """Rows a second through the real command, with results that cost nothing."""
     write_texts(folder / "many.csv", islice(cycle(texts), CEILING_ROWS))
-    instant = mock.Mock(model_id="none")
-    instant.detect_many = lambda given: (e for _, e in zip(given, cycle(emotions)))
+
+    def instant(detector, asked, given):
+        return (result for _, result in zip(given, cycle(results)))
+
     arguments = ["-i", str(folder / "many.csv"), "-o", str(folder / "many-out.csv")]
-    with mock.patch("kernle_nlp.cli.batch.Detector", return_value=instant):
+    with mock.patch("kernle_nlp.batch.running.score", instant):
         return CEILING_ROWS / median_seconds(lambda: detect(arguments, standalone_mode=False), 1)
 
 
-def main(corpora, folder):
+def main(corpora, seconds, folder):
     print(machine())
     usable = os.sched_getaffinity(0)
     if len(cores := sorted(usable)[:2]) < 2:
@@ -75,13 +79,14 @@ def main(corpora, folder):
     detector = Detector(workers=1)
     detector.detect(FOREIGN)
     started = time.perf_counter()
-    emotions = list(detector.detect_many(texts[:SAMPLE]))
-    texts = texts[: int(ONE_WORKER_SECONDS * SAMPLE / (time.perf_counter() - started))]
+    results = list(score(detector, Asked(), texts[:SAMPLE]))
+    texts = texts[: int(seconds * SAMPLE / (time.perf_counter() - started))]
     os.sched_setaffinity(0, usable)
 
     source, file = folder / "in.csv", folder / "scheduler.json"
     write_texts(source, texts)
-    wanted, outputs = WantedModel.like(detector, None, "cpu"), [folder / "1.csv", folder / "2.csv"]
+    wanted = WantedModel.like(detector, None, "cpu", Asked())
+    outputs = [folder / "1.csv", folder / "2.csv"]
     with (
         dask("scheduler", "--port", 0, "--scheduler-file", file),
         Client(scheduler_file=str(file)) as client,
@@ -93,10 +98,14 @@ def main(corpora, folder):
     assert outputs[0].read_bytes() == outputs[1].read_bytes()
     print(f"one worker: {one:.0f} texts/s over {len(texts):,} texts, whole command")
     print(f"two workers: {two:.0f} texts/s, {two / (2 * one):.0%} of twice one")
-    rate = ceiling(texts, emotions, folder)
+    rate = ceiling(texts, results, folder)
     print(f"coordinator alone, CSV to CSV: {rate:,.0f} rows/s, or {rate / one:.0f} such workers")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1]), Path(scratch))
+        main(
+            Path(sys.argv[1]),
+            int(sys.argv[2]) if sys.argv[2:] else ONE_WORKER_SECONDS,
+            Path(scratch),
+        )
