@@ -36,6 +36,7 @@ class ReadOptions:
     day_first: bool | None = None
     moods: Mapping[str, str | float] | None = None  # what Daylio's renamed moods mean
     date_pattern: str | None = None  # how daily notes are named
+    dates_optional: bool = False  # whether a table is read even if its rows can't be dated
     keeps_journals: bool = False  # whether a journal stays one when a column is named
 
 

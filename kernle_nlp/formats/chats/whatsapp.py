@@ -19,7 +19,7 @@ from kernle_nlp.formats.recognition import FileFormat
 _NOTICE_MARK = "\u200e"
 _MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\u061c\ufeff]")
 _M = "[\u200e\u200f\u202a-\u202e\u061c\ufeff]{0,3}"
-_DAY = rf"\d{{1,4}}{_M}[./-] ?\d\d?{_M}[./-] ?\d{{1,4}}(?:\.|\s[гr]\.)?"
+_DAY = rf"\d{{1,4}}{_M}[./-] ?\d\d?{_M}[./-] ?\d{{1,4}}(?:\.|\s[гr]\.|\sBE)?"
 _CLOCK = r"[^\d\n\[\]]{0,20}\d\d?(?:[:.]| h )\d\d(?:[:.]\d\d)?[^\d\n\[\]:-]{0,20}?"
 _HEADER = re.compile(
     rf"^{_M}(?:(?P<bracket>\[){_M})?"
