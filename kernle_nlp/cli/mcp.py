@@ -1,26 +1,32 @@
 """`kernle mcp`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import click
 
-from kernle_nlp.cli.options import pass_kernle
 from kernle_nlp.errors import needs_extra
-
-if TYPE_CHECKING:
-    from kernle_nlp.api import Kernle
 
 
 @click.command()
-@pass_kernle
-def mcp(k: Kernle) -> None:
-    """Serve the stack to an MCP host. It speaks over standard input and output.
+@click.option(
+    "--stacks",
+    metavar="PATTERN",
+    help="Serve every stack whose name fits, such as 'user-*'. Each call must then name its stack.",
+)
+@click.pass_obj
+def mcp(stack_id: str | None, stacks: str | None) -> None:
+    """Serve memory to an MCP host. It speaks over standard input and output.
 
     \b
     kernle -s assistant mcp
+    kernle mcp --stacks "user-*"
     """
+    from kernle_nlp.api import Kernle
+
     with needs_extra("mcp", "The MCP server"):
         from kernle_nlp.mcp import build_server
-    build_server(k).run()
+    if stacks is None:
+        with Kernle(stack_id) as k:
+            build_server(k).run()
+    elif stack_id:
+        raise click.UsageError("give either -s for one stack or --stacks for many")
+    else:
+        build_server(stacks=stacks).run()

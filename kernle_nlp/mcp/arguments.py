@@ -1,0 +1,44 @@
+"""The arguments that several tools share, as a host's model is told of them."""
+
+from inspect import Parameter
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+Words = list[str] | None
+Valence = Annotated[float | None, Field(ge=-1, le=1, description="-1 unpleasant to 1 pleasant")]
+Arousal = Annotated[float | None, Field(ge=0, le=1, description="0 sleepy to 1 intense")]
+Feeling = Annotated[str | None, Field(description="The mood in words, such as 'worn out'")]
+When = Annotated[str | None, Field(description="An ISO 8601 date or time")]
+Id = Annotated[str, Field(description="A memory's id, from remember, recall or list")]
+Labels = Annotated[Words, Field(description="Your own labels, such as a project's name")]
+Speaker = Annotated[str | None, Field(description="Whose words they are")]
+Metadata = Annotated[dict[str, Any] | None, Field(description="Fields of your own, to select by")]
+By = Annotated[str | None, Field(description="Also compare by speaker or another field")]
+_Range = Annotated[
+    list[float] | None, Field(min_length=2, max_length=2, description="[least, greatest]")
+]
+
+_SELECTION = {
+    "since": When,
+    "until": When,
+    "kinds": list[Literal["episode", "note", "belief", "narrative", "raw"]] | None,
+    "tags": Annotated[Words, Field(description="Only memories with one of these emotions")],
+    "labels": Annotated[Words, Field(description="Only memories with one of these labels")],
+    "where": Annotated[
+        dict[str, Any] | None,
+        Field(description="Only these values of speaker, source, language or a metadata key"),
+    ],
+    "valence_range": _Range,
+    "arousal_range": _Range,
+    "epoch": Annotated[str | None, Field(description="Only what happened in this epoch, by id")],
+}
+SELECTION = [
+    Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+    for name, annotation in _SELECTION.items()
+]
+STACK = Parameter(
+    "stack",
+    Parameter.KEYWORD_ONLY,
+    annotation=Annotated[str, Field(description="The name of this person's stack")],
+)

@@ -1,0 +1,253 @@
+"""The tools. Each takes its stack first, and `**selection` stands for a selection's arguments."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+from kernle_nlp.api import Kernle
+from kernle_nlp.errors import InvalidInput
+from kernle_nlp.json_output import memory_json
+from kernle_nlp.mcp.arguments import (
+    Arousal,
+    By,
+    Feeling,
+    Id,
+    Labels,
+    Metadata,
+    Speaker,
+    Valence,
+    When,
+    Words,
+)
+
+Result = dict[str, Any]
+_Function = Callable[..., Result]
+
+TOOLS: dict[str, tuple[_Function, ToolAnnotations]] = {}
+
+
+def _tool(
+    name: str = "", *, read_only: bool = False, destructive: bool = False, idempotent: bool = False
+) -> Callable[[_Function], _Function]:
+    def register(function: _Function) -> _Function:
+        hints = ToolAnnotations(
+            read_only_hint=read_only,
+            destructive_hint=destructive,
+            idempotent_hint=idempotent or read_only,
+            open_world_hint=False,
+        )
+        TOOLS[name or function.__name__] = function, hints
+        return function
+
+    return register
+
+
+@_tool(read_only=True)
+def detect(k: Kernle, text: str) -> Result:
+    """Read valence, arousal, tags and a confidence from a text. Stores nothing."""
+    return dict(k.detect_emotion(text))
+
+
+@_tool(read_only=True)
+def aspects(
+    k: Kernle,
+    text: str,
+    terms: Annotated[Words, Field(description="Only these words, where they occur")] = None,
+) -> Result:
+    """The things that a text speaks of, each with the feeling toward it. Stores nothing."""
+    return {"aspects": k._stack.detector.aspects(text, terms)}
+
+
+@_tool()
+def remember(
+    k: Kernle,
+    text: str,
+    outcome: Annotated[str | None, Field(description="How it went; makes an episode")] = None,
+    lessons: Annotated[Words, Field(description="What an episode taught")] = None,
+    valence: Valence = None,
+    arousal: Arousal = None,
+    emotional_tags: Words = None,
+    at: When = None,
+    key: Annotated[str | None, Field(description="A retry with this key adds nothing")] = None,
+    speaker: Speaker = None,
+    source: Annotated[str | None, Field(description="Where it came from")] = None,
+    labels: Labels = None,
+    metadata: Metadata = None,
+) -> Result:
+    """Store a note or, with an outcome, an episode. The emotion you leave out is detected."""
+    if lessons and outcome is None:
+        raise InvalidInput("lessons belong to an episode", "give an outcome too")
+    rest: Result = {"valence": valence, "arousal": arousal, "emotional_tags": emotional_tags}
+    rest |= {"at": at, "key": key, "speaker": speaker, "source": source}
+    rest |= {"tags": labels, "metadata": metadata}
+    id = k.note(text, **rest) if outcome is None else k.episode(text, outcome, lessons, **rest)
+    memory = k.get(id)
+    return {"id": id, "emotion": memory and memory.emotion}
+
+
+@_tool(read_only=True)
+def recall(
+    k: Kernle,
+    query: str | None = None,
+    mode: Literal["congruent", "repair", "neutral"] = "congruent",
+    feeling: Feeling = None,
+    valence: Valence = None,
+    arousal: Arousal = None,
+    min_similarity: Annotated[
+        float | None, Field(ge=-1, le=1, description="0.2 leaves out the weak hits")
+    ] = None,
+    limit: Annotated[int, Field(ge=1, le=100)] = 5,
+    **selection: Any,
+) -> Result:
+    """Find memories that fit a topic and a mood. A speaker or a date in the query is heeded.
+    Mode congruent prefers what felt like the mood, repair what felt better or ended well, and
+    neutral ignores mood. Give the mood as a feeling, or as valence and arousal; without one, the
+    topic decides. A hit marked weak is probably about something else."""
+    mood = None
+    if valence is not None and arousal is not None:
+        mood = valence, arousal
+    elif valence is not None or arousal is not None:
+        raise InvalidInput("a mood needs both valence and arousal")
+    hits = k.recall(
+        query, mood, mode, limit, feeling=feeling, min_similarity=min_similarity, **selection
+    )
+    # The passage stands in for the text, which may be far too long for a prompt.
+    found = [{**vars(hit), "text": hit.passage} for hit in hits]
+    return {"mood": hits.mood, "hits": found, "left_out": hits.left_out}
+
+
+@_tool("list", read_only=True)
+def list_memories(
+    k: Kernle,
+    limit: Annotated[int, Field(ge=1, le=1000)] = 20,
+    offset: Annotated[int, Field(ge=0)] = 0,
+    **selection: Any,
+) -> Result:
+    """List memories with their ids, the newest first, and say whether more follow."""
+    found = k.memories(limit=limit + 1, offset=offset, **selection)
+    return {"memories": list(map(memory_json, found[:limit])), "more": len(found) > limit}
+
+
+@_tool(destructive=True, idempotent=True)
+def edit(
+    k: Kernle,
+    id: Id,
+    text: str | None = None,
+    outcome: str | None = None,
+    lessons: Words = None,
+    valence: Valence = None,
+    arousal: Arousal = None,
+    emotional_tags: Words = None,
+    at: When = None,
+    speaker: Speaker = None,
+    labels: Labels = None,
+    metadata: Annotated[Metadata, Field(description="Merged in; null removes a key")] = None,
+) -> Result:
+    """Correct a memory. What you leave out stays, and a new text's emotion is detected again."""
+    changes: Result = {"text": text, "outcome": outcome, "lessons": lessons, "at": at}
+    changes |= {"valence": valence, "arousal": arousal, "emotional_tags": emotional_tags}
+    changes |= {"speaker": speaker, "tags": labels, "metadata": metadata}
+    return dict(memory_json(k.edit(id, **changes)))
+
+
+@_tool(destructive=True, idempotent=True)
+def forget(
+    k: Kernle,
+    id: Annotated[str | None, Field(description="The memory to erase")] = None,
+    confirm: Annotated[bool, Field(description="Needed to erase a selection")] = False,
+    **selection: Any,
+) -> Result:
+    """Erase a memory for good, by its id. Or erase all of a selection: without confirm, that
+    only lists the ids that it would erase."""
+    if (id is None) != any(selection.values()):
+        raise InvalidInput("forget takes either an id or a selection", "give one")
+    if id is not None:
+        return {"forgotten": k.forget(id)}
+    ids = k.forget_all(dry_run=not confirm, **selection)
+    return {"forgotten": ids} if confirm else {"forgotten": [], "would_forget": ids}
+
+
+@_tool(read_only=True)
+def load(
+    k: Kernle,
+    budget: Annotated[int, Field(ge=100, le=50_000, description="In tokens")] = 2000,
+    topic: str | None = None,
+    feeling: Feeling = None,
+    **selection: Any,
+) -> Result:
+    """Working memory as text: the last checkpoint, narratives, drives, beliefs and the most
+    salient memories, optionally steered toward a topic and a mood."""
+    return {"text": k.format_memory(k.load(budget, topic=topic, mood=feeling, **selection))}
+
+
+@_tool(read_only=True)
+def mood(k: Kernle, days: Annotated[int, Field(ge=1)] = 7, **selection: Any) -> Result:
+    """The mean mood of the past days, its dominant emotions, and its course day by day.
+    If known is false there was nothing to go by, and the zeros mean nothing."""
+    summary = k.get_emotional_summary(days, **selection)
+    return {**summary, "known": summary["episode_count"] > 0}
+
+
+@_tool(read_only=True)
+def feeling_about(k: Kernle, topic: str, by: By = None, **selection: Any) -> Result:
+    """How the memories feel about a topic such as work or a person, with quotations."""
+    return dict(k.feeling_about(topic, by=by, **selection).to_dict())
+
+
+@_tool(read_only=True)
+def topics(
+    k: Kernle, limit: Annotated[int, Field(ge=1, le=100)] = 12, by: By = None, **selection: Any
+) -> Result:
+    """What the memories speak of, the largest topic first, and the feeling about each."""
+    return {"topics": [topic.to_dict() for topic in k.topics(limit, by=by, **selection)]}
+
+
+@_tool(destructive=True)  # it overwrites a drive, and each satisfying lowers one further
+def drives(
+    k: Kernle,
+    drive: Literal["existence", "growth", "curiosity", "connection", "reproduction"] | None = None,
+    intensity: Annotated[float | None, Field(ge=0, le=1)] = None,
+    focus: Words = None,
+    satisfy: bool = False,
+) -> Result:
+    """List the drives. With a drive, first set its intensity and focus, or satisfy it."""
+    if drive and intensity is not None and not satisfy:
+        k.drive(drive, intensity, focus)
+    elif drive and satisfy and intensity is None:
+        if not k.satisfy_drive(drive):
+            raise InvalidInput(f"the drive {drive} is not set", "give it an intensity first")
+    elif drive or intensity is not None or focus or satisfy:
+        raise InvalidInput("to change a drive, name it and give either intensity or satisfy")
+    return {"drives": k.load_drives()}
+
+
+@_tool()
+def narratives(
+    k: Kernle,
+    content: Annotated[str | None, Field(description="A new narrative to save")] = None,
+    type: Literal["identity", "developmental", "aspirational"] = "identity",
+    themes: Words = None,
+    tensions: Words = None,
+) -> Result:
+    """List the active self-narratives. With content, first save a new one of that type."""
+    if content is not None or themes or tensions:
+        k.narrative_save(content or "", type, themes, tensions)
+    return {"narratives": k.narrative_list()}
+
+
+@_tool(read_only=True)
+def anxiety(k: Kernle, context_tokens: int | None = None, context_limit: int = 200_000) -> Result:
+    """How much memory is at risk or untended, from 0 to 100, with what would lower it."""
+    return dict(k.get_anxiety_report(context_tokens, context_limit, detailed=True))
+
+
+@_tool()
+def checkpoint(
+    k: Kernle, task: str | None = None, pending: Words = None, context: str | None = None
+) -> Result:
+    """Return the newest checkpoint. With a task, first save one."""
+    if task is not None or pending or context:
+        k.checkpoint(task or "", pending, context)
+    return {"checkpoint": k.load_checkpoint()}
