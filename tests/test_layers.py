@@ -17,7 +17,7 @@ LAYERS = [
     "compat",
     "stack",
     "api",
-    "mcp pandas sklearn",
+    "langgraph mcp pandas sklearn",
     "dask",
     "cli",
     "__init__ __main__",

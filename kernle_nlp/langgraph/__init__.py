@@ -1,0 +1,8 @@
+"""Stacks as a LangGraph store."""
+
+from kernle_nlp.errors import needs_extra
+
+with needs_extra("langgraph", "KernleStore"):
+    from kernle_nlp.langgraph.store import KernleStore
+
+__all__ = ["KernleStore"]

@@ -1,0 +1,187 @@
+"""`KernleStore`. Each namespace is a stack of its own, so people share no file."""
+
+import asyncio
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+from langgraph.store.base import (
+    BaseStore,
+    GetOp,
+    Item,
+    ListNamespacesOp,
+    Op,
+    PutOp,
+    Result,
+    SearchItem,
+    SearchOp,
+    get_text_at_path,
+    validate_op_namespace,
+)
+
+from kernle_nlp import checks
+from kernle_nlp.errors import InvalidInput
+from kernle_nlp.langgraph.filters import meets
+from kernle_nlp.langgraph.names import Namespace, stack_name, stack_names, surely_under
+from kernle_nlp.langgraph.searching import Search
+from kernle_nlp.stack import items
+from kernle_nlp.stack.items import StoredItem
+from kernle_nlp.stack.recall import Mood
+from kernle_nlp.stack.stack import Stack
+
+_STACKS_KEPT_READY = 64
+
+
+class KernleStore(BaseStore):
+    """A LangGraph store that keeps JSON values on disk, and searches them by meaning and mood.
+
+    `name` begins the names of its stacks. `fields` are the paths of a value that are searched, by
+    default all of its text. `model` and `embedder` are as for `Kernle`.
+    """
+
+    def __init__(
+        self,
+        name: str = "langgraph",
+        *,
+        fields: list[str] | None = None,
+        model: str | os.PathLike[str] | None = None,
+        embedder: str | os.PathLike[str] | None = None,
+    ) -> None:
+        if not re.fullmatch(r"[a-z0-9_-]{1,40}", name):
+            raise InvalidInput(
+                f"{name!r} can't name a store", "use up to 40 small letters, digits, - and _"
+            )
+        self._name, self._fields = name, checks.texts("fields", fields)
+        self._stack = lru_cache(_STACKS_KEPT_READY)(lambda id: Stack(id, None, model, embedder))
+
+    def batch(self, ops: Iterable[Op]) -> list[Result]:
+        """As in LangGraph's own stores, the reads come first, and a key's last write wins."""
+        ops = list(ops)
+        results = list(map(self._read, ops))
+        puts = {(self.stack_id(op.namespace), op.key): op for op in ops if isinstance(op, PutOp)}
+        self._write(puts.values())
+        return results
+
+    async def abatch(self, ops: Iterable[Op]) -> list[Result]:
+        """`batch`, in a thread, so that the event loop runs on."""
+        return await asyncio.to_thread(self.batch, list(ops))
+
+    def search(
+        self, namespace_prefix: Namespace, /, *, query: str | None = None,
+        filter: dict[str, Any] | None = None, limit: int = 10, offset: int = 0,
+        refresh_ttl: bool | None = None, mood: Mood = None, mode: str = "congruent",
+        min_similarity: float | None = None,
+    ) -> list[SearchItem]:  # fmt: skip
+        """LangGraph's search, with the `mood`, `mode` and `min_similarity` of `Kernle.recall`."""
+        end = checks.count("offset", offset) + checks.count("limit", limit)
+        stacks = [stack for stack, _ in self._under(namespace_prefix)]
+        found = Search(query, filter, mood, mode, min_similarity).first(stacks, end)
+        return [SearchItem(**_fields(item), score=score) for item, score in found[offset:]]
+
+    async def asearch(self, namespace_prefix: Namespace, /, **options: Any) -> list[SearchItem]:
+        """`search`, in a thread."""
+        return await asyncio.to_thread(self.search, namespace_prefix, **options)
+
+    def erase(self, namespace_prefix: Namespace) -> list[Namespace]:
+        """Delete the stack of every namespace with this prefix, and return those namespaces."""
+        if not namespace_prefix:
+            raise InvalidInput("an empty prefix would erase everyone", "name a namespace")
+        found = self._under(namespace_prefix)
+        for id in {stack.name for stack, _ in found} | surely_under(self._name, namespace_prefix):
+            self._stack(id).store.delete()
+        self._stack.cache_clear()
+        return [namespace for _, namespace in found]
+
+    def stack_id(self, namespace: Namespace) -> str:
+        """The stack that holds a namespace, for `Kernle` and the commands."""
+        return stack_name(self._name, _checked(namespace))
+
+    def _read(self, op: Op) -> Result:
+        validate_op_namespace(op)
+        if isinstance(op, GetOp):
+            item = items.get(self._stack(self.stack_id(op.namespace)), op.namespace, op.key)
+            return Item(**_fields(item)) if item else None
+        if isinstance(op, SearchOp):
+            prefix, query = op.namespace_prefix, op.query
+            return self.search(
+                prefix, query=query, filter=op.filter, limit=op.limit, offset=op.offset
+            )
+        if isinstance(op, ListNamespacesOp):
+            found = {
+                namespace[: op.max_depth]
+                for _, namespace in self._under(_fixed_start(op))
+                if all(meets(namespace, condition) for condition in op.match_conditions or ())
+            }
+            return sorted(found)[op.offset : op.offset + op.limit]
+        if not isinstance(op, PutOp):
+            raise TypeError(f"a {type(op).__name__} is no operation of a store")
+        return None
+
+    def _write(self, puts: Iterable[PutOp]) -> None:
+        """Every value is checked before any is stored."""
+        drafts, deleted = defaultdict(list), defaultdict(list)
+        for op in puts:
+            stack = self._stack(id := self.stack_id(op.namespace))
+            if op.value is not None:
+                text = self._searched_text(op.value, op.index)
+                drafts[id].append(items.draft(stack, op.namespace, op.key, op.value, text))
+            elif item := items.get(stack, op.namespace, op.key):
+                deleted[id].append(item.id)
+        for id, notes in drafts.items():
+            items.put(self._stack(id), notes)
+        for id, ids in deleted.items():
+            items.delete(self._stack(id), ids)
+
+    def _searched_text(self, value: Mapping[str, Any], index: bool | list[str] | None) -> str:
+        if index is False:
+            return ""
+        paths = index if isinstance(index, list) else self._fields or ["$"]
+        return "\n".join(
+            text
+            for path in paths
+            for text in (_texts(value) if path == "$" else get_text_at_path(dict(value), path))
+        )
+
+    def _under(self, prefix: Namespace) -> list[tuple[Stack, Namespace]]:
+        """The namespaces that have items, the oldest first, each with its stack."""
+        prefix = _checked(prefix)
+        found = [
+            (stack, item)
+            for stack in map(self._stack, stack_names(self._name, prefix))
+            for item in items.listed(stack, 1)
+            if item.namespace[: len(prefix)] == prefix
+        ]
+        found.sort(key=lambda each: each[1].created_at)
+        return [(stack, item.namespace) for stack, item in found]
+
+
+def _checked(namespace: Namespace) -> Namespace:
+    if isinstance(namespace, str):  # as a tuple of letters, "ana" would be under "an"
+        raise TypeError(f"a namespace must be a tuple of labels, such as ({namespace!r},)")
+    validate_op_namespace(SearchOp(namespace := tuple(namespace)))
+    return namespace
+
+
+def _fixed_start(op: ListNamespacesOp) -> Namespace:
+    """What every listed namespace begins with, so that other stacks need not be opened."""
+    path = next((c.path for c in op.match_conditions or () if c.match_type == "prefix"), ())
+    return tuple(path[: [*path, "*"].index("*")])
+
+
+def _fields(item: StoredItem) -> dict[str, Any]:
+    names = "namespace", "key", "value", "created_at", "updated_at"
+    return {name: getattr(item, name) for name in names}
+
+
+def _texts(value: object) -> Iterator[str]:
+    """Every text in a value, in order."""
+    waiting, seen = [value], set()
+    while waiting:
+        if isinstance(part := waiting.pop(), str):
+            yield part
+        elif isinstance(part, Mapping | list | tuple) and id(part) not in seen:
+            seen.add(id(part))
+            waiting += reversed(list(part.values() if isinstance(part, Mapping) else part))

@@ -1,0 +1,195 @@
+import asyncio
+from dataclasses import dataclass
+from datetime import date
+from itertools import count
+from pathlib import Path
+from typing import TypedDict
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from langgraph.graph import START, StateGraph
+from langgraph.runtime import Runtime
+from langgraph.store.base import GetOp, InvalidNamespaceError, PutOp
+from langgraph.store.memory import InMemoryStore
+
+from kernle_nlp import InvalidInput, Kernle
+from kernle_nlp.langgraph import KernleStore
+
+pytestmark = pytest.mark.usefixtures("tiny_embedder")
+ANA, BEN = ("people", "ana"), ("people", "ben")
+
+
+@pytest.fixture
+def store():
+    return KernleStore()
+
+
+def keys(items):
+    return [item.key for item in items]
+
+
+def on_disk():
+    return b"".join(path.read_bytes() for path in Path("home").rglob("*") if path.is_file())
+
+
+@dataclass
+class Person:
+    name: str
+
+
+class Turn(TypedDict):
+    message: str
+    recalled: list[str]
+
+
+def remembering(state: Turn, runtime: Runtime[Person]):
+    own, text = ("people", runtime.context.name), state["message"]
+    found = runtime.store.search(own, query=text, mood=text)
+    runtime.store.put(own, text.split()[-1], {"text": text})
+    return {"recalled": [item.value["text"] for item in found]}
+
+
+async def remembering_async(state: Turn, runtime: Runtime[Person]):
+    own, text = ("people", runtime.context.name), state["message"]
+    found = await runtime.store.asearch(own, query=text, mood=text)
+    await runtime.store.aput(own, text.split()[-1], {"text": text})
+    return {"recalled": [item.value["text"] for item in found]}
+
+
+@pytest.mark.parametrize("node", [remembering, remembering_async])
+def test_one_agent_serves_two_people_who_can_correct_and_erase(store, node):
+    graph = StateGraph(Turn, context_schema=Person).add_node("turn", node).add_edge(START, "turn")
+    agent = graph.compile(store=store)
+
+    def say(name, message):
+        if node is remembering:
+            return agent.invoke({"message": message}, context=Person(name))["recalled"]
+        return asyncio.run(agent.ainvoke({"message": message}, context=Person(name)))["recalled"]
+
+    say("ana", "I am allergic to walnuts")
+    assert say("Ana", "I am allergic to penicillin") == []
+    assert say("ana", "Allergic to what") == ["I am allergic to walnuts"]
+    store.put(ANA, "walnuts", {"text": "I am allergic to pecans"})
+    assert say("ana", "Am I allergic to pecans")[0] == "I am allergic to pecans"
+    assert b"penicillin" in on_disk()
+    store.delete(("people", "Ana"), "penicillin")
+    assert b"penicillin" not in on_disk()
+    assert store.list_namespaces() == store.erase(ANA) == [ANA]
+    assert b"pecans" not in on_disk()
+    assert say("ana", "Am I allergic") == []
+
+
+def test_search_ranks_by_meaning_and_mood_within_and_across_namespaces(store):
+    store.put(ANA, "bread", {"text": "Baked sourdough bread", "rank": 1})
+    store.put(ANA, "hidden", {"text": "The launch"}, index=False)
+    store.put(ANA, "bad", {"text": "The launch was a horrible disaster", "rank": 2})
+    store.put(ANA, "good", {"notes": [{"text": "The launch was a wonderful joy"}]})
+    found = store.search(ANA, query="launch")
+    assert keys(found)[2:] == ["bread", "hidden"]
+    assert found[0].score >= found[1].score > found[2].score
+    assert found[3].score is None
+    assert keys(store.search(ANA, query="launch", limit=2, offset=1)) == keys(found)[1:3]
+    assert keys(store.search(ANA, query="launch", filter={"rank": {"$lt": 3}})) == ["bad", "bread"]
+    assert set(keys(store.search(ANA, query="launch", min_similarity=0.25))) == {"bad", "good"}
+    for query in ("launch", None):
+        assert store.search(ANA, query=query, mood="I feel awful")[0].key == "bad"
+        assert store.search(ANA, query=query, mood="I feel awful", mode="repair")[0].key == "good"
+    store.put(BEN, "loaf", {"text": "Sourdough"})
+    assert keys(store.search(("people",), query="sourdough", limit=2)) == ["loaf", "bread"]
+
+
+def test_only_the_fields_named_are_searched():
+    store = KernleStore(fields=["title"])
+    store.put(ANA, "titled", {"title": "Violin", "body": "Harbour"})
+    store.put(ANA, "own", {"title": "Violin", "body": "Harbour"}, index=["body"])
+    for query, key in [("violin", "titled"), ("harbour", "own")]:
+        assert keys(store.search(ANA, query=query, min_similarity=0.5)) == [key]
+
+
+def test_items_outlast_the_store_and_are_a_stacks_memories(store):
+    store.put(ANA, "day", {"text": "What a lovely day"})
+    first = store.get(ANA, "day")
+    store.put(ANA, "day", {"text": "What a dreadful day"})
+    second = KernleStore().get(ANA, "day")
+    assert second.created_at == first.created_at < second.updated_at
+    k = Kernle(store.stack_id(ANA))
+    assert k.get_emotional_summary()["average_valence"] < -0.3
+    k.note("A note of the stack's own")
+    assert keys(store.search(ANA, query="note")) == ["day"]
+    assert KernleStore("other").search(()) == []
+
+
+@pytest.mark.parametrize("value", [{"on": date(2025, 1, 1)}, {"by": {1: "x"}}, {"x": "\ud800"}])
+def test_a_value_that_would_not_come_back_is_refused_with_its_batch(store, value):
+    with pytest.raises(InvalidInput):
+        store.batch([PutOp(ANA, "fine", {}), PutOp(BEN, "odd", value)])
+    assert not Path("home").exists()
+
+
+def test_a_mistaken_namespace_is_refused(store):
+    with pytest.raises(TypeError, match="tuple"):
+        store.search("ana")
+    with pytest.raises(InvalidNamespaceError):
+        store.batch([GetOp(("people.ana",), "key")])
+    with pytest.raises(InvalidInput, match="everyone"):
+        store.erase(())
+
+
+LABELS = st.sampled_from(["a", "A", "a-b", "a b", "ä", "x" * 90])
+NAMESPACES = st.lists(LABELS, min_size=1, max_size=2).map(tuple)
+PREFIXES = st.lists(LABELS, max_size=2).map(tuple)
+PATHS = st.lists(LABELS | st.just("*"), max_size=2).map(tuple)
+KEYS = st.sampled_from(["k", "K", "", '"\0'])
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=5),
+    lambda inner: (
+        st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=2), inner, max_size=2)
+    ),
+    max_leaves=4,
+)
+VALUES = st.fixed_dictionaries({"n": st.integers(0, 2)}, optional={"speaker": JSON, "x": JSON})
+OPERATORS = st.sampled_from(["$eq", "$ne", "$gt", "$gte", "$lt", "$lte"])
+FILTERS = (
+    st.none()
+    | st.fixed_dictionaries({"n": st.dictionaries(OPERATORS, st.integers(0, 2), max_size=2)})
+    | st.fixed_dictionaries({"x": st.sampled_from([None, 0, [], {}, ""])})
+)
+stores = count()
+
+
+@settings(
+    max_examples=15,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+@given(st.data())
+def test_it_answers_as_the_in_memory_store_does(data):
+    ours, theirs = KernleStore(f"store{next(stores)}"), InMemoryStore()
+    used = data.draw(st.lists(NAMESPACES, min_size=2, max_size=3))
+
+    def plain(items):
+        return [(item.namespace, item.key, repr(item.value)) for item in items if item]
+
+    for _ in range(8):
+        at = data.draw(st.sampled_from(used)), data.draw(KEYS)
+        value = data.draw(VALUES | VALUES | st.none())
+        for store in (ours, theirs):
+            store.delete(*at) if value is None else store.put(*at, value)
+        assert plain([ours.get(*at)]) == plain([theirs.get(*at)])
+        # Neither promises an order between namespaces.
+        prefix, wanted = data.draw(PREFIXES | st.sampled_from(used)), data.draw(FILTERS)
+        found = plain(ours.search(prefix, filter=wanted))
+        assert sorted(found) == sorted(plain(theirs.search(prefix, filter=wanted)))
+        assert plain(ours.search(prefix, filter=wanted, limit=2, offset=1)) == found[1:3]
+        assert sorted(plain(ours.search(prefix, query="a word", filter=wanted))) == sorted(found)
+        own = [each for each in plain(theirs.search(at[0])) if each[0] == at[0]]
+        assert [each for each in plain(ours.search(at[0])) if each[0] == at[0]] == own
+    standing = InMemoryStore()  # theirs goes on listing a namespace that is empty
+    standing.batch([PutOp(item.namespace, item.key, {}) for item in theirs.search(())])
+    for _ in range(3):
+        options = {"prefix": data.draw(PATHS), "suffix": data.draw(PATHS)}
+        options |= {"max_depth": data.draw(st.sampled_from([None, 1]))}
+        assert ours.list_namespaces(**options) == standing.list_namespaces(**options)
