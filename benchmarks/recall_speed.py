@@ -1,10 +1,11 @@
-"""A warm recall beside a bare numpy scan, with peak memory and a cold start, as a stack grows.
+"""Recall's speed and memory as a stack grows, each beside its peer in the same run.
 
 python benchmarks/recall_speed.py [SIZE...]
 """
 
 import os
 import random
+import statistics
 import sys
 import tempfile
 
@@ -12,23 +13,49 @@ import numpy as np
 from made_up import filled, words
 from timing import KERNLE, machine, median_seconds, run
 
+REPEATS, COLD_REPEATS, CHANGES = 41, 3, 5
+
+
+def cold(*arguments):
+    """The median seconds, and the peak megabytes."""
+    seconds, peaks = zip(*(run(KERNLE, *arguments) for _ in range(COLD_REPEATS)), strict=True)
+    return statistics.median(seconds), max(peaks)
+
 
 def measure(size):
     k, rng = filled(f"size{size}", size, with_vectors=True), random.Random(1)
-    cold, peak = run(KERNLE, "-s", k.stack_id, "recall", words(rng, 4))
-    k.recall("warm up")
-    warm = median_seconds(lambda: k.recall(f"what about {words(rng, 4)}"), 41)
+    command = "-s", k.stack_id, "recall", words(rng, 4)
+    first, first_peak = run(KERNLE, *command)
+    (later, peak), (detect, _) = cold(*command), cold("emotion", "detect", "What a lovely day")
+
+    def recall():
+        return k.recall(f"what about {words(rng, 4)}")
+
+    def after(change):
+        times = []
+        for _ in range(CHANGES):
+            change(recall()[0].id)
+            times.append(median_seconds(recall, 1))
+        return statistics.median(times)
+
+    recall()
+    warm = median_seconds(recall, REPEATS)
+    edited, forgotten = after(lambda id: k.edit(id, text=words(rng, 12))), after(k.forget)
     k.close()
     vectors = np.random.default_rng(0).random((size, 384), np.float32)
-    scan = median_seconds(lambda: vectors @ vectors[0], 41)
+    scan = median_seconds(lambda: vectors @ vectors[0], REPEATS)
     print(
-        f"{size:,}: warm {warm * 1000:.0f} ms, {warm / scan:.1f} times the scan's "
-        f"{scan * 1000:.1f} ms; cold command {cold:.1f} s, {peak:.0f} MB"
+        f"{size:,} memories\n"
+        f"  warm: {warm * 1000:.1f} ms, {warm / scan:.1f} times the scan's {scan * 1000:.1f} ms\n"
+        f"  after an edit: {edited / warm:.1f} times a warm one; a forget: {forgotten / warm:.1f}\n"
+        f"  cold command: {later:.2f} s, {later / detect:.1f} times a cold detect; {peak:.0f} MB\n"
+        f"  the first command, which builds the index: {first:.1f} s; {first_peak:.0f} MB"
     )
 
 
-print(machine())
-with tempfile.TemporaryDirectory() as scratch:
-    os.environ["KERNLE_DATA_DIR"] = scratch
-    for size in map(int, sys.argv[1:] or [10_000, 100_000, 1_000_000]):
-        measure(size)
+if __name__ == "__main__":
+    print(machine())
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["KERNLE_DATA_DIR"] = scratch
+        for size in map(int, sys.argv[1:] or [10_000, 100_000, 1_000_000]):
+            measure(size)

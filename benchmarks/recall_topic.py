@@ -19,6 +19,16 @@ from kernle_nlp import Kernle
 
 QUESTIONS = Path(__file__).with_name("questions")
 LEAST_SIMILARITIES = 0.15, 0.2, 0.25, 0.3, 0.35
+# Nothing in the sets is about these.
+UNRELATED = [
+    "How do black holes evaporate?", "the fall of Constantinople", "crop rotation",
+    "What is the boiling point of mercury?", "rules of cricket", "submarine sonar",
+    "Who invented the printing press?", "Sanskrit grammar", "my parachute jump",
+    "When did I renew my fishing licence?", "tariffs on steel", "prime numbers",
+    "What did the orthodontist say about braces?", "Antarctic penguins", "jury duty",
+    "How does a jet engine work?", "the chess tournament", "Egyptian hieroglyphs",
+    "Which cryptocurrency did we buy?", "repairing a tractor",
+]  # fmt: skip
 
 
 def stored(name, memories):
@@ -30,8 +40,8 @@ def stored(name, memories):
 
 def main(half):
     sets = {p.stem: json.loads(p.read_bytes()) for p in sorted((QUESTIONS / half).glob("*.json"))}
-    found, of_evidence, of_strangers = defaultdict(list), [], []
-    for (name, data), other in zip(sets.items(), [*sets][1:] + [*sets][:1], strict=True):
+    found, of_evidence, of_unrelated = defaultdict(list), [], []
+    for name, data in sets.items():
         k, numbers = stored(name, data["memories"])
         for question in data["questions"]:
             evidence = set(question["evidence"])
@@ -46,15 +56,15 @@ def main(half):
                 first = {numbers[hit.id] for hit in ranked[:10]}
                 found[title].append(len(evidence & first) / len(evidence))
             of_evidence += [hit.similarity for hit in hits[:10] if numbers[hit.id] in evidence]
-        for question in sets[other]["questions"]:
-            of_strangers += [hit.similarity for hit in k.recall(question["text"], mode="neutral")]
+        for query in UNRELATED:
+            of_unrelated += [hit.similarity for hit in k.recall(query, mode="neutral")]
     for title, shares in sorted(found.items()):
         print(f"{title}: {fmean(shares):.3f} on {len(shares)} questions")
     print(f"The median similarity of the evidence found is {median(of_evidence):.2f}")
     for least in LEAST_SIMILARITIES:
         print(
             f"min_similarity={least} keeps {fmean(s >= least for s in of_evidence):.0%} of it, and "
-            f"{fmean(s >= least for s in of_strangers):.0%} of the hits for another set's questions"
+            f"{fmean(s >= least for s in of_unrelated):.0%} of the hits for unrelated queries"
         )
 
 

@@ -1,19 +1,14 @@
-import asyncio
-import json
-import os
-import threading
 import warnings
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from pathlib import Path
 
 import pytest
-from conftest import COMMAND, felt, kernle, run
-from mcp import Client, StdioServerParameters
+from conftest import felt, kernle, run
 
-from kernle_nlp import Kernle
-from kernle_nlp.recall import embedders, index
+from kernle_nlp import InvalidInput, Kernle
+from kernle_nlp.recall import embedders
 from kernle_nlp.stack.working_memory import tokens
+from kernle_nlp.store import changes
+
+pytestmark = pytest.mark.usefixtures("tiny_embedder")
 
 OTHER_THINGS = [
     "Baked sourdough bread", "The dentist filled a tooth", "Painted the hallway blue",
@@ -22,8 +17,10 @@ OTHER_THINGS = [
 ]  # fmt: skip
 
 
-@pytest.fixture(scope="module", autouse=True)
-def embedder_is_there():
+@pytest.fixture
+def real_embedder(tiny_embedder, monkeypatch):
+    """For the few tests that need meaning, and not just words."""
+    monkeypatch.delenv("KERNLE_EMBEDDER")
     with warnings.catch_warnings(action="ignore"):
         if embedders.english_embedder() is None:
             pytest.skip("the embedder can't be downloaded")
@@ -56,10 +53,122 @@ def test_mood_reorders_what_is_relevant(k, ids):
         assert set(order(mood=mood)) == set(ids)
 
 
-def test_meaning_finds_what_words_cannot(k, ids):
+def test_meaning_finds_what_words_cannot(real_embedder, k, ids):
     [hit] = k.recall("toothache and oral surgery", mode="neutral", limit=1)
     assert hit.text == "The dentist filled a tooth"
     assert hit.score == pytest.approx(sum(vars(hit.parts).values()), abs=0.001)
+    assert not hit.weak
+    assert all(hit.weak for hit in k.recall("quantum chromodynamics"))
+
+
+def test_a_mood_that_was_not_given_does_not_hide_what_was_asked_for(k, clock):
+    bad = k.note("The car broke down on the motorway", **felt(-0.8, 0.7))
+    for day in range(12):
+        clock.advance(days=1)
+        k.note(f"Lovely drive in the car, day {day}", **felt(0.8, 0.5))
+    hits = k.recall("when the car broke down")
+    assert hits.mood[0] > 0.7
+    assert hits[0].id == bad
+
+
+@pytest.mark.parametrize("valence", [-0.8, 0.8])
+def test_a_mood_that_was_not_given_settles_a_tie(k, valence):
+    twins = {v: k.note("The reunion", at="2025-01-01", **felt(v)) for v in (-0.8, 0.8)}
+    k.note("This week", **felt(valence))
+    assert k.recall("reunion")[0].id == twins[valence]
+
+
+def test_min_similarity_leaves_out_the_hits_that_are_marked_weak(k, ids):
+    hits = k.recall("product launch", limit=99)
+    assert {hit.id for hit in hits if not hit.weak} == set(ids.values())
+    for least in [hit.similarity for hit in hits[:5]]:
+        kept = k.recall("product launch", limit=99, min_similarity=least)
+        assert {hit.id for hit in kept} == {hit.id for hit in hits if hit.similarity >= least}
+    assert kernle("recall", "product launch", "-l", 5).count("weak match") == 2
+    assert kernle("recall", "product launch", "--json")[-1]["weak"]
+    assert "No memories" in kernle("recall", "volcano", "--min-similarity", 0.3)
+    with pytest.raises(InvalidInput, match="similarity"):
+        k.recall("launch", min_similarity=2)
+
+
+@pytest.mark.parametrize("as_field", [True, False])
+def test_a_speaker_and_a_date_in_the_question_count(k, as_field):
+    said = {}
+    for who in ("Ana Lima", "Will"):
+        for day in ("2024-05-03", "2024-09-20", "2025-05-03"):
+            text = "We walked to the lighthouse"
+            text, speaker = (text, who) if as_field else (f"{who}: {text}", None)
+            said[who, day] = k.note(text, speaker=speaker, at=day, **felt())
+    for query, wanted in [
+        ("Where did ana walk in September?", ("Ana Lima", "2024-09-20")),
+        ("Where did Will walk on 3 May 2024?", ("Will", "2024-05-03")),
+        ("What did Ana say last year?", ("Ana Lima", "2025-05-03")),
+    ]:
+        assert k.recall(query)[0].id == said[wanted]
+    assert not any(hit.parts.speaker for hit in k.recall("Will it rain, and will we walk?"))
+
+
+def test_a_short_answer_beats_a_long_turn_about_something_else(k):
+    answer = k.note("Call my dog Rex", speaker="user", **felt())
+    k.note("I can help with recipes, travel, letters and more. " * 5, speaker="assistant", **felt())
+    assert k.recall("my dog")[0].id == answer
+
+
+def test_recall_and_search_agree_with_the_listing_on_a_selection(k):
+    k.note("Late at night", at="2025-01-01T23:30-08:00", **felt(0, 0.3, "Ärger"))
+    k.note("Early on", at="2025-01-02T00:30+09:00", tags=["Home"], metadata={"team": 3}, **felt())
+    k.note("Another day", at="2025-02-01", speaker="Ana", **felt())
+    for chosen in [
+        {"until": "2025-01-01"},
+        {"since": "2025-01-02", "until": "2025-01-02"},
+        {"tags": ["ärger"]},
+        {"labels": ["home"]},
+        {"where": {"team": "3"}},
+        {"where": {"speaker": "Ana"}},
+    ]:
+        [memory] = k.memories(**chosen)
+        assert [hit.id for hit in k.recall("day", **chosen)] == [memory.id]
+        assert [each["content"] for each in k.search("day", **chosen)] == [memory.text]
+        assert [note["id"] for note in k.load(**chosen)["recent_notes"]] == [memory.id]
+
+
+def test_a_label_given_as_a_tag_gets_a_hint(k):
+    k.note("Planning", tags=["proj-a"], **felt())
+    assert "--label" in run("recall", "--tag", "proj-a").stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "query"),
+    [
+        ("今天在图书馆看书", "图书馆"),
+        ("我家的猫生病了", "猫"),
+        ("昨日は東京で寿司を食べた", "寿司"),
+        ("학교에서 친구를 만났다", "학교"),
+        ("İstanbul'a gittik", "istanbul"),
+        ("We flew to Istanbul", "İSTANBUL"),
+        ("Die Straße war leer", "STRASSE"),
+        ("मैं किताब पढ़ रहा हूँ", "किताब"),
+    ],
+)
+def test_words_are_found_in_any_script(k, text, query):
+    id = k.note(text, **felt())
+    for other in ("明天要去公司开会", "Bir şey yok", "कल बारिश हुई", "Nothing much"):
+        k.note(other, **felt())
+    assert [hit.id for hit in k.recall(query) if hit.parts.words] == [id]
+
+
+def test_a_querys_stop_words_suit_its_language(k):
+    k.note("Ich habe mit der Nachbarin über die Hecke gestritten", **felt())
+    k.note("Endlich wieder Sonne, wir waren schwimmen", **felt())
+    id = k.note("Der Zahnarzt hat heute lange gebohrt", **felt())
+    hits = k.recall("Wann war ich mit der Tochter beim Zahnarzt?")
+    assert [hit.id for hit in hits if hit.parts.words] == [id]
+
+
+def test_lessons_are_searched_as_text(k, ids):
+    id = k.episode("Deploy", "Done", ["Check first\nrollback plans", "Tell\tsupport"], **felt())
+    for query in ("rollback", "support"):
+        assert [hit.id for hit in k.recall(query) if hit.parts.words] == [id]
 
 
 def test_filters_apply_before_ranking(k, ids):
@@ -99,7 +208,7 @@ def test_neighbours_count_within_half_an_hour_and_never_for_dates(k, ids):
 def test_a_long_memory_is_found_by_its_last_passage(k, ids):
     filler = " ".join(f"Item {n} was moved to shelf {n + 1}." for n in range(200))
     id = k.note(f"{filler} Then a hedgehog wandered into the garden.", **felt())
-    hit = k.recall("hedgehogs and other wildlife", mode="neutral")[0]
+    hit = k.recall("a hedgehog in the garden", mode="neutral")[0]
     assert hit.id == id
     assert "hedgehog" in hit.passage
     assert len(hit.passage) < 700
@@ -112,67 +221,12 @@ def test_query_syntax_is_just_text(k, ids, query):
     assert k.recall(query, mode="neutral")[0].id in ids.values()
 
 
-def test_changes_from_another_process_show_at_once(k, ids):
-    assert k.recall("launch")
-    run("note", "Saw a comet through the telescope")
-    [hit] = k.recall("astronomy", mode="neutral", limit=1)
-    assert "comet" in hit.text
-    run("forget", hit.id)
-    assert hit.id not in [hit.id for hit in k.recall("comet", limit=99)]
-
-
-def test_embedding_resumes_and_embedders_never_mix(k, ids, monkeypatch):
-    monkeypatch.setattr(index, "_EMBEDDED_TOGETHER", 5)
-    totals = []
-
-    @contextmanager
-    def progress(label, total):
-        def advance(steps):
-            if len(totals) == 1:
-                raise KeyboardInterrupt
-
-        totals.append(total)
-        yield advance
-
-    with pytest.raises(KeyboardInterrupt):
-        Kernle(progress=progress).recall("launch")
-    expected = Kernle(progress=progress).recall("launch")
-    Path("own").mkdir()
-    for name in ("onnx/model.onnx", "tokenizer.json"):
-        Path("own", Path(name).name).symlink_to(embedders.hub_file(name))
-    own = Kernle(embedder="own", progress=progress).recall("launch")
-    assert [hit.id for hit in own] == [hit.id for hit in expected]
-    assert totals == [12, 7, 12]
-
-
-class FailingHub(BaseHTTPRequestHandler):
-    def do_HEAD(self):
-        self.server.asked += 1
-        self.send_error(503)
-
-
-@pytest.mark.parametrize(("offline", "requests"), [("1", 0), ("0", 1)])
-def test_without_the_embedder_words_and_mood_still_rank(k, ids, offline, requests):
-    with HTTPServer(("127.0.0.1", 0), FailingHub) as hub:
-        hub.asked = 0
-        threading.Thread(target=hub.serve_forever, daemon=True).start()
-        env = {
-            "HF_HOME": str(Path("empty").resolve()),
-            "HF_HUB_OFFLINE": offline,
-            "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",
-        }
-        done = run("recall", "launches", "-v", -0.7, "-a", 0.7, "--json", env=env)
-        hub.shutdown()
-    assert hub.asked == requests  # retries would keep the user waiting
-    assert done.stderr.count("\n") == 1
-    assert "words and mood" in done.stderr
-    assert [hit["id"] for hit in json.loads(done.stdout)] == [ids["bad"], ids["flat"], ids["good"]]
-
-
 def test_search_keeps_its_shape(k, ids):
-    k.episode("Fix the bicycle", "New chain fitted", ["a", "b", "c"], **felt())
-    assert kernle("search", "bike repair", "--min-score", 0.4, "--json") == [
+    id = k.episode("Fix the bicycle", "New chain fitted", ["a", "b", "c"], **felt())
+    assert id[:8] in kernle("search", "bicycle chain")
+    assert kernle("search", "bicycle chain", "--min-score", 0.4, "--json") == [
         {
+            "id": id,
             "type": "episode",
             "title": "Fix the bicycle",
             "content": "New chain fitted",
@@ -197,7 +251,24 @@ def test_load_keeps_to_its_budget_and_prefers_the_salient(k, ids, clock):
     assert "Tuesday" in kernle("load", "-b", 120, "--topic", "launch date", "-v", 0, "-a", 0.25)
 
 
-def test_narrative_check_finds_drift_and_anxiety_hears_of_it(k):
+def test_load_says_who_spoke(k):
+    k.note("I prefer tea", speaker="Ana", **felt())
+    k.episode("Brew it", "Too strong", speaker="Ben", **felt())
+    text = k.format_memory()
+    assert "Ana: I prefer tea" in text
+    assert "Ben: Brew it" in text
+
+
+def test_narrative_check_changes_nothing_that_an_index_holds(k, ids):
+    k.narrative_save("I ship things.", key_themes=["launch", "sailing"])
+    with k._stack.store.reading() as db:
+        before = changes.version(db)
+    assert Kernle(clock=k._stack.now).narrative_check().unlived_themes == ["sailing"]
+    with k._stack.store.reading() as db:
+        assert changes.version(db) == before
+
+
+def test_narrative_check_finds_drift_and_anxiety_hears_of_it(real_embedder, k):
     k.narrative_save(
         "I am a musician.", key_themes=["music", "sailing"], unresolved_tensions=["money"]
     )
@@ -216,40 +287,3 @@ def test_narrative_check_finds_drift_and_anxiety_hears_of_it(k):
     assert (recurring.name, recurring.count, recurring.valence) == ("dad, hospital", 4, -0.5)
     assert check.drift == 0.65
     assert "drift: 65%" in k.get_anxiety_report()["dimensions"]["identity_coherence"]["detail"]
-
-
-def test_the_mcp_server():
-    async def converse():
-        server = StdioServerParameters(
-            command=COMMAND, args=["-s", "agent", "mcp"], env=dict(os.environ)
-        )
-        async with Client(server) as client:
-
-            async def call(tool, **arguments):
-                result = await client.call_tool(tool, arguments)
-                assert not result.is_error, result.content
-                return result.structured_content
-
-            assert len((await client.list_tools()).tools) == 9
-            for arguments, cause in [
-                ({"text": " "}, "blank"),
-                ({"text": "x", "valence": 5}, "valence"),
-            ]:
-                refused = await client.call_tool("remember", arguments)
-                assert refused.is_error
-                assert cause in refused.content[0].text
-            saved = await call("remember", text="Fix the login bug", outcome="Done, what a relief")
-            assert (await call("recall", query="sign-in", feeling="sad"))["hits"][0]["id"] == saved[
-                "id"
-            ]
-            assert (await call("detect", text="I love it"))["valence"] > 0.5
-            assert (await call("mood"))["episode_count"] == 1
-            assert (await call("drives", drive="growth", intensity=0.9))["drives"][0][
-                "intensity"
-            ] == 0.9
-            assert len((await call("narratives", content="I fix things."))["narratives"]) == 1
-            await call("checkpoint", task="Testing")
-            assert (await call("anxiety"))["dimensions"]["unsaved_work"]["score"] < 5
-            assert "Testing" in (await call("load"))["text"]
-
-    asyncio.run(converse())

@@ -9,7 +9,7 @@ import click
 from kernle_nlp.cli.options import limit_option, pass_kernle, together
 from kernle_nlp.cli.selecting import selection_options
 from kernle_nlp.cli.state import sync_option
-from kernle_nlp.cli.terminal import feeling, json_option, one_line, show
+from kernle_nlp.cli.terminal import feeling, json_option, one_line, show, stored_feeling
 
 if TYPE_CHECKING:
     from kernle_nlp.api import Kernle
@@ -49,7 +49,7 @@ def _mood(
     "--min-similarity",
     type=float,
     metavar="COSINE",
-    help="Leave out what is further from the query. 0.25 drops the weak hits.",
+    help="Leave out what is further from the query. 0.2 drops the weak hits.",
 )
 @click.option(
     "--as-of", metavar="WHEN", help="See only what had happened, in the mood of that time."
@@ -86,7 +86,7 @@ def recall(
 def _hit_lines(hit: Hit) -> list[str]:
     shown = {name: part for name, part in vars(hit.parts).items() if part or name in _ALWAYS_SHOWN}
     parts = ", ".join(f"{name} {part:+z.2f}" for name, part in shown.items())
-    felt = feeling(hit.emotion.valence, hit.emotion.arousal, hit.emotion.tags)
+    felt = stored_feeling(hit.emotion)
     weak = f"  (weak match: similarity {hit.similarity:z.2f})" if hit.weak else ""
     told = f"{hit.speaker}: {hit.passage}" if hit.speaker else hit.passage
     return [
@@ -121,7 +121,7 @@ def search(
     for each in found:
         same = each["content"].startswith(each["title"])
         words = each["content"] if same else f"{each['title']} → {each['content']}"
-        lines.append(f"{each['date']}  [{each['type']}] {one_line(words, 160)}")
+        lines.append(f"{each['id'][:8]}  {each['date']}  [{each['type']}] {one_line(words, 160)}")
     show(as_json, found, lines or ["No memories match."])
 
 

@@ -40,6 +40,7 @@ _ROW = np.dtype(
         ("thinness", "<f4"),
     ]
 )
+_ORDERED_BY = "kind", "at", "timed", "valence"
 _NEIGHBOUR_GAP = np.timedelta64(30, "m")
 _MOOD_HALF_LIFE = np.timedelta64(3, "D")
 _MOOD_FADED = 30 * _MOOD_HALF_LIFE
@@ -109,12 +110,14 @@ def _row(memory: Facts, speakers: dict[str, int]) -> tuple[Any, ...]:
 
 def is_foreign(text: str, language: str | None = None) -> bool:
     """Whether the text is in another language than English."""
-    if language is None:
-        from kernle_nlp.detection.cleaning import clean
-        from kernle_nlp.detection.language import language_of
+    return (language or language_in(text)) not in (ENGLISH, UNDETERMINED)
 
-        language = language_of(clean(text))
-    return language not in (ENGLISH, UNDETERMINED)
+
+def language_in(text: str) -> str:
+    from kernle_nlp.detection.cleaning import clean
+    from kernle_nlp.detection.language import language_of
+
+    return language_of(clean(text))
 
 
 class Catalogue:
@@ -128,28 +131,39 @@ class Catalogue:
         return {name: column[: self.size] for name, column in self._room.items()}
 
     def grow(self, last: int) -> None:
+        if last < self.size:
+            return
         if last >= (room := len(self._room["kind"])):
             more = last + last // 8 + 1 - room
             self._room = {
                 name: np.concatenate([column, np.zeros(more, column.dtype)])
                 for name, column in self._room.items()
             }
-        self.size = max(self.size, last + 1)
-        self._changed()
+        self.size = last + 1
+        self._outdate()
 
     def put(self, found: Rows, instead_of: Numbers | None = None) -> None:
         """Any memory of `instead_of` that is not among those found has been removed."""
+        touched = found.numbers if instead_of is None else instead_of
+        if not len(touched):
+            return
+        before = self._places(touched)
         for name, column in self._room.items():
             if instead_of is not None:
                 column[instead_of] = 0
             column[found.numbers] = found.rows[name]
         codes = [self._speakers.setdefault(n, len(self._speakers) + 1) for n in found.speakers]
         self._room["speaker"][found.numbers] = np.array([NOBODY, *codes])[found.rows["speaker"]]
-        self._changed()
+        self._outdate(but=("_felt", "neighbours") if self._places(touched) == before else ())
 
-    def _changed(self) -> None:
+    def _places(self, numbers: Numbers) -> list[bytes]:
+        """What the orders in time depend on. They are slow to make, and few edits change them."""
+        kind, at, timed, valence = (self._room[name][numbers] for name in _ORDERED_BY)
+        return [each.tobytes() for each in (kind, at, timed, np.isnan(valence))]
+
+    def _outdate(self, but: tuple[str, ...] = ()) -> None:
         for name, member in vars(Catalogue).items():
-            if isinstance(member, cached_property):
+            if isinstance(member, cached_property) and name not in but:
                 vars(self).pop(name, None)
 
     def of_kinds(self, kinds: Iterable[str]) -> Mask:
@@ -183,6 +197,15 @@ class Catalogue:
         counts = np.bincount(self.facts["speaker"], minlength=len(self._speakers) + 1)
         return [name for name, code in self._speakers.items() if counts[code]]
 
+    def thinness(self, numbers: Numbers) -> NDArray[np.float32]:
+        """Beyond that of the usual turn, so that turns and other memories compete as equals."""
+        spoken = self.facts["speaker"][numbers] != NOBODY
+        return np.asarray((self.facts["thinness"][numbers] - self._usual_thinness) * spoken)
+
+    @cached_property
+    def _usual_thinness(self) -> float:
+        return float(self.facts["thinness"].sum()) / max(self.spoken_share * self.count, 1)
+
     def spoken_by(self, speakers: list[str]) -> Mask:
         return np.isin(self.facts["speaker"], [self._speakers[name] for name in speakers])
 
@@ -207,7 +230,8 @@ class Catalogue:
             return None
         if end not in self._moods:
             start = np.searchsorted(at, at[end - 1] - _MOOD_FADED)
-            weights = np.exp2((at[start:end] - at[end - 1]) / _MOOD_HALF_LIFE)
+            ages = (at[end - 1] - at[start:end]).view(np.int64)
+            weights = np.exp2(ages * -(np.timedelta64(1, "us") / _MOOD_HALF_LIFE))
             valence, arousal = (
                 round(float((values * weights).sum() / weights.sum()), 3)
                 for values in self.feelings(numbers[start:end])

@@ -8,7 +8,7 @@ from typing import Any
 from kernle_nlp.records import StoredEmotion
 
 # Below this cosine, a hit is seldom about what was asked.
-WEAK_BELOW = 0.25
+WEAK_BELOW = 0.2
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,7 @@ class Hit:
     source: str | None = None
     labels: list[str] = field(default_factory=list)
     metadata: dict[str, Any] = field(default_factory=dict)
-
-    @property
-    def weak(self) -> bool:
-        """Whether it is far from the query in meaning."""
-        return self.similarity is not None and self.similarity < WEAK_BELOW
+    weak: bool = False  # far from the query in meaning
 
     def _repr_html_(self) -> str:
         return Hits([self])._repr_html_()

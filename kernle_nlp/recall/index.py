@@ -4,6 +4,7 @@ Reading them row by row is slow, so a reader that had to saves them in the store
 next. The store drops a block when one of its memories changes or goes.
 """
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,12 +40,17 @@ class Index:
 
     def __init__(self, store: Store, progress: Progress) -> None:
         self.store, self._progress = store, progress
-        self._lock = threading.Lock()
+        self._lock, self._process = threading.Lock(), os.getpid()
         self._clear()
 
     @contextmanager
     def current(self) -> Iterator[None]:
         """Catch up with the store, and keep other threads from changing the index meanwhile."""
+        if self._process != (process := os.getpid()):
+            self._process = process
+            if self._lock.locked():  # by a thread that the fork left behind, midway
+                self._clear()
+                self._lock = threading.Lock()
         with self._lock:
             self._catch_up()
             yield

@@ -20,7 +20,7 @@ from kernle_nlp.words import shared_words
 _MOST_WORD_MATCHES = 2500
 _ALL_SCORED_UP_TO = 6000
 # A query in another language doesn't make a larger English stack be embedded all over again.
-_MOST_EMBEDDED_FOR_A_QUERY = 10_000
+_MOST_EMBEDDED_FOR_A_QUERY, _MOST_EMBEDDED_IN_DOUBT = 10_000, 500
 _WORDS_IN_PASSAGE = 0.3
 _PASSAGE_WITHOUT_EMBEDDER = re.compile(r".{1,600}$|.{200,600}[.!?]\s|.{1,600}\s|.{1,600}", re.S)
 
@@ -64,7 +64,9 @@ def crosses_languages(index: Index, query: str, words: list[str]) -> bool:
     A few words are easily misjudged, so a query that the stack has half the words of is not.
     """
     catalogue = index.catalogue
-    if catalogue.count > _MOST_EMBEDDED_FOR_A_QUERY or catalogue.foreign_share == 1:
+    doubtful = query.isascii() and len(query.split()) < 3
+    most = _MOST_EMBEDDED_IN_DOUBT if doubtful else _MOST_EMBEDDED_FOR_A_QUERY
+    if catalogue.count > most or catalogue.foreign_share == 1:
         return False
     with index.store.reading() as db:
         known = sum(sql.frequency(db, word, 1) for word in words)

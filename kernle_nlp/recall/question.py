@@ -1,6 +1,7 @@
 """What a query carries besides its topic: whose words it asks for, and from which days."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
@@ -25,14 +26,16 @@ class Question:
     asks_when: bool
 
 
-def read_question(query: str, speakers: Iterable[str], today: date) -> Question:
+def read_question(
+    query: str, speakers: Iterable[str], today: date, language: str | None = None
+) -> Question:
     spans, undated = times.named_spans(query, today)
     named = _named(undated, speakers)
     unnamed = _without(query, named.values())
     return Question(
         query,
         unnamed if content_words(unnamed) else query,
-        searched_words(query),
+        searched_words(query, language),
         list(named),
         spans,
         not _EMPTY_WORDS.issuperset(content_words(_without(undated, named.values()))),
@@ -40,9 +43,10 @@ def read_question(query: str, speakers: Iterable[str], today: date) -> Question:
     )
 
 
-def searched_words(query: str) -> list[str]:
-    spaced, pieces = terms.JOINED_RUN.sub(" ", terms.folded(query)), [*terms.pieces(query)]
-    return list(dict.fromkeys(content_words(spaced) + pieces or all_words(spaced)))[:_MOST_WORDS]
+def searched_words(query: str, language: str | None = None) -> list[str]:
+    spaced = terms.JOINED_RUN.sub(" ", unicodedata.normalize("NFKC", query))
+    words = [*content_words(spaced, language), *terms.pieces(query)] or all_words(spaced)
+    return list(dict.fromkeys(map(terms.folded, words)))[:_MOST_WORDS]
 
 
 def _named(query: str, speakers: Iterable[str]) -> dict[str, str]:

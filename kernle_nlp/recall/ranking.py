@@ -17,13 +17,14 @@ MODES = ("congruent", "repair", "neutral")
 MOOD_WEIGHT = 7.0
 TIE_WEIGHT = 0.3  # for a mood that the caller didn't give
 
+_USUAL_SPREAD, _USUAL_WEIGHT = 0.1, 15
 _RARE_WORD, _MOST_FOR_WORDS = 2.5, 6.0
 _SPEAKER, _TIME, _TELLS_WHEN = 2.5, 3.5, 1.0
 # Things are told after they happen, so the days after a span count longer than those before.
 _NEAR_SPAN, _HALVING_BEFORE, _HALVING_AFTER = 0.7, 2, 7
 _EARLIER_YEAR, _MOST_YEARS = 0.8, 50
 _BEFORE, _ANSWERED, _TWO_BEFORE, _AFTER = 0.2, 0.2, 0.15, 0.2
-_LOOKED_AT = 500
+_LOOKED_AT, _SAMPLED = 500, 16
 # Mood reorders this many of the most relevant memories, and never brings in another.
 _ON_TOPIC = 50
 _NEAR_IN_MEANING = 0.35, 0.6
@@ -45,10 +46,11 @@ def relevance(
     limit: int,
 ) -> tuple[Numbers, Parts]:
     """The eligible memories that may be among the first, and each part of their relevance."""
-    parts = {
-        "meaning": np.zeros_like(bm25) if cosines is None else _z_scores(cosines, allowed),
-        "words": _z_scores(bm25, allowed) if cosines is None else _word_part(bm25, catalogue.count),
-    }
+    if cosines is None:
+        parts = {"meaning": np.zeros_like(bm25), "words": _z_scores(bm25, allowed)}
+    else:
+        meaning = _z_scores(cosines, allowed, _USUAL_WEIGHT)
+        parts = {"meaning": meaning, "words": _word_part(bm25, catalogue.count)}
     own = parts["meaning"] + parts["words"]
     if question.speakers:
         weight = _SPEAKER * min(max(2 * catalogue.spoken_share, 0.4), 1)
@@ -56,9 +58,7 @@ def relevance(
     if question.spans:
         weight = _TIME if question.has_topic else 4 * _TIME
         parts["time"] = weight * time_fit(catalogue, question.spans)
-    candidates = np.flatnonzero(eligible)
-    total = sum(list(parts.values())[2:], own)
-    first = best(total[candidates], candidates, max(limit, _LOOKED_AT))
+    first = _leading(sum(list(parts.values())[2:], own), eligible, max(limit, _LOOKED_AT))
     before, after = catalogue.neighbours
     numbers = np.unique(np.concatenate([first, before[first], after[first]]))
     numbers = numbers[eligible[numbers]]
@@ -66,14 +66,27 @@ def relevance(
     return numbers, {name: part[numbers] for name, part in parts.items()} | {
         "neighbours": _neighbour_part(catalogue, numbers, own),
         "telling": _TELLS_WHEN * question.asks_when * facts["tells_when"][numbers]
-        - facts["thinness"][numbers],
+        - catalogue.thinness(numbers),
     }
 
 
-def _z_scores(values: Scores, allowed: Mask) -> Scores:
-    among = values[allowed]
-    spread = among.std()
-    return np.asarray((values - among.mean()) * allowed / spread if spread > 1e-6 else values * 0)
+def _z_scores(values: Scores, allowed: Mask, usual: int = 0) -> Scores:
+    """A few memories say little of the spread, so the usual one counts as that many more."""
+    count, scores = np.float32(np.count_nonzero(allowed)), values * allowed
+    scores -= scores.sum() / count
+    scores *= allowed
+    spread = np.sqrt((np.square(scores).sum() + usual * _USUAL_SPREAD**2) / (count + usual))
+    scores *= 1 / spread if spread > 1e-6 else 0
+    return scores
+
+
+def _leading(scores: Scores, eligible: Mask, count: int) -> Numbers:
+    """`best` of the eligible. A sample first gives a score that enough of them reach."""
+    sample = scores[::_SAMPLED][eligible[::_SAMPLED]]
+    if len(sample) > count:
+        eligible = eligible & (scores >= np.partition(sample, -count)[-count])
+    numbers = np.flatnonzero(eligible)
+    return best(scores[numbers], numbers, count)
 
 
 def _word_part(bm25: Scores, memories: int) -> Scores:

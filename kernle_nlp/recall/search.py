@@ -7,9 +7,9 @@ from datetime import date
 import numpy as np
 
 from kernle_nlp.recall import matching, ranking
-from kernle_nlp.recall.catalogue import Mask
+from kernle_nlp.recall.catalogue import Mask, language_in
 from kernle_nlp.recall.embedders import Folder
-from kernle_nlp.recall.hits import Hit, ScoreParts
+from kernle_nlp.recall.hits import WEAK_BELOW, Hit, ScoreParts
 from kernle_nlp.recall.index import Index
 from kernle_nlp.recall.matching import Meanings
 from kernle_nlp.recall.question import Question, read_question
@@ -64,7 +64,8 @@ def by_topic(
     min_similarity: float | None,
 ) -> list[Hit]:
     catalogue = index.catalogue
-    question = read_question(query, catalogue.speakers, today)
+    language = language_in(query) if catalogue.foreign_share else None  # for its stop words
+    question = read_question(query, catalogue.speakers, today, language)
     index_words(index.store)
     foreign = matching.crosses_languages(index, query, question.words)
     meanings = matching.meanings_for(index, allowed, embedder_folder, foreign)
@@ -93,7 +94,8 @@ def by_topic(
         if meanings and close:
             cosines = [float(each @ close.query) for each in meanings.vectors.passages(number)]
             passage = matching.matching_passage(memory, question.words, meanings.embedder, cosines)
-            hits.append(_hit(memory, passage, own, float(_shown(close.cosines[[number]])[0])))
+            similarity = float(_shown(close.cosines[[number]])[0])
+            hits.append(_hit(memory, passage, own, similarity))
         else:
             passage = matching.matching_passage(memory, question.words, None, [])
             hits.append(_hit(memory, passage, own))
@@ -118,6 +120,7 @@ def _matches(
     with ThreadPoolExecutor(1) as pool:
         close = pool.submit(closeness)
         bm25 = matching.word_scores(index, question.words, allowed)
+        _ = index.catalogue.neighbours  # made now, while there is time to spare
         return close.result(), bm25
 
 
@@ -144,4 +147,5 @@ def _hit(
         memory.source,
         memory.tags,
         memory.metadata,
+        weak=similarity is not None and similarity < WEAK_BELOW,
     )

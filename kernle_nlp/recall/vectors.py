@@ -1,5 +1,6 @@
 """One embedder's vectors for a stack, a byte for each dimension, in blocks of memories."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Self
 
@@ -7,10 +8,14 @@ import numpy as np
 import simsimd
 from numpy.typing import NDArray
 
+from kernle_nlp.detection.cores import usable_cores
 from kernle_nlp.recall.catalogue import Mask, Numbers
 from kernle_nlp.store.search_schema import BLOCK_SIZE
 
 Floats = NDArray[np.float32]
+
+_CORES = usable_cores()
+_BLOCKS_WORTH_A_THREAD = 8
 
 
 @dataclass(frozen=True)
@@ -82,15 +87,25 @@ class Vectors:
         """For each memory, that of its closest passage; -1 if it has no vector here."""
         [scale], rounded = _rounded(query[None])
         closest = np.full(len(self.held), -1, np.float32)
-        for block in self.blocks.values():
-            products = np.asarray(simsimd.cdist(rounded, block.rows, "dot"), np.float32)[0]
-            np.maximum.at(closest, block.owners, products * (block.scales * scale))
+        waiting = iter(list(self.blocks.values()))
+
+        def scan() -> None:
+            for block in waiting:  # no two blocks share a memory
+                products = np.asarray(simsimd.cdist(rounded, block.rows, "dot"), np.float32)[0]
+                np.maximum.at(closest, block.owners, products * (block.scales * scale))
+
+        threads = min(_CORES, len(self.blocks) // _BLOCKS_WORTH_A_THREAD)
+        with ThreadPoolExecutor(max(threads, 1)) as pool:
+            others = [pool.submit(scan) for _ in range(threads - 1)]
+            scan()
+        for other in others:
+            other.result()
         return closest
 
     def passages(self, number: int) -> Floats:
         if (block := self.blocks.get(number // BLOCK_SIZE)) is None:
             return np.empty((0, 0), np.float32)
-        own = block.owners == number
+        own = np.flatnonzero(block.owners == number)
         return np.asarray(block.rows[own] * block.scales[own, None], np.float32)
 
 

@@ -1,15 +1,17 @@
 """`load`: the records that most deserve a place in a prompt, within a budget of tokens."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from kernle_nlp import checks, compat
 from kernle_nlp.errors import InvalidInput
 from kernle_nlp.psyche.anxiety import level_of
 from kernle_nlp.psyche.priority import priority
-from kernle_nlp.recall.catalogue import KINDS
 from kernle_nlp.records import EXPERIENCES, Memory
 from kernle_nlp.selection import Selection
-from kernle_nlp.stack import anxiety, recall
+from kernle_nlp.stack import anxiety
 from kernle_nlp.stack.stack import Stack
 from kernle_nlp.stack.working_memory import (
     SECTIONS,
@@ -22,6 +24,10 @@ from kernle_nlp.stack.working_memory import (
 )
 from kernle_nlp.store import memories, state
 
+if TYPE_CHECKING:
+    from kernle_nlp.stack.recall import Mood
+
+_KINDS = "narrative", "belief", *EXPERIENCES
 _BUDGETS = 100, 50_000
 _CHEAPEST_LINE = 6
 _RECENT_WORK, _LESSONS_EACH = 5, 2
@@ -43,14 +49,14 @@ def load(
     longest: int | None,
     within: Selection,
     topic: str | None,
-    mood: recall.Mood,
+    mood: Mood,
 ) -> WorkingMemory:
     if not _BUDGETS[0] <= checks.count("budget", budget) <= _BUDGETS[1]:
         raise InvalidInput(
             f"the budget is {budget}", f"give {_BUDGETS[0]} to {_BUDGETS[1]:,} tokens"
         )
     longest = longest and checks.count("max_item_chars", longest, 4)
-    within = within.among(KINDS)
+    within = within.among(_KINDS)
     candidates, total = _candidates(stack, budget // _CHEAPEST_LINE, within, topic, mood)
     chosen: dict[str, list[Item]] = {kind: [] for kind in SECTIONS}
     used = tokens(TITLE)
@@ -92,21 +98,21 @@ def load(
 
 
 def _candidates(
-    stack: Stack, most: int, within: Selection, topic: str | None, mood: recall.Mood
+    stack: Stack, most: int, within: Selection, topic: str | None, mood: Mood
 ) -> tuple[list[_Candidate], int]:
     """As many records as could possibly fit, and how many there are in all."""
-    now, hits = stack.now(), []
+    now, hits, found, total = stack.now(), [], [], 0
     if topic or mood is not None:
+        from kernle_nlp.stack import recall  # slow to import
+
         mode = "neutral" if mood is None else "congruent"
         hits = list(recall.recall(stack, within, topic, mood, mode, _STEERED))
+        found = recall.stored(stack, hits)
     span = hits[0].score - hits[-1].score if hits else 0
     gain = {h.id: _STEERING * ((h.score - hits[-1].score) / span if span else 1) for h in hits}
     passages = {hit.id: hit.passage for hit in hits if len(hit.passage) < len(hit.text)}
-    found, total = recall.stored(stack, hits), 0
     with stack.store.reading() as db:
-        for kind in (
-            each for each in ("narrative", "belief", *EXPERIENCES) if each in within.kinds
-        ):
+        for kind in (each for each in _KINDS if each in within.kinds):
             # Beliefs and narratives are the stack's own, whichever experiences are wanted.
             chosen = replace(
                 within if kind in EXPERIENCES else Selection(), kinds=[kind], active=True
