@@ -339,7 +339,7 @@ def test_a_survey_without_dates_compares_groups_and_topics_and_stores_nothing(op
 
     entries = file_collection("survey.xlsx", ReadOptions(), Selection(), shared_detector(None))
     canteen = entries.about("canteen", by="team")
-    page.tap("#topics a:has(b:text-is('canteen'))")
+    page.tap("#topics a:has(bdi:text-is('canteen'))")
     assert re.search(figures(canteen.count, canteen), page.inner_text("#panel .figures"))
     page.tap("#panel button:text('Chart only these')")
     assert shown_count(page) == canteen.count
