@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 from conftest import error_of, felt, kernle, run
+from shipped import needs_aspects, needs_multilingual
 
-from kernle_nlp import Detector, Kernle, KernleError, detect
+from kernle_nlp import Detector, Kernle, KernleError, aspects, detect
 from kernle_nlp.formats.table import ReadOptions
 from kernle_nlp.resources import MODEL_DIR
 from kernle_nlp.tuning.labels import Labelled, read_labels
@@ -68,6 +69,25 @@ def test_only_what_the_user_gave_in_a_stack_is_learnt(k):
     assert Detector("mine").detect("Hive 40 has capped brood.").valence > 0.4
 
 
+@needs_multilingual
+def test_labels_in_another_language_tune_the_multilingual_model():
+    seen = {"verdeckelte Brut": 0.7, "frische Eier": 0.7, "Wachsmotten": -0.7, "Milben": -0.7}
+    line = "Im Kasten {} haben wir heute {} gefunden."
+    write(
+        (line.format(n, thing), valence, "") for n in range(12) for thing, valence in seen.items()
+    )
+    assert finetune("--json")["base"] == Detector("multilingual").model_id
+    emotion = Detector("mine").detect(line.format(40, "Wachsmotten"))
+    assert emotion.understood and emotion.valence < -0.4
+
+
+@needs_aspects
+def test_a_tuned_model_keeps_the_aspects_of_its_base():
+    write((text, 0.7 if good else -0.7, "") for text, good in itertools.islice(entries(), 40))
+    finetune()
+    assert Detector("mine").aspects("A rude waiter") == aspects("A rude waiter") != []
+
+
 def test_random_labels_do_not_help_and_change_nothing():
     rng = random.Random(0)
     write((text, rng.uniform(-1, 1), rng.choice(["a", "b"])) for text, _ in entries())
@@ -101,12 +121,13 @@ def test_labels_as_people_type_them():
         Labelled("C", -1, None, ()),
     ]
     assert labels_in("text,valence\nA,4\n", valence=(1, 5)) == [Labelled("A", 0.5)]
+    assert labels_in("text,Stars\nA,4\n", valence=(1, 5)) == [Labelled("A", 0.5)]
 
 
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        ("text,valence\nA,4\n", "--valence-scale"),
+        ("text,valence\nA,4\n", "valence_scale="),
         ("text,arousal\nA,high\n", "'high' is no number"),
         ("text,stars\nA,4\n", "has no labels"),
     ],

@@ -26,7 +26,12 @@ if TYPE_CHECKING:
     metavar="DIR",
     help="Where the model goes.",
 )
-@click.option("--model", metavar="DIR", help="The model to start from. Default: the shipped one.")
+@click.option(
+    "--model",
+    metavar="NAME_OR_DIR",
+    help="The model to start from: english, multilingual or a folder. "
+    "Default: the shipped one for the texts' language.",
+)
 @json_option
 @click.pass_obj
 def finetune(

@@ -19,6 +19,8 @@ _COLUMN_NAMES = {
     "arousal": ("arousal",),
     "tags": ("tags", "tag", "emotional tags", "emotions", "emotion", "labels", "label"),
 }
+# These could rate anything, so they count as valence only if the user gives their scale.
+_RATING_NAMES = "rating", "stars", "score", "mood"
 _NO_TAG = {"none", "neutral", "-"}
 _NO_RATING = {"", "na", "n/a", "nan", "null", "none", "-"}
 
@@ -46,7 +48,7 @@ def read_labels(source: str, options: ReadOptions, scales: Scales) -> list[Label
         if row.problem:
             raise KernleError(row.complaint(row.problem))
         if row.text.strip():
-            cells = _label_cells(row)
+            cells = _label_cells(row, scales)
             ratings = [_rating(row, name, cells.get(name), scales) for name in RANGES]
             rows.append(Labelled(row.text, ratings[0], ratings[1], _tags(cells.get("tags"))))
             blank_tags.append("tags" in cells and rows[-1].tags is None)
@@ -77,10 +79,11 @@ def given_in(memories: Iterable[Memory]) -> list[Labelled]:
     return rows
 
 
-def _label_cells(row: TextRow) -> dict[str, Any]:
+def _label_cells(row: TextRow, scales: Scales) -> dict[str, Any]:
     cells = {}
     for part in EMOTION_PARTS:
-        columns = (find_column(row.cells, name) for name in _COLUMN_NAMES[part])
+        others = _RATING_NAMES if part == "valence" and part in scales else ()
+        columns = (find_column(row.cells, name) for name in (*_COLUMN_NAMES[part], *others))
         if column := next(filter(None, columns), None):
             cells[part] = row.cells[column]
     return cells
