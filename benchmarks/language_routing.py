@@ -19,6 +19,9 @@ TATOEBA = dict(
     hrv:hr hun:hu ind:id ita:it jpn:ja kor:ko nld:nl nob:no pes:fa pol:pl por:pt ron:ro rus:ru
     spa:es swe:sv tha:th tur:tr ukr:uk vie:vi""".split()
 )
+BRIGHTER = {"chn": "zh", "esp": "es", "ptbr": "pt"} | {
+    name: TATOEBA[name] for name in ("deu", "hin", "ind", "ron", "rus", "swe", "ukr")
+}
 READ = with_relatives(TATOEBA.values())
 
 
@@ -38,6 +41,14 @@ def tatoeba(corpora, training):
         for name, code in TATOEBA.items()
         for line in lines(corpora / f"tatoeba/tatoeba.{name}-eng.{name}")[training::5]
     ]
+
+
+def brighter(corpora):
+    found = []
+    for name, code in BRIGHTER.items():
+        with (corpora / f"brighter/{name}-dev.csv").open(encoding="utf-8", newline="") as file:
+            found += [(row["text"], code) for row in csv.DictReader(file)]
+    return found
 
 
 def posts():
@@ -66,3 +77,5 @@ if __name__ == "__main__":
     report("Tatoeba", tatoeba(folder, is_training))
     if is_training:
         report("Our model-written posts", posts())
+    else:
+        report("BRIGHTER", brighter(folder))
