@@ -23,6 +23,7 @@ from kernle_nlp.training.scoring import Scored, agreement, english_answers, scor
 _LEAST_WEIGHTS = {"valence": (0.0, 0.1, 0.1), "arousal": (0.0, 0.1, 0.12)}
 # VADER reads only English, and a translation should get the same answer.
 _LEAST_MULTILINGUAL_WEIGHTS = {"valence": (0.0, 0.0, 0.0), "arousal": (0.0, 0.0, 0.08)}
+_LEAST_ASPECT_TAG_THRESHOLD = 0.18  # below it, most aspects get three tags
 _THRESHOLDS = np.arange(0.1, 0.8, 0.02).round(2)
 
 
@@ -77,10 +78,11 @@ def _with_aspect_thresholds(
     marks = [(text.tokens, *marked) for text in own for marked in text.marks]
     scores = [tokens.scores[tokens.within(*span)].mean(axis=0) for tokens, span, _ in marks]
     given = [np.isin(TAGS, mark.tags or ()) for *_, mark in marks]
+    best = _label_threshold(np.ravel(scores), np.ravel(given))
     return replace(
         calibration,
         term_threshold=float(term_threshold),
-        aspect_tag_threshold=_label_threshold(np.ravel(scores), np.ravel(given)),
+        aspect_tag_threshold=max(best, _LEAST_ASPECT_TAG_THRESHOLD),
     )
 
 

@@ -29,6 +29,7 @@ class Stage:
     seed: int = 0
     aspect_layers: int = 0  # of the tail that finds aspects; none, and the model has no aspects
     joined: int = 0  # texts an epoch that are made of others; see `splicing.py`
+    hopeful_endings: int = 0  # likewise, texts of distress that end in hope
     twins: int = 0  # texts an epoch that are shown twice, with other names
     most_pieces: int = 0  # prunes the vocabulary to this size
     rates_words: bool = False  # see `word_ratings.py`
@@ -95,6 +96,7 @@ def _student() -> Stage:
         pools_early=True,
         aspect_layers=2,
         joined=2000,
+        hopeful_endings=200,
         twins=1300,
         rates_words=True,
         dropout=0.0,
@@ -137,6 +139,7 @@ def _multilingual() -> Stage:
         pools_early=True,
         aspect_layers=2,
         joined=2000,
+        hopeful_endings=100,
         twins=600,
         most_pieces=140_000,
         dropout=0.0,

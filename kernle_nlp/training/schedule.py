@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from kernle_nlp.training.identities import with_name_marks, with_other_identities
 from kernle_nlp.training.recipe import Stage
 from kernle_nlp.training.rows import Corpora, Row
-from kernle_nlp.training.splicing import is_filler, joined, padded
+from kernle_nlp.training.splicing import is_filler, joined, padded, with_hopeful_endings
 from kernle_nlp.training.targets import OWN_RATED
 from kernle_nlp.training.tokenizing import Tokens, Vocabulary
 
@@ -75,6 +75,7 @@ def _epoch_rows(corpora: Corpora, stage: Stage, rng: random.Random) -> list[Row]
         own = [row for row in english if row.corpus in (*OWN_RATED, "aspects")]
         chosen = rng.sample(own, int(stage.padded_share * len(own)))
         rows += [padded(row, filler, rng) for row in chosen]
+    rows += with_hopeful_endings(english, stage.hopeful_endings, rng)
     rows += joined(rows, stage.joined, rng)
     for index in rng.sample(range(len(rows)), int(stage.swapped_share * len(rows))):
         if rows[index].language == "en":

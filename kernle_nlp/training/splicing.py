@@ -4,6 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Mapping, Sized
 from dataclasses import replace
+from statistics import mean
 
 from kernle_nlp.training.rows import CLOSE, OPEN, Mark, Row
 from kernle_nlp.training.targets import OWN_RATED
@@ -13,6 +14,8 @@ _MOST_CLAUSE_CHARACTERS = 80
 _CONTRASTS = (", but ", " but ", ", though ", ", and ", ", ", "; ", ". ", ". But ", " - ")
 _ADDITIONS = (" and ", ", and ", ", ", "; ", ". ")
 _MARKED_SHARE = 0.25
+_DISTRESSED_VALENCE = -0.4
+_MOST_PART_WORDS = 18
 
 
 def is_filler(row: Row) -> bool:
@@ -26,6 +29,26 @@ def padded(row: Row, filler: list[str], rng: random.Random) -> Row:
         if len(" ".join([*sentences, sentence]).split()) <= _MOST_PADDED_WORDS:
             sentences.insert(rng.randint(0, len(sentences)), sentence)
     return replace(row, text=" ".join(sentences))
+
+
+def with_hopeful_endings(rows: list[Row], count: int, rng: random.Random) -> list[Row]:
+    """Distress and then a line of hope, which softens what went before but must not erase it."""
+    short = [r for r in rows if r.corpus in OWN_RATED and 4 <= _words(r) <= _MOST_PART_WORDS]
+    distressed = [row for row in short if (row.valence or 0) <= _DISTRESSED_VALENCE]
+    hopeful = [row for row in short if "hope" in row.labels and (row.valence or 0) > 0]
+    made = []
+    for _ in range(count if distressed and hopeful else 0):
+        parts, ending = rng.choices(distressed, k=rng.randint(2, 4)), rng.choice(hopeful)
+        made.append(
+            replace(
+                ending,
+                text=_as_one_text([*parts, ending]),
+                labels=tuple(dict.fromkeys(tag for row in (*parts, ending) for tag in row.labels)),
+                valence=mean(row.valence or 0 for row in parts) * len(parts) / (len(parts) + 1),
+                arousal=mean(row.arousal or 0 for row in parts),
+            )
+        )
+    return made
 
 
 def joined(rows: list[Row], count: int, rng: random.Random) -> list[Row]:
@@ -43,7 +66,7 @@ def joined(rows: list[Row], count: int, rng: random.Random) -> list[Row]:
     made = []
     for language in _languages(marked, int(count * _MARKED_SHARE), rng):
         parts = rng.choices(marked[language], k=rng.randint(2, 4))
-        text = " ".join(part.text + "." * part.text[-1].isalnum() for part in parts)
+        text = _as_one_text(parts)
         made.append(replace(parts[0], text=text, marks=sum((part.marks for part in parts), ())))
     for language in _languages(clauses, count - len(made), rng):
         (first, one), (second, other) = rng.choices(clauses[language], k=2)
@@ -54,13 +77,21 @@ def joined(rows: list[Row], count: int, rng: random.Random) -> list[Row]:
     return made
 
 
+def _words(row: Row) -> int:
+    return len(row.text.split())
+
+
+def _as_one_text(parts: list[Row]) -> str:
+    return " ".join(part.text + "." * part.text[-1].isalnum() for part in parts)
+
+
 def _languages(groups: Mapping[str, Sized], count: int, rng: random.Random) -> list[str]:
     weights = [len(group) ** 0.5 for group in groups.values()]
     return rng.choices(list(groups), weights, k=count) if groups else []
 
 
 def _as_mark(row: Row) -> Mark | None:
-    if row.valence is None or (row.language == "en" and len(row.text.split()) < 3):
+    if row.valence is None or (row.language == "en" and _words(row) < 3):
         return None
     if row.corpus in OWN_RATED:
         return Mark(row.valence, row.arousal, row.labels)

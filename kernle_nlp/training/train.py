@@ -63,7 +63,7 @@ def train(
         tags=list(TAGS),
         goemotions_labels=list(corpora.goemotions_labels),
         max_tokens=student.max_tokens,
-        calibration=Calibration(),
+        calibration=Calibration(length_power=1.0),
         recipe=asdict(recipe),
         data=_provenance(data, sources, corpora, recipe),
         languages=sorted({ENGLISH, *(row.language for row in rows)}),
