@@ -152,3 +152,76 @@ def test_a_kernle_015_store_with_its_known_faults(old):
     assert len(report.warnings) == 2
     assert [n.content for n in k.narrative_list()] == ["Mine"]
     assert k.get_current_epoch().name == "Mine"
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda lines: lines[:1] + lines[2:], "counts 2 records, and it holds 1"),
+        (lambda lines: lines + lines[1:2], "follows the closing line"),
+        (lambda lines: [lines[0], "[" * 100_000, *lines[2:]], "nested too deeply"),
+        (lambda lines: [line.replace('"tags": []', '"tags": 5') for line in lines], "5 is no list"),
+        (lambda lines: [line.replace('"at": "', '"at": "x') for line in lines], "row 2"),
+        (lambda lines: [line.replace('"key"', '"clef"') for line in lines], "row 2"),
+    ],
+)
+def test_a_spoilt_export_is_refused(k, spoil, cause):
+    k.note("One", **felt()), k.note("Two", **felt())
+    Path("bad.jsonl").write_text("\n".join(spoil(kernle("export").splitlines())))
+    with pytest.raises(KernleError, match=cause):
+        Kernle("copy").import_file("bad.jsonl")
+    assert not Kernle("copy").path.exists()
+
+
+def test_a_backup_does_not_bring_back_what_was_forgotten(k):
+    id = k.note("Secret", key="my secret", **felt())
+    k.note("Plain", **felt())
+    k.export("before.jsonl")
+    k.forget(id)
+    assert k.export("after.jsonl") == 1
+    assert not any(trace in Path("after.jsonl").read_text().lower() for trace in ("secret", id))
+    copy = Kernle("copy")
+    copy.import_file("after.jsonl")
+    for stack in (k, copy):
+        report = stack.import_file("before.jsonl")
+        assert (report.added, report.skipped) == ({}, {"forgotten earlier": 1})
+
+
+def test_a_mistyped_stack_does_not_replace_a_backup():
+    kernle("-s", "diary", "note", "Kept", "--no-auto-emotion")
+    kernle("-s", "diary", "export", "-o", "backup.jsonl")
+    good = Path("backup.jsonl").read_bytes()
+    assert error_of("-s", "dairy", "export", "-o", "backup.jsonl") == (
+        "Error: the stack 'dairy' does not exist, so backup.jsonl is left as it is; "
+        "the nearest name is 'diary'"
+    )
+    Path("none.csv").write_text("date,text\n")
+    Kernle("dairy").import_file("none.csv")
+    with pytest.raises(KernleError, match="never held anything"):
+        Kernle("dairy").export("backup.jsonl")
+    assert Path("backup.jsonl").read_bytes() == good
+    assert [Kernle("new").export("empty.jsonl") for _ in range(2)] == [0, 0]
+
+
+def test_other_columns_become_fields(k):
+    table(k, "date,text,Speaker,tags,source,team\n2025-01-02,Hello,Ana,a;b,web,north\n")
+    [note] = k.memories()
+    assert (note.speaker, note.tags, note.source) == ("Ana", ["a", "b"], "in.csv")
+    assert note.metadata == {"input_source": "web", "team": "north"}
+
+
+def test_the_summary_is_true(k):
+    Path("in.csv").write_text("date,text,team\n2025-01-02,Hello,north\n")
+    assert kernle("import", "in.csv") == "Imported into default (table): 1 note\n  Source: in.csv\n"
+    Path("in.csv").write_text("date,text,team\n2025-01-02,Hello,south\n")
+    assert kernle("import", "in.csv").startswith("Imported into default (table): 1 updated\n")
+    assert "nothing new\n  Already there: 1\n" in kernle("import", "in.csv")
+    with pytest.raises(KernleError, match="rows without text: 1"):
+        table(k, "date,text\n2025-01-02,\n")
+
+
+def test_a_kernle_015_import_can_be_undone_and_made_again(old):
+    k = Kernle("orchard")
+    count = len(k.import_file(old) and k.memories())
+    assert len(k.forget_all(where={"source": "memories.db"})) == count
+    assert len(k.import_file(old) and k.memories()) == count

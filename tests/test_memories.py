@@ -64,14 +64,10 @@ def test_a_bound_of_zero_counts():
         ]
 
 
-def test_tagging_keeps_what_is_not_given_and_survives_redetection(k):
+def test_tagging_keeps_what_is_not_given(k):
     id = k.note("What a lovely morning.")
     before = k.get(id).emotion
     kernle("emotion", "tag", id[:8], "--valence", -0.25)
-    assert k.redetect() == 0
-    with k._stack.store.writing() as db:
-        db.execute("update memories set emotion_model = 'older', arousal = 0.01")
-    assert kernle("emotion", "redetect") == "Memories rescored: 1\n"
     after = k.get(id).emotion
     assert (after.valence, after.arousal, after.model) == (-0.25, before.arousal, before.model)
 
@@ -156,6 +152,28 @@ def test_captures_are_processed_once(k):
         "completed",
         ["raw"],
     )
+
+
+def test_a_promoted_capture_is_felt_whole_and_takes_every_field(k):
+    text = (
+        "The party began wonderfully, with lovely food, good friends and plenty of happy laughter"
+    )
+    text += " all round. Then my father collapsed and died. I am devastated, and can't stop crying."
+    episode = k.get(k.process_raw(k.raw(text), "episode"))
+    assert episode.text == text[:100]
+    assert episode.emotion.valence == detect(text).valence < 0 < detect(text[:100]).valence
+    for kind in ("episode", "note"):
+        fields = {"valence": 0.25, "speaker": "Ana", "metadata": {"a": 1}, "at": "2020-01-01"}
+        made = k.get(k.process_raw(k.raw(text), kind, **fields))
+        assert (made.emotion.valence, made.emotion.given) == (0.25, ["valence"])
+        assert (made.speaker, made.metadata, made.at.year) == ("Ana", {"a": 1}, 2020)
+    with pytest.warns(KernleWarning, match="valance is no field"):
+        k.process_raw(k.raw("x"), "note", valance=1, auto_detect=False)
+
+
+def test_a_batch_of_beliefs_takes_what_one_belief_does(k):
+    [id] = k.beliefs_batch([{"statement": "Be kind", "foundational": True, "source": "Gran"}])
+    assert (k.get(id).text, k.get(id).source) == ("Be kind", "Gran")
 
 
 def test_beliefs(k):

@@ -42,7 +42,9 @@ def summary(stack: Stack, chosen: Selection, days: int) -> Summary:
         now = stack.now()
         chosen = replace(chosen, since=days_before(now, days), until=now)
     with stack.store.reading() as db:
-        return summarise(memories.in_order(db, replace(chosen, felt=True)))
+        found = summarise(memories.in_order(db, replace(chosen, felt=True)))
+        found["left_out"] = memories.count(db, replace(chosen, unread=True))
+    return found
 
 
 def captures(stack: Stack, processed: bool | None, limit: int, offset: int) -> list[Memory]:

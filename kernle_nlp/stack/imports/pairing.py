@@ -4,6 +4,7 @@ A key is a stem, which says what identifies the entry, and a number that tells t
 numbers shift when a twin is added or deleted, so twins are paired by their content.
 """
 
+import html
 import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
@@ -130,8 +131,9 @@ def _likeness(new: Memory, old: Known, from_first_release: bool) -> Likeness:
     before, after = (re.findall(r"\w+", memory.text.casefold()) for memory in (old, new))
     if is_telling(old.text) and f" {' '.join(before)} " in f" {' '.join(after)} ":
         return Likeness.GROWN
-    # That release left markup and a template's words in.
-    if from_first_release and after and set(after) <= set(before):
+    # That release left markup and templates in, and took "&regret" for an HTML entity.
+    as_released = html.unescape(new.text).split() == old.text.split()
+    if from_first_release and (as_released or (after and set(after) <= set(before))):
         return Likeness.GROWN
     shared, fewer = set(before) & set(after), min(len(set(before)), len(set(after)))
     return Likeness.ALIKE if shared and 2 * len(shared) >= fewer else Likeness.OTHER

@@ -1,0 +1,129 @@
+"""What earlier releases and models left. The fixtures stand for users' files, and never change."""
+
+import gzip
+import multiprocessing
+import os
+import signal
+import warnings
+from pathlib import Path
+
+import pytest
+from conftest import felt, kernle
+from test_sources import ANA, BEN, daylio, jrnl, notes, outcome
+
+from kernle_nlp import Kernle, KernleWarning, detect, list_stacks
+from kernle_nlp.store import opening
+
+FIXTURES = Path(__file__).parent / "fixtures"
+FORKING = multiprocessing.get_context("fork")
+
+pytestmark = pytest.mark.filterwarnings("ignore:an earlier model")
+
+
+def stored(fixture, name="default"):
+    k = Kernle(name)
+    k.path.parent.mkdir(parents=True, exist_ok=True)
+    k.path.write_bytes(gzip.decompress((FIXTURES / f"{fixture}.db.gz").read_bytes()))
+    return k
+
+
+def assert_whole(k):
+    restored = Kernle("restored")
+    restored.import_file(FIXTURES / "format-1.jsonl")
+    k.export("old.jsonl"), restored.export("restored.jsonl")
+    assert Path("old.jsonl").read_text() == Path("restored.jsonl").read_text()
+
+
+def test_a_store_of_format_1_opens_whole():
+    old = stored("format-1", "Old")
+    assert [stack.name for stack in list_stacks()] == ["Old"]
+    assert_whole(old)
+    assert old.narrative_get_active().content == "I repair clocks and teach it."
+    assert old.search_by_emotion(tags=["relief"])[0]["objective"] == "Mend the tower clock"
+    old.note("It still takes writes", **felt())
+
+
+@pytest.mark.parametrize("fatal", ["drop index", "create table changes", "drop table words"])
+def test_a_migration_that_is_killed_is_made_again(fatal):
+    old, connect = stored("format-1"), opening.connect
+
+    def doomed(name):
+        db = connect(name)
+        db.conn.set_trace_callback(
+            lambda sql: fatal in sql and os.kill(os.getpid(), signal.SIGKILL)
+        )
+        return db
+
+    def work():
+        opening.connect = doomed
+        old.memories()
+
+    (process := FORKING.Process(target=work)).start()
+    process.join()
+    assert process.exitcode == -signal.SIGKILL
+    assert_whole(old)
+
+
+def test_processes_that_migrate_at_once():
+    old, ready = stored("format-1"), FORKING.Barrier(4)
+    processes = [FORKING.Process(target=lambda: (ready.wait(), old.memories())) for _ in range(4)]
+    for process in processes:
+        process.start()
+    assert [process.join() or process.exitcode for process in processes] == [0] * 4
+    assert_whole(old)
+
+
+@pytest.mark.parametrize("journal", [daylio, jrnl, notes])
+def test_journals_of_format_1_are_known_again_and_take_a_second(journal):
+    """The fixture has ANA in each format, with one corrected valence for each."""
+    k = stored("format-1-journals")
+    assert outcome(k.import_file(journal("ben", BEN))) == (3, 0, 0)
+    report = k.import_file(journal("ana", ANA))
+    assert outcome(report) == (0, 0, 3)
+    mine = {"source": report.source}
+    assert len(k.memories(where=mine, valence_range=(-0.9, -0.9))) == 1
+    assert len(k.forget_all(where=mine)) == 3
+    assert len(k.memories()) == 9
+
+
+def test_a_text_that_the_first_release_garbled_is_put_right():
+    k = stored("format-1-garbled")
+    assert outcome(k.import_file(daylio("a", ["coffee&regret"]))) == (0, 1, 0)
+    assert [memory.text for memory in k.memories()] == ["coffee&regret"]
+
+
+def test_reading_says_when_to_redetect():
+    old = stored("format-1")
+    with pytest.warns(KernleWarning, match=r"scored 6 of the memories; `redetect\(\)`"):
+        old.get_emotional_summary()
+    assert [old.redetect(), old.redetect()] == [6, 0]
+    screw = old.get("12d276a6")
+    assert (screw.emotion.valence, screw.emotion.arousal) == (detect(screw.text).valence, 0.7)
+    assert screw.emotion.language == "en"
+    with warnings.catch_warnings(action="error"):
+        Kernle().get_emotional_summary()
+
+
+def test_redetect_leaves_a_users_own_model_alone_unless_told(k):
+    id = k.note("What a lovely morning.")
+    with k._stack.store.writing() as db:
+        db.execute("update memories set emotion_model = 'kernle-1-tuned-2', valence = -1")
+    with pytest.warns(KernleWarning, match="kernle-1-tuned-2.*`all=True`"):
+        assert k.redetect() == 0
+    assert kernle("emotion", "redetect", "--all") == "Memories rescored: 1\n"
+    assert k.get(id).emotion.valence > 0
+
+
+def test_a_language_that_no_model_reads_is_marked_and_counted(k):
+    k.note("Fine", **felt(0.5))
+    id = k.note("დღეს ძალიან ცუდი დღე მქონდა და მთელი საღამო ვტიროდი")
+    emotion = k.get(id).emotion
+    assert (emotion.language, emotion.understood, emotion.valence) == ("ka", False, None)
+    summary = k.get_emotional_summary()
+    assert (summary["average_valence"], summary["episode_count"], summary["left_out"]) == (
+        0.5,
+        1,
+        1,
+    )
+    assert "not read: the language is ka" in kernle("show", id)
+    assert k.redetect() == 0
