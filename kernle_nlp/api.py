@@ -338,7 +338,7 @@ class Kernle:
         """
         from kernle_nlp.stack.report import report
 
-        chosen = select(since=since, until=until, **selection)
+        chosen = self._select(since=since, until=until, **selection)
         shown = {"period": period, "text": text, "by": by, "about": about, "topics": topics}
         return report(self._stack, chosen, output, **shown)
 

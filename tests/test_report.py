@@ -1,5 +1,6 @@
 """The report, as a reader meets it in Chromium."""
 
+import gzip
 import random
 import re
 import shutil
@@ -11,13 +12,14 @@ import pytest
 import xlsxwriter
 from conftest import ROOT, error_of, felt, kernle
 
-from kernle_nlp import Kernle, KernleError
+from kernle_nlp import Kernle, KernleError, KernleWarning
 from kernle_nlp.detection.detector import shared_detector
 from kernle_nlp.formats.inputs import ReadOptions
 from kernle_nlp.mood.findings import signed
 from kernle_nlp.report import data
 from kernle_nlp.report.writing import write_report
 from kernle_nlp.selection import Selection
+from kernle_nlp.store.location import stack_path
 from kernle_nlp.topics.collection import Collection
 from kernle_nlp.topics.files import file_collection
 from kernle_nlp.topics.records import ScoredEntry
@@ -25,6 +27,7 @@ from kernle_nlp.topics.records import ScoredEntry
 pytestmark = pytest.mark.usefixtures("tiny_embedder")
 
 MARKUP = '</script><script>window.ran = 1</script><img src="x.png" onerror="window.ran = 1"><!--'
+FIRST_RELEASES_STACK = ROOT / "tests" / "fixtures" / "format-1.db.gz"
 START = datetime(1666, 8, 1, 12)
 QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"
 PHONE = {"width": 360, "height": 700, "has_touch": True, "is_mobile": True}
@@ -276,11 +279,11 @@ def test_entries_are_whole_in_any_script_and_the_unread_are_marked(opened):
         "İstanbul çok güzel",
     ]
     entries = [ScoredEntry(n, text, START, 0.5) for n, text in enumerate(texts)]
-    page = opened(page_of([*entries, ScoredEntry(9, "ሰላም ነው", START, None, language="am")]))
+    page = opened(page_of([ScoredEntry(-1, "ሰላም ነው", START, None, language="am"), *entries]))
     assert "In 5 entries" in page.inner_text("#findings")
     assert "1 entry is in a language that no model reads" in page.inner_text("#caveats")
     page.click("#read")
-    assert page.locator("#panel .written").all_inner_texts() == [*texts, "ሰላም ነው"]
+    assert page.locator("#panel .written").all_inner_texts() == ["ሰላም ነው", *texts]
     assert "Not read: Amharic" in page.inner_text("#panel")
     assert page.locator("#panel .written:dir(rtl)").all_inner_texts() == [texts[3]]
     assert search(page, "北京") == search(page, "istanbul") == search(page, "שמח") == 1
@@ -385,6 +388,16 @@ def test_no_text_leaves_out_every_word_that_the_user_typed_and_says_so(opened):
 def test_a_report_of_a_selection_holds_nothing_from_the_rest(selection):
     source = story("Quokka").report("mood.html", **selection).read_text()
     assert "Sailing" in source and "quokka" not in source.lower()
+
+
+def test_the_page_says_when_an_earlier_model_read_the_moods():
+    k = Kernle()
+    k.note("A glad first day.")
+    assert "an earlier model" not in k.report("mood.html", topics=0).read_text()
+    stack_path("old").parent.mkdir(parents=True, exist_ok=True)
+    stack_path("old").write_bytes(gzip.decompress(FIRST_RELEASES_STACK.read_bytes()))
+    with pytest.warns(KernleWarning, match="redetect"):
+        assert "an earlier model" in Kernle("old").report("mood.html", topics=0).read_text()
 
 
 def test_a_single_entry_gives_a_private_page(opened):

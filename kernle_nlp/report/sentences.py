@@ -12,6 +12,10 @@ from kernle_nlp.topics.comparison import MOST_COMPARED
 from kernle_nlp.topics.wording import difference_sentences
 
 _MOST_NAMED = 3
+_OUTDATED = (
+    "This stack holds moods that an earlier model read, which may be wrong, above all in languages "
+    "other than English. Redetect them, and write the report again."
+)
 
 
 def findings_of(story: Story) -> list[Sentence]:
@@ -52,6 +56,8 @@ def caveats_of(story: Story) -> list[Sentence]:
     if cut := sum(len(entry.text) > longest for entry in story.entries):
         how = f"cut at {longest:,} characters, to keep the page small."
         sentences.append(_counted(cut, "cut", f"{how} A report of fewer entries shows more."))
+    if story.outdated:
+        sentences.append([_OUTDATED])
     if not story.text:
         sentences.append(
             ["All words, tags and names were left out, and so were the names of topics and groups."]

@@ -56,6 +56,7 @@ class Story:
     groups: list[Group]
     differences: list[Difference]
     in_order: bool
+    outdated: bool = False  # some emotions were detected by an earlier model
     text: bool = True
 
     @cached_property
@@ -116,9 +117,10 @@ def wordless(story: Story) -> Story:
     )
 
 
-def _place_in_time(entry: ScoredEntry) -> datetime:
-    """By the writer's own clock, as in a trajectory."""
-    return entry.at.replace(tzinfo=None) if entry.at else datetime.max
+def _place_in_time(entry: ScoredEntry) -> tuple[datetime, int]:
+    """By the writer's own clock, as in a trajectory, and then by the number of a file's row."""
+    at = entry.at.replace(tzinfo=None) if entry.at else datetime.max
+    return at, entry.id if isinstance(entry.id, int) else 0
 
 
 def _subject(topic: Topic, asked: bool) -> Subject:

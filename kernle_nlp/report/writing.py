@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from kernle_nlp import checks
@@ -34,6 +35,7 @@ def write_report(
     about: str | Sequence[str] | None = None,
     topics: int = 12,
     narratives: Sequence[SelfNarrative] = (),
+    outdated: bool = False,
 ) -> Path:
     with needs_extra("analysis", "the report"):
         from kernle_nlp.report.render import report_html
@@ -46,6 +48,7 @@ def write_report(
         if traced.entries and not traced.points:
             raise KernleError("no entry lies in an epoch", "choose another period")
     story = story_of(collection, narratives, by, asked, checks.count("topics", topics))
+    story = replace(story, outdated=outdated)
     page = report_html(story if text else wordless(story), period)
     with replacing(path, _OWNER_ONLY if text else _ANYONE) as stream:
         stream.write(page.encode(errors="replace"))

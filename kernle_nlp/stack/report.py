@@ -8,7 +8,7 @@ from typing import Any
 from kernle_nlp.errors import KernleError
 from kernle_nlp.report.writing import write_report
 from kernle_nlp.selection import Selection
-from kernle_nlp.stack import narratives
+from kernle_nlp.stack import narratives, redetection
 from kernle_nlp.stack.stack import Stack
 from kernle_nlp.stack.topics import collection
 
@@ -32,4 +32,7 @@ def report(stack: Stack, chosen: Selection, output: str | os.PathLike[str], **op
         if (is_by_dates and chosen.holds_time(epoch.started_at))
         or any(entry.at and epoch.holds(entry.at) for entry in found.entries)
     ]
-    return write_report(replace(found, epochs=epochs), output, narratives=told, **options)
+    with stack.store.reading() as db:
+        outdated = redetection.outdated(db) > 0
+    found = replace(found, epochs=epochs)
+    return write_report(found, output, narratives=told, outdated=outdated, **options)

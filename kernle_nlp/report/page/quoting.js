@@ -1,6 +1,7 @@
 // An entry shown whole or in brief, and the figures above a list of them.
 
 const QUOTE_LENGTH = 170;
+const isMultilingual = new Set(entries.filter(isRead).map((entry) => entry.language).filter(Boolean)).size > 1;
 
 function written(entry, children, attributes = {}) {
   const lang = /^[a-z]{2}$/.test(entry.language) ? { lang: entry.language } : {};
@@ -40,7 +41,8 @@ function article(entry, query) {
     entry.speaker && named(entry.speaker),
     entry.group !== null && entriesLink({ group: entry.group }, named(data.groups[entry.group].name)),
     entry.passage && `whole entry ${signed(whole.valence)}`,
-    entry.id && named(`id ${entry.id}`),
+    isMultilingual && isRead(entry) && entry.language && languageName(entry.language),
+    entry.id && named(`id\u00a0${entry.id}`),
   ];
   return html(
     "article", {},
@@ -79,7 +81,7 @@ function summaryOf(feeling, found, query) {
     ],
     feeling.arousal !== null && `arousal\u00a0${rounded(feeling.arousal, 2).toFixed(2)}`,
   ];
-  const mix = emotionCounts(held).slice(0, 4).map(([tag, times]) => `${tag} ${percent(times / held.length)}`);
+  const mix = emotionCounts(held).slice(0, 4).map(([tag, times]) => `${tag}\u00a0${percent(times / held.length)}`);
   return [
     figures && html("p", { class: "hint figures" }, joined(figures, " · ")),
     held.length > 1 && mix.length > 0 && hint(mix.join(", ")),
