@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kernle_nlp.affect import arousal_word, valence_word
-from kernle_nlp.cli.options import limit_option, model_option, pass_kernle, together
+from kernle_nlp.cli.options import limit_option, model_option, pass_kernle
+from kernle_nlp.cli.selecting import selection_options
 from kernle_nlp.cli.terminal import feeling, json_option, one_line, say, short, show
 from kernle_nlp.errors import NotFound
 
@@ -17,21 +18,10 @@ if TYPE_CHECKING:
 
 _BAR_WIDTH = 20
 _DAYS_SHOWN = 7
-
-range_options = together(
-    click.option("--valence-min", type=float, help="The least valence, from -1."),
-    click.option("--valence-max", type=float, help="The greatest valence, up to 1."),
-    click.option("--arousal-min", type=float, help="The least arousal, from 0."),
-    click.option("--arousal-max", type=float, help="The greatest arousal, up to 1."),
-)
-
-
-def range_of(name: str, bounds: dict[str, Any]) -> tuple[float, float] | None:
-    """The range that `range_options` gave. A bound of 0 counts."""
-    low, high = bounds[f"{name}_min"], bounds[f"{name}_max"]
-    if low is None and high is None:
-        return None
-    return (-1 if name == "valence" else 0) if low is None else low, 1 if high is None else high
+_PRESETS = {
+    "valence_range": {"positive": (0.3, 1), "negative": (-1, -0.3)},
+    "arousal_range": {"calm": (0, 0.3), "intense": (0.7, 1)},
+}
 
 
 def _bar(share: float) -> str:
@@ -49,18 +39,21 @@ def _show_hits(hits: list[EmotionHit], as_json: bool) -> None:
 
 @click.command()
 @click.option("--days", "-d", default=7, show_default=True, help="How far back to look.")
+@selection_options()
 @json_option
 @pass_kernle
-def summary(k: Kernle, days: int, as_json: bool) -> None:
+def summary(k: Kernle, days: int, selection: dict[str, Any], as_json: bool) -> None:
     """The mood of the past days.
 
     \b
     kernle emotion summary --days 30
+    kernle emotion summary --since 2025-03-01 --where speaker=Ana
     """
-    mood = k.get_emotional_summary(days)
+    mood = k.get_emotional_summary(days, **selection)
+    is_dated = selection.keys() & {"since", "until", "epoch"}
     valence, arousal = mood["average_valence"], mood["average_arousal"]
     lines = [
-        f"Emotional Summary (past {days} days)",
+        "Emotional Summary" + ("" if is_dated else f" (past {days} days)"),
         f"  Avg Valence:  {_bar((valence + 1) / 2)} {valence:+z.2f} ({valence_word(valence)})",
         f"  Avg Arousal:  {_bar(arousal)} {arousal:.2f} ({arousal_word(arousal)})",
         "",
@@ -73,7 +66,8 @@ def summary(k: Kernle, days: int, as_json: bool) -> None:
             for day in mood["emotional_trajectory"][-_DAYS_SHOWN:]
         ),
     ]
-    empty = [lines[0], "  No episodes or notes in that time; a larger --days looks further back."]
+    hint = "widen the selection" if selection else "a larger --days looks further back"
+    empty = [lines[0], f"  No episodes or notes in that time; {hint}."]
     show(as_json, mood, lines if mood["episode_count"] else empty)
 
 
@@ -82,43 +76,42 @@ def summary(k: Kernle, days: int, as_json: bool) -> None:
 @click.option("--negative", is_flag=True, help="Valence from -1 to -0.3.")
 @click.option("--calm", is_flag=True, help="Arousal from 0 to 0.3.")
 @click.option("--intense", is_flag=True, help="Arousal from 0.7 to 1.")
-@range_options
-@click.option("--tag", "-t", "tags", multiple=True, help="Any of these emotion tags. Repeatable.")
+@selection_options()
 @limit_option(10)
 @json_option
 @pass_kernle
-def search(k: Kernle, tags: list[str], limit: int, as_json: bool, **bounds: Any) -> None:
+def search(k: Kernle, selection: dict[str, Any], limit: int, as_json: bool, **flags: bool) -> None:
     """Find episodes and notes by how they felt, the newest first.
 
     \b
     kernle emotion search --negative --intense
     kernle emotion search --valence-min 0.5 --tag relief
     """
-
-    def chosen(name: str, **presets: tuple[float, float]) -> tuple[float, float] | None:
-        given = [span for preset, span in presets.items() if bounds[preset]]
+    for name, presets in _PRESETS.items():
+        given = [span for flag, span in presets.items() if flags[flag]]
         if len(given) > 1:
             raise click.UsageError(f"--{' and --'.join(presets)} exclude each other")
-        return given[0] if given else range_of(name, bounds)
-
-    valence = chosen("valence", positive=(0.3, 1), negative=(-1, -0.3))
-    arousal = chosen("arousal", calm=(0, 0.3), intense=(0.7, 1))
-    _show_hits(k.search_by_emotion(valence, arousal, tags, limit), as_json)
+        if given:
+            selection[name] = given[0]
+    _show_hits(k.search_by_emotion(limit=limit, **selection), as_json)
 
 
 @click.command()
 @click.option("--valence", "-v", type=float, required=True, help="From -1 to 1.")
 @click.option("--arousal", "-a", type=float, required=True, help="From 0 to 1.")
+@selection_options()
 @limit_option(10)
 @json_option
 @pass_kernle
-def mood(k: Kernle, valence: float, arousal: float, limit: int, as_json: bool) -> None:
+def mood(
+    k: Kernle, valence: float, arousal: float, selection: dict[str, Any], limit: int, as_json: bool
+) -> None:
     """Episodes and notes that felt most like this mood.
 
     \b
     kernle emotion mood --valence 0.5 --arousal 0.2
     """
-    _show_hits(k.get_mood_relevant_memories(valence, arousal, limit), as_json)
+    _show_hits(k.get_mood_relevant_memories(valence, arousal, limit, **selection), as_json)
 
 
 @click.command()

@@ -25,6 +25,8 @@ _LEAST_MENTIONS, _LEAST_SHARE = 2, 0.005  # of a topic that nobody asked for
 _MOST_OVERLAP = 0.7
 _TRIED_FOR_EACH = 2
 
+Groups = dict[Any, "Collection"]
+
 
 @dataclass(frozen=True)
 class _Found:
@@ -84,7 +86,7 @@ class Collection:
         arousals, tags = [e.arousal for e in self.entries], [e.emotions for e in self.entries]
         return Feeling.of(self.valences, arousals, tags)
 
-    def groups(self, by: str) -> dict[Any, Collection]:
+    def groups(self, by: str) -> Groups:
         """In the order of their values. Entries without the field come last, under None."""
         everything = [*self.entries, *self.unread]
         known = {name for entry in everything for name in entry.fields}
@@ -97,36 +99,39 @@ class Collection:
             text = field_text(value) if isinstance(value, int | float | list | dict) else value
             return values.setdefault(text, value if isinstance(value, Hashable) else text)
 
+        return self.split(value_of, sorted(set(map(value_of, everything)), key=_in_order))
+
+    def split(
+        self, value_of: Callable[[ScoredEntry], Hashable], values: Iterable[Hashable]
+    ) -> Groups:
+        """A group for each of the values, in their order."""
         felt, unread = defaultdict[Hashable, dict[int, ScoredEntry]](dict), defaultdict(list)
         for number, entry in self.numbered.items():
             felt[value_of(entry)][number] = entry
         for entry in self.unread:
             unread[value_of(entry)].append(entry)
-        return {
-            value: replace(self, numbered=felt[value], unread=unread[value])
-            for value in sorted(values.values(), key=_in_order)
-        }
+        return {v: replace(self, numbered=felt[v], unread=unread[v]) for v in values}
 
     def trajectory(self, period: str = "day", topic: str | None = None) -> Trajectory:
         return self._trajectory(period, None if topic is None else self._find(topic))
 
     def trajectories(
-        self, by: str, period: str = "day", topic: str | None = None
+        self, by: str | Groups, period: str = "day", topic: str | None = None
     ) -> dict[Any, Trajectory]:
-        groups = self.groups(by)
+        groups = self._groups(by)
         found = None if topic is None else self._find(topic)
         return {value: group._trajectory(period, found) for value, group in groups.items()}
 
-    def about(self, topic: str, by: str | None = None) -> Topic:
-        groups = {} if by is None else self.groups(by)
+    def about(self, topic: str, by: str | Groups | None = None) -> Topic:
+        groups = self._groups(by)
         return self._topic(self._find(topic), groups)
 
-    def topics(self, limit: int = 12, by: str | None = None) -> Topics:
+    def topics(self, limit: int = 12, by: str | Groups | None = None) -> Topics:
         """Each has the figures that `about` gives for its name."""
         from kernle_nlp.topics.discovery import topic_names
 
         limit = checks.count("limit", limit)
-        groups = {} if by is None else self.groups(by)
+        groups = self._groups(by)
         if not (limit and self.entries):
             return Topics()
         least = max(_LEAST_MENTIONS, _LEAST_SHARE * len(self.entries))
@@ -141,6 +146,9 @@ class Collection:
                 break
         topics = (self._topic(found, groups) for found in kept)
         return Topics(sorted(topics, key=lambda topic: (-topic.count, topic.name)))
+
+    def _groups(self, by: str | Groups | None) -> Groups:
+        return {} if by is None else by if isinstance(by, dict) else self.groups(by)
 
     def _find(self, topic: str) -> _Found:
         from kernle_nlp.topics.queries import checked_topic
@@ -158,7 +166,7 @@ class Collection:
             if number in found.toward
         }
 
-    def _topic(self, found: _Found, groups: Mapping[Hashable, Collection]) -> Topic:
+    def _topic(self, found: _Found, groups: Groups) -> Topic:
         from kernle_nlp.topics.discovery import telling_words
 
         mentions = self._mentions(found)

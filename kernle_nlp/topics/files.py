@@ -38,28 +38,19 @@ def file_collection(
     emotions = detector.detect_many(entry.text for entry in read.entries)
     with progress("Detecting", len(read.entries)) as advance:
         for number, (entry, emotion) in enumerate(zip(read.entries, emotions, strict=True), 1):
-            if emotion and _holds(
-                chosen, scored := _scored(entry, entry.row or number, emotion, name)
-            ):
+            if emotion and _holds(chosen, scored := _scored(entry, number, emotion, name)):
                 entries.append(scored)
             advance(1)
     return Collection.of(name, entries, partial(index_of, detector=detector, progress=progress))
 
 
 def _scored(entry: Entry, number: int, emotion: Emotion, source: str) -> ScoredEntry:
-    """As an import would store it: the writer's own mood comes before the detected one."""
     own = {"speaker": entry.speaker, "source": source, "language": emotion.language}
-    valence = emotion.valence if emotion.understood else None
-    return ScoredEntry(
-        number,
-        entry.text,
-        entry.at and checks.moment(entry.at)[0],
-        valence if entry.valence is None else entry.valence,
-        emotion.arousal if emotion.understood else None,
-        emotion.tags if emotion.understood else [],
-        entry.tags,
-        {name: value for name, value in (entry.metadata | own).items() if value is not None},
-        emotion.language,
+    fields = {name: value for name, value in (entry.metadata | own).items() if value is not None}
+    at = entry.at and checks.moment(entry.at)[0]
+    id = entry.row or number
+    return ScoredEntry(id, entry.text, at, entry.valence, tags=entry.tags, fields=fields).feeling(
+        emotion
     )
 
 

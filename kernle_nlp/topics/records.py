@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from kernle_nlp.affect import Emotion
 from kernle_nlp.averages import known_mean
 from kernle_nlp.mood.trajectory import Trajectory
 from kernle_nlp.topics.comparison import Difference, Mean, Valences, difference, differences
@@ -31,6 +32,18 @@ class ScoredEntry:
     tags: list[str] = field(default_factory=list)
     fields: Mapping[str, Any] = field(default_factory=dict)
     language: str | None = None
+
+    def feeling(self, emotion: Emotion) -> "ScoredEntry":
+        """With what was detected. A valence that the writer chose comes first, as in an import."""
+        if not emotion.understood:
+            return replace(self, language=emotion.language)
+        return replace(
+            self,
+            valence=emotion.valence if self.valence is None else self.valence,
+            arousal=emotion.arousal,
+            emotions=emotion.tags,
+            language=emotion.language,
+        )
 
 
 @dataclass(frozen=True)
