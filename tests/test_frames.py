@@ -24,7 +24,8 @@ def test_the_accessor_adds_columns_to_a_copy():
     frame = pd.DataFrame({"Comment": [GLAD[0], None, " "], "tags": list("abc")}, index=[7, 7, 2])
     scored = frame.emotion.detect()
     assert list(frame) == ["Comment", "tags"]
-    assert list(scored) == ["Comment", "input_tags", "valence", "arousal", "tags", "confidence"]
+    results = ["valence", "arousal", "tags", "confidence", "language", "understood"]
+    assert list(scored) == ["Comment", "input_tags", *results]
     assert list(scored.index) == [7, 7, 2]
     expected = detect(GLAD[0])
     assert (scored["valence"].iloc[0], scored["tags"].iloc[0]) == (expected.valence, expected.tags)

@@ -134,15 +134,16 @@ def tag(k: Kernle, id: str, valence: float | None, arousal: float | None, tags: 
 
 
 @click.command()
+@click.option("--all", "everything", is_flag=True, help="Also what a model of your own detected.")
 @model_option
 @pass_kernle
-def redetect(k: Kernle) -> None:
+def redetect(k: Kernle, everything: bool) -> None:
     """Rescore what another model detected. What you gave is kept.
 
     \b
     kernle emotion redetect --model my-model
     """
-    say(f"Memories rescored: {k.redetect():,}")
+    say(f"Memories rescored: {k.redetect(all=everything):,}")
 
 
 COMMANDS = [summary, search, mood, tag, redetect]
