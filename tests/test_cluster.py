@@ -18,6 +18,7 @@ import pandas as pd
 import pytest
 from conftest import COMMAND, error_of, kernle
 from distributed import Client
+from shipped import needs_aspects
 
 import kernle_nlp.dask  # noqa: F401
 from kernle_nlp import Detector, KernleError
@@ -246,3 +247,16 @@ def test_a_dask_frame_on_the_cluster(cluster, address, frame):
     not_yet = lazy.emotion.detect(detector=other)
     with pytest.raises(KernleError, match=f"it has the model {MODEL_ID}.*, not kernle-other"):
         cluster.compute(not_yet, sync=True)
+
+
+@needs_aspects
+def test_aspects_come_back_from_the_cluster(cluster, address):
+    frame = pd.DataFrame({"text": ["Lovely food, but a rude waiter", None, "I adore my sister"]})
+    frame.to_csv("reviews.csv")
+    job = "emotion", "detect", "-i", "reviews.csv", "--aspects", "--scores"
+    assert kernle(*job, "--scheduler", address) == kernle(*job)
+    lazy = dd.from_pandas(frame, npartitions=3)
+    scored = cluster.compute(lazy.emotion.detect(aspects=True), sync=True)
+    pd.testing.assert_frame_equal(scored, lazy.compute().emotion.detect(aspects=True))
+    rows = cluster.compute(lazy.emotion.aspects(terms=["sister", "waiter"]), sync=True)
+    assert rows["text"].to_dict() == {0: "waiter", 2: "sister"}
