@@ -64,12 +64,12 @@ def test_terms_are_whole_words_within_a_clause():
 
 
 def test_a_compound_or_a_title_and_name_is_one_term():
-    text = "mother-in-law - Dr. Lee. Bus"
-    spans = [found.span() for found in re.finditer(r"\w+|\S", text)]
+    text = "mother-in-law - Dr. Lee. Cafe\u0301"
+    spans = [found.span() for found in re.finditer(r"\w+|[-.]", text)]
     outputs = np.zeros((len(spans), 3 + len(TAGS)), np.float32)
     outputs[:, 0] = [9, -9, -9, -9, 9, -9, 9, -9, 9, -9, 9]
     found = TokenFeelings(text, np.array(spans, np.int32), outputs, Calibration()).aspects()
-    assert [aspect.text for aspect in found] == ["mother-in-law", "Dr. Lee", "Bus"]
+    assert [aspect.text for aspect in found] == ["mother-in-law", "Dr. Lee", "Cafe\u0301"]
 
 
 @needs_aspects

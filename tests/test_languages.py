@@ -153,6 +153,7 @@ def test_passages_lose_nothing_in_any_script():
 def test_cleaning_suits_scripts_without_spaces():
     assert clean("看https://t.co/x1太棒了😊。") == "看 太棒了 :smiling face with smiling eyes: 。"
     assert clean("See https://ja.wikipedia.org/wiki/東京 today") == "See today"
+    assert clean(unicodedata.normalize("NFD", "슬퍼요 がっかり") + " ｶﾞ") == "슬퍼요 がっかり ガ"
     assert clean("نمی\u200cخواهم") == "نمی\u200cخواهم"
 
 

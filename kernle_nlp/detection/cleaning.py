@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -42,6 +43,11 @@ _MARKUP = [
 ]
 # In Chinese or Thai no space ends a link, and the words after it would be dropped with it.
 _LINK = re.compile(rf"(https?://[!-~]*+)(?=((?<![/=#_])[{UNSPACED}{HANGUL}]|[。、，！？）」])?)")
+# Korean and Japanese syllables that came in parts, which the tokenizer does not join.
+_SYLLABLE_IN_PARTS = re.compile(
+    r"[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?|[\u3041-\u30fd][\u3099\u309a]"
+    r"|[\uff76-\uff84\uff8a-\uff8e]\uff9e|[\uff8a-\uff8e]\uff9f"
+)
 _ENTITY = re.compile(r"&(?:#[0-9]+|#[xX][0-9a-fA-F]+|[^\t\n\f <&#;]{1,32});?")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _ODD_SPACE = re.compile(r"\s{2,}|[^\S ]")
@@ -119,6 +125,8 @@ def _clean(draft: _Draft) -> None:
         draft.replace(_FANCY, _plain)
     if not draft.text.isprintable():
         draft.replace(_UNPRINTABLE, " ")
+    if not draft.text.isascii():
+        draft.replace(_SYLLABLE_IN_PARTS, lambda match: unicodedata.normalize("NFKC", match[0]))
     if not draft.text.isascii() and _MAYBE_EMOJI.search(draft.text):
         # The models' tokenizers know few emoji, but all their names.
         draft.replace(_SKIN_TONE, "")

@@ -67,15 +67,24 @@ def split_passages(
                 used = 0
             groups[-1].append(piece)
             used += size
-    return [_joined(group, model) for group in groups if any(piece.text for piece in group)]
+    return [passage for group in groups for passage in _joined(group, model)]
 
 
 def _passage(sentences: list[str], model: Tokenizing) -> Passage:
     return Passage(sentences, model.encode("".join(sentences).strip()))
 
 
-def _joined(pieces: list[Passage], model: Tokenizing) -> Passage:
-    return pieces[0] if len(pieces) == 1 else _passage([p.sentences[0] for p in pieces], model)
+def _joined(pieces: list[Passage], model: Tokenizing) -> list[Passage]:
+    """One passage, unless pieces with no space between them take more tokens together."""
+    if not any(piece.text for piece in pieces):
+        return []
+    if len(pieces) == 1:
+        return pieces
+    whole = _passage([piece.sentences[0] for piece in pieces], model)
+    if len(whole.ids) <= model.max_tokens:
+        return [whole]
+    half = len(pieces) // 2
+    return _joined(pieces[:half], model) + _joined(pieces[half:], model)
 
 
 def _fitting_pieces(sentence: str, model: Tokenizing) -> Iterator[Passage]:

@@ -21,6 +21,7 @@ Span = tuple[int, int]
 
 _LETTER = rf"(?:[^\W_{UNSPACED}]|[{MARKS}])"
 _WITHIN_WORD = re.compile(rf"(?<={_LETTER})(?={_LETTER})")
+_ACCENTS = re.compile(r"[\u0300-\u036f]+")
 _WORDS = re.compile(rf"[^\W_](?:.*(?:[^\W_]|[{MARKS}]))?", re.S)
 # An aspect runs on over a hyphen or an apostrophe, but not into the next clause or line.
 _BREAK = re.compile(r"[,;:.](?!\d)(?!(?<=\.)\w)|[!?\n()<>\[\]。，、；：！？،؛؟।]")
@@ -112,7 +113,11 @@ class TokenFeelings:
             else:
                 runs.append((start, end))
                 in_run = True
-        return (words.span() for run in runs if (words := _WORDS.search(self.text, *run)))
+        for start, end in runs:
+            if accents := _ACCENTS.match(self.text, end):  # a token's span can stop short of them
+                end = accents.end()
+            if words := _WORDS.search(self.text, start, end):
+                yield words.span()
 
     def _continues(self, end: int, start: int, is_next_word: bool) -> bool:
         if is_next_word and not _BREAK.search(self.text, end, start):
