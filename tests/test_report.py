@@ -293,6 +293,14 @@ def test_entries_are_whole_in_any_script_and_the_unread_are_marked(opened):
     assert page.inner_text("#matches .written").replace("👩‍👩‍👧", "") == " …"
 
 
+def test_an_entry_as_long_as_a_book_is_whole_and_searched_to_its_end(opened):
+    text = "The café was fine. " * 2000 + "高兴" * 15_000 + " Zebra"
+    page = opened(page_of([ScoredEntry(1, text, None, 0.5)]))
+    assert search(page, "zebra") == 1
+    assert page.text_content("#panel .written") == text
+    assert page.locator("#panel mark").all_text_contents() == ["Zebra"]
+
+
 def test_only_the_longest_are_cut_when_size_forces_it_and_the_page_says_so(opened, monkeypatch):
     monkeypatch.setattr(data, "TEXT_BUDGET", 1000)
     texts = ["Short.", "👩‍👩‍👧" * 400]

@@ -49,7 +49,7 @@ function article(entry, query) {
     isRead(entry) ? valenceMark(entry.valence) : html("b", { class: "unread" }, `Not read: ${languageName(entry.language)}`),
     " ",
     html("small", {}, joined(facts, " · ")),
-    entry.text && written(entry, marked(entry.text, spans)),
+    entry.text && written(entry, markedInBlocks(entry.text, spans)),
     entry.cut > 0 && html(
       "p", { class: "hint cut" },
       `Cut here to keep the page small: about ${grouped(entry.cut)} more characters are left out.`,

@@ -4,6 +4,7 @@ const ACCENTS = /[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\ufe0f]/g;
 const PLAIN_LETTERS = { ß: "ss", ı: "i", ς: "σ", ł: "l", ø: "o", đ: "d", "’": "'", "‘": "'" };
 // Elsewhere words run together, or take prefixes, so a word may be found inside another.
 const SPACED_LETTER = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}\\d]";
+const LONGEST_BLOCK = 20000;
 const GRAPHEMES = new Intl.Segmenter("en", { granularity: "grapheme" });
 
 function folded(text) {
@@ -51,6 +52,19 @@ function marked(text, spans) {
     done = end;
   }
   return [...parts, text.slice(done)];
+}
+
+// A browser lays out one huge paragraph far more slowly than the same text in several.
+function markedInBlocks(text, spans) {
+  const blocks = [];
+  for (let start = 0, end; start < text.length; start = end) {
+    const ahead = text.slice(start, start + LONGEST_BLOCK);
+    const breaks = ["\n", " "].map((gap) => ahead.lastIndexOf(gap) + 1).filter((at) => at > LONGEST_BLOCK / 2);
+    end = start + (ahead.length < LONGEST_BLOCK ? ahead.length : breaks[0] ?? (withoutLastLetter(ahead).length || ahead.length));
+    const own = spans.filter(([from, to]) => to > start && from < end).map((span) => span.map((at) => Math.max(at - start, 0)));
+    blocks.push(html("span", { class: "block" }, marked(text.slice(start, end), own)));
+  }
+  return blocks;
 }
 
 // About `length` characters from `from`, never parting an emoji or a letter from its accents.
