@@ -44,6 +44,21 @@ def test_a_later_export_adds_only_what_is_new(name):
     assert said(read(f"*/{name.replace('[', '[[]')}")) == [message[1:] for message in CHAT]
 
 
+@pytest.mark.parametrize("export", [exports.whatsapp_android, exports.discord_text])
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", " \n"),
+        lambda text: text.replace("Mira: ", "Mira:\u00a0"),
+        lambda text: text.replace("Zoë", "Zoe\u0308"),
+    ],
+)
+def test_a_chat_reads_alike_however_it_was_saved(export, resave):
+    entries = read("chat.txt", resave(export(CHAT))).entries
+    assert [(e.at, e.speaker, e.text.replace(" \n", "\n")) for e in entries] == CHAT
+
+
 def test_a_batch_scores_the_words_and_not_the_names():
     write("chat.txt", exports.whatsapp_android([(at, "Joy", text) for at, _, text in CHAT]))
     detect_file("chat.txt", "out.json")

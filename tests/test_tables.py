@@ -37,6 +37,8 @@ def test_qualtrics_header_rows_are_no_answers():
     assert (answer.at.isoformat(), answer.text) == ("2024-08-06T09:10:00-06:00", "Nothing at all.")
     for path in ("s.csv", workbook([*SURVEY[:2], SURVEY[3]])):
         assert [row.text for row in rows(path, column="Q4")] == ["Nothing at all."]
+    resaved = csv_of([name.upper() for name in SURVEY[0]], SURVEY[1], [], *SURVEY[2:])
+    assert read("s.csv", resaved, column="Q4").entries[0].at == answer.at
     assert len(rows("s.csv", csv_of(SURVEY[0], SURVEY[3], SURVEY[3]), column="Q4")) == 2
 
 

@@ -108,6 +108,13 @@ def from_unix(seconds: Any, zone: tzinfo | None = None) -> datetime:
         raise ValueError(f"its time {str(seconds)[:40]!r} is no date") from error
 
 
+def from_milliseconds(stamp: Any, zone: tzinfo | None = None) -> datetime:
+    """Older exports of the same apps count in seconds."""
+    with suppress(TypeError, ValueError, OverflowError):
+        stamp = float(stamp) / (1000 if abs(float(stamp)) > 1e10 else 1)
+    return from_unix(stamp, zone)
+
+
 @lru_cache(4096)
 def read_clock(text: str) -> time:
     """A time of day in any language, such as 21.15, 2115, "9:15 p. m." or "오후 9:15"."""

@@ -1,8 +1,9 @@
 """What every reader gives: texts with their time, speaker, labels and metadata."""
 
 import hashlib
+import unicodedata
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from types import TracebackType
 from typing import Any
@@ -50,6 +51,9 @@ class ReadResult:
             return
         checks.text("its text", entry.text)
         checks.optional_text("its speaker", entry.speaker)
+        if entry.speaker and not unicodedata.is_normalized("NFC", entry.speaker):
+            # A Mac may store an accent apart from its letter, and would make two people of one.
+            entry = replace(entry, speaker=unicodedata.normalize("NFC", entry.speaker))
         if entry.tags:
             checks.texts("its tags", entry.tags)
         if entry.at and not 1970 < entry.at.year < 3000:  # any clock can place the others

@@ -15,7 +15,7 @@ from kernle_nlp.formats.texts import TextRow
 _DATE_NAMES = ("datetime", "date time", "timestamp", "date", "created at", "created", "at", "when")
 _DATE_WORDS = {"date", "day", "time", "timestamp", "datetime", "at"}
 # Release 0.1 took a table with only these for undated.
-JOINED_DATE_NAMES = ("RecordedDate", "createdAt", "EndDate", "StartDate")
+JOINED_DATE_NAMES = ("recordeddate", "createdat", "enddate", "startdate")
 _DAY_NUMBER = re.compile(r"\d{5}\b")
 
 
@@ -45,8 +45,8 @@ def _date_column(table: Table, wanted: str | None) -> str | None:
     likely = [name for name in table.columns if _DATE_WORDS & set(plain_name(name).split())]
     if len(likely) > 1:  # "time" only completes a date that stands beside it
         likely = [name for name in likely if plain_name(name) != "time"]
-    if not wanted and ("RecordedDate" in table.columns or not likely):
-        return next((name for name in JOINED_DATE_NAMES if name in table.columns), None)
+    if not wanted and (find_column(table.columns, "RecordedDate") or not likely):
+        return next(filter(None, (find_column(table.columns, n) for n in JOINED_DATE_NAMES)), None)
     if wanted or len(likely) > 1:
         cause = f"has no column {wanted!r}" if wanted else "has several columns of dates"
         raise KernleError(

@@ -56,7 +56,7 @@ def table_entries(
     columns = _columns(rows, [text_column, date_column, dating.time_column], speaker_column)
     if conversation and date_column:  # two exports of a chat overlap, where two tables add up
         keys = Keys("table")
-    was_undated = date_column in JOINED_DATE_NAMES and not options.date_column
+    was_undated = str(date_column).casefold() in JOINED_DATE_NAMES and not options.date_column
     former_keys = Keys("table")
     for row, at in zip(rows, dating.moments, strict=True):
         # Without a date, the rest of the row is all that tells two entries apart.

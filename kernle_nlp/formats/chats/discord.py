@@ -1,7 +1,7 @@
 """What DiscordChatExporter writes.
 
-JSON is recognised by its `guild`, `channel` and `messages`, CSV by the columns AuthorID, Author,
-Date and Content, and text by the guild and channel in its head.
+JSON is recognised by its `guild`, `channel` and `messages`, CSV by the columns Author, Date and
+Content with AuthorID or Attachments, and text by the guild and channel in its head.
 """
 
 import re
@@ -27,11 +27,11 @@ _NOTICE = re.compile(
     r"|Left the group|Started a call that lasted .{1,30}"
     r"|(?:Added|Removed) .{1,80} the group)\.|Changed the channel name: .*"
 )
-_TEXT_HEAD = re.compile(r"\s*={10,}\nGuild: .*\nChannel: (?:.* / )?(.*)\n")
+_TEXT_HEAD = re.compile(r"\s*={10,} *\nGuild: .*\nChannel: (?:.* / )?(.*)\n")
 _TEXT_MESSAGE = re.compile(
-    r"^\[(\d[^\[\]\n]{4,30}\d[:.]\d\d[^\[\]\n]{0,10})\] (.+?)(?: \(pinned\))?$", re.M
+    r"^\[(\d[^\[\]\n]{4,30}\d[:.]\d\d[^\[\]\n]{0,10})\] (.+?)(?: \(pinned\))? ?$", re.M
 )
-_TEXT_EXTRAS = re.compile(r"^(?:\{(?:Attachments|Embed|Reactions|Stickers)\}|={10,})$", re.M)
+_TEXT_EXTRAS = re.compile(r"^(?:\{(?:Attachments|Embed|Reactions|Stickers)\}|={10,}) *$", re.M)
 _FILE_NAME = re.compile(r"(?:.* - )?(.+?) \[\d+\].*")  # Guild - Category - channel [id]
 
 
@@ -80,6 +80,11 @@ def read_text(file: File) -> ReadResult:
     return result
 
 
+def is_csv(columns: list[str]) -> bool:
+    names = {name.casefold() for name in columns}
+    return names >= {"author", "date", "content"} and bool(names & {"authorid", "attachments"})
+
+
 def read_csv(table: Table, options: ReadOptions, keys: Keys) -> ReadResult:
     stem = re.split(r"[/\\]", table.name)[-1].rsplit(".", 1)[0]
     channel = first_name(*_FILE_NAME.findall(stem), stem)
@@ -101,12 +106,5 @@ def _row_words(cells: dict[str, Any]) -> str:
 FORMATS = [
     FileFormat(lambda file: file.is_json_with("guild", "channel", "messages"), read_json),
     FileFormat(lambda f: f.kind in ("txt", "") and bool(_TEXT_HEAD.match(f.start())), read_text),
-    TableFormat(
-        lambda columns: all(
-            find_column(columns, n) for n in ("AuthorID", "Author", "Date", "Content")
-        ),
-        "Content",
-        _row_words,
-        read_csv,
-    ),
+    TableFormat(is_csv, "Content", _row_words, read_csv),
 ]

@@ -7,7 +7,7 @@ encrypted chats are downloaded apart, and call that `senderName`.
 import re
 from typing import Any
 
-from kernle_nlp.formats.dates import from_unix
+from kernle_nlp.formats.dates import from_milliseconds
 from kernle_nlp.formats.entries import Entry, Keys, ReadResult
 from kernle_nlp.formats.fields import first_name, inner, numbered, text_field
 from kernle_nlp.formats.files import File, Source
@@ -61,18 +61,13 @@ def _read_file(file: File) -> ReadResult:
             if not text or _is_notice(message, text.strip(), speaker or ""):
                 result.skipped["notices and attachments"] += 1
                 continue
-            at = from_unix(_seconds(message))
+            at = from_milliseconds(message.get("timestamp_ms", message.get("timestamp")))
             # A thread's title and path change; no two threads share a millisecond and a text.
             key = keys.next(at.timestamp(), *text.split())
             result.add(
                 Entry(key, text.strip(), at, [], None, speaker, {"conversation": conversation})
             )
     return result
-
-
-def _seconds(message: dict[str, Any]) -> Any:
-    stamp = message.get("timestamp_ms", message.get("timestamp"))
-    return stamp / 1000 if isinstance(stamp, int | float) and stamp > 1e11 else stamp
 
 
 def _is_notice(message: dict[str, Any], text: str, speaker: str) -> bool:

@@ -24,7 +24,7 @@ _CLOCK = r"[^\d\n\[\]]{0,20}\d\d?(?:[:.]| h )\d\d(?:[:.]\d\d)?[^\d\n\[\]:-]{0,20
 _HEADER = re.compile(
     rf"^{_M}(?:(?P<bracket>\[){_M})?"
     rf"(?:(?P<day>{_DAY})[,،\s](?P<clock>{_CLOCK})|(?P<clock2>{_CLOCK}), (?P<day2>{_DAY}))"
-    r"(?(bracket)\] |\s[-–]\s)",
+    r"(?(bracket)\]\s|\s[-–]\s)",
     re.M,
 )
 _LOG_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|CRITICAL|FATAL)\b")
@@ -87,6 +87,8 @@ def read(file: File) -> ReadResult:
     days = read_days(written, file.name, file.options.day_first)
     result, keys = ReadResult("WhatsApp", shared_keys=True), Keys("whatsapp")
     conversation = _conversation(file)
+    if headers and (before := text[: headers[0].start()].strip()):
+        result.warnings.append(f"{file.name}: {before[:40]!r} stands before the first message")
     ends = [header.start() for header in headers[1:]] + [len(text)]
     for number, (header, day, end) in enumerate(zip(headers, written, ends, strict=True), 1):
         speaker, body = _split(text[header.end() : end])
@@ -118,7 +120,7 @@ def _own_headers(text: str) -> list[re.Match[str]]:
 def _split(message: str) -> tuple[str | None, str]:
     """A notice has no speaker, though it may quote a group's name that has a colon in it."""
     name, colon, body = message.partition(":")
-    if not colon or body[:1] not in " \n" or len(name) > _LONGEST_NAME or "\n" in name:
+    if not colon or body[:1].strip() or len(name) > _LONGEST_NAME or "\n" in name:
         return None, message
     if not name.isascii():
         name = " ".join(_MARKS.sub("", name).removeprefix("~").split())

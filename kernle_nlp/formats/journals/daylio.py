@@ -133,18 +133,18 @@ def _day_first(name: str, rows: list[_Cells]) -> bool:
 
 
 def _day(cells: _Cells, day_first: bool) -> date:
-    written = cells["full date"]
+    written, year = cells["full date"], cells["year"].removesuffix(".0")
     if re.fullmatch(r"\d{5}(\.0+)?", written):
         return _SPREADSHEET_EPOCH + timedelta(float(written))
     try:
-        if written or not cells["year"]:
+        if written or not year:
             found = read_date(written, day_first)
         elif whole := re.match(r"\d{4}(-\d\d-\d\d)", cells["date"]):  # a spreadsheet guessed a year
-            found = read_date(written := cells["year"] + whole[1])
+            found = read_date(written := year + whole[1])
         elif re.search("[月월]", cells["date"]):
-            found = read_date(written := f"{cells['year']}年{cells['date']}")
+            found = read_date(written := f"{year}年{cells['date']}")
         else:
-            found = read_date(written := f"{cells['date']} {cells['year']}", day_first)
+            found = read_date(written := f"{cells['date']} {year}", day_first)
     except ValueError as error:
         raise ValueError(f"{written[:40]!r} is no date; write it like 2025-03-09") from error
     return found

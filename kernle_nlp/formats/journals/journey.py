@@ -3,10 +3,11 @@
 Recognised by `date_journal`, or `dateOfJournal` in exports from Journey Cloud.
 """
 
+from datetime import datetime, tzinfo
 from typing import Any
 
 from kernle_nlp import checks
-from kernle_nlp.formats.dates import from_unix, read_date, read_zone
+from kernle_nlp.formats.dates import from_milliseconds, from_unix, read_date, read_zone
 from kernle_nlp.formats.entries import Entry, Keys, ReadResult
 from kernle_nlp.formats.fields import tag_list, text_field
 from kernle_nlp.formats.files import File, Source
@@ -31,7 +32,7 @@ def read(files: list[File], source: Source) -> ReadResult:
                         zone = read_zone(name)
                 except ValueError as error:
                     result.warnings.append(f"{file.name}: {error}, so its time is taken as local")
-                at = from_unix(_seconds(item), zone)
+                at = _moment(item, zone)
                 is_html = item.get("type") == "html" or text.lstrip().startswith("<")
                 words = without_template(list((html_blocks if is_html else markdown_blocks)(text)))
                 key = keys.next(item.get("id") or at.timestamp())
@@ -40,11 +41,11 @@ def read(files: list[File], source: Source) -> ReadResult:
     return result
 
 
-def _seconds(item: dict[str, Any]) -> float:
+def _moment(item: dict[str, Any], zone: tzinfo | None) -> datetime:
     value = item.get("date_journal", item.get("dateOfJournal"))
     if isinstance(value, int | float):
-        return value / 1000
-    return checks.moment(read_date(value))[0].timestamp()
+        return from_milliseconds(value, zone)
+    return from_unix(checks.moment(read_date(value))[0].timestamp(), zone)
 
 
 FORMATS = [FolderFormat(find, read)]

@@ -80,8 +80,9 @@ def grid_table(name: str, grid: Iterator[GridRow], options: ReadOptions) -> Tabl
     elif (position := header_position(sample, options.column)) is None:
         columns, body = [], sample
     else:
-        further, zone = qualtrics.further_headers([row.words for row in sample[position:][:3]])
-        body = [row for row in sample[:position] if row.problem] + sample[position + 1 + further :]
+        top = [index for index in range(position, len(sample)) if sample[index].filled][:3]
+        further, zone = qualtrics.further_headers([sample[index].words for index in top])
+        body = [row for row in sample[:position] if row.problem] + sample[top[further] + 1 :]
         columns = _column_names(sample[position], body)
     return Table(name, columns, _rows(columns, chain(body, grid)), zone=zone)
 
