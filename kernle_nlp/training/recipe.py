@@ -108,10 +108,10 @@ def _multilingual() -> Stage:
         encoder="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         layers=12,
         frozen_layers=6,
-        epochs=1,
-        batch_size=32,
+        epochs=2,
+        batch_size=64,
         max_tokens=128,
-        encoder_rate=1.5e-4,
+        encoder_rate=2e-4,
         head_rate=2e-3,
         passes={
             "xed-pairs": 0.3,
