@@ -39,5 +39,5 @@ $(VENV)/.dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --no-compile torch==2.13.0 "uv>=0.13"
 	echo torch > $(VENV)/left-to-pip.txt
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --excludes $(VENV)/left-to-pip.txt \
-		--editable ".[torch,analysis,dask,mcp,dev]"
+		--editable ".[torch,analysis,dask,langgraph,mcp,dev]"
 	touch $@ $(VENV)/.base

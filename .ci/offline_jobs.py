@@ -16,6 +16,24 @@ from kernle_nlp.resources import DATA_DIR
 
 COMMAND = str(Path(sys.executable).with_name("kernle"))
 SCORE = "emotion", "detect", "--input", str(DATA_DIR / "sample.csv")
+SAD = {
+    "es": "Echo mucho de menos a mi abuela y no paro de llorar.",
+    "pt": "Tenho muitas saudades da minha avó e não paro de chorar.",
+    "fr": "Ma grand-mère me manque et je n'arrête pas de pleurer.",
+    "de": "Ich vermisse meine Oma und weine die ganze Zeit.",
+    "it": "Mi manca la nonna e non smetto di piangere.",
+    "nl": "Ik mis mijn oma en ik kan niet stoppen met huilen.",
+    "pl": "Tęsknię za babcią i ciągle płaczę.",
+    "ru": "Я скучаю по бабушке и всё время плачу.",
+    "uk": "Я сумую за бабусею і весь час плачу.",
+    "tr": "Anneannemi özlüyorum ve sürekli ağlıyorum.",
+    "ar": "أشتاق إلى جدتي ولا أتوقف عن البكاء.",
+    "hi": "मुझे दादी की याद आती है और मैं रोती रहती हूँ।",
+    "id": "Aku kangen nenek dan tidak bisa berhenti menangis.",
+    "zh": "我很想念奶奶。眼泪一直停不下来。",
+    "ja": "祖母が恋しくて、涙が止まりません。",
+    "ko": "할머니가 보고 싶어서 눈물이 멈추지 않아요.",
+}
 
 
 def kernle(*arguments, status=0):
@@ -32,14 +50,20 @@ def base():
     kernle(*SCORE, "--output", "scored.xlsx")
     again = valences("emotion", "detect", "--input", "scored.xlsx")
     assert float(again[0]) > 0.3 > -0.3 > float(again[2]), again
-    foreign = "Heute war ein wunderschöner Tag. Wir sind lange spazieren gegangen 😊"
-    assert json.loads(kernle("emotion", "detect", foreign, "--json"))["language"] == "de"
+    review = "Lovely food, but a rude waiter"
+    food, waiter = json.loads(kernle("emotion", "detect", review, "--aspects", "--json"))["aspects"]
+    assert food["valence"] > 0.25 > -0.25 > waiter["valence"], (food, waiter)
+    Path("sad.csv").write_text("\n".join(["text", *SAD.values()]), encoding="utf-8")
+    scored = list(csv.DictReader(kernle("emotion", "detect", "--input", "sad.csv").splitlines()))
+    assert [row["language"] for row in scored] == list(SAD), scored
+    assert all(float(row["valence"]) < -0.25 for row in scored), scored
     Path("notes").mkdir()
     for day in range(1, 21):
         words = "A lovely swim." if day <= 10 else "A dreadful argument."
         Path(f"notes/{day}.md").write_text(f"---\ndate: {day} March 2025\n---\n{words}")
     kernle("import", "notes")
     assert "swim" in json.loads(kernle("recall", "swimming", "--json"))[0]["text"]
+    assert json.loads(kernle("emotion", "about", "argument", "--json"))
 
 
 def analysis():
@@ -71,6 +95,14 @@ def dask():
     assert scored["valence"][0] == float(local[0])
 
 
+def langgraph():
+    from kernle_nlp.langgraph import KernleStore
+
+    store = KernleStore()
+    store.put(("ana",), "pet", {"text": "My cat is ill."})
+    assert [item.key for item in store.search(("ana",), query="cat")] == ["pet"]
+
+
 def mcp():
     from mcp import Client, StdioServerParameters
 
@@ -89,7 +121,7 @@ def bring_loopback_up():
         fcntl.ioctl(any_socket, set_interface_flags, struct.pack("16sH22x", b"lo", up))
 
 
-JOBS = {"analysis": analysis, "dask": dask, "mcp": mcp}
+JOBS = {"analysis": analysis, "dask": dask, "langgraph": langgraph, "mcp": mcp}
 NEEDS = {
     "analysis": ["emotion", "report"],
     "dask": [*SCORE, "--scheduler", "tcp://127.0.0.1:8786"],
