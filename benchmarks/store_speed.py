@@ -47,6 +47,8 @@ READS = {
 def write_rate(python):
     with tempfile.TemporaryDirectory() as folder:
         command, fresh = [Path(python).absolute(), "-c", WRITES], {"KERNLE_DATA_DIR": folder}
+        if python != sys.executable:
+            fresh["PYTHONPATH"] = ""  # or the peer could import our `kernle`
         return float(subprocess.check_output(command, cwd=folder, env=os.environ | fresh))
 
 

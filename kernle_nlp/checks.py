@@ -20,7 +20,7 @@ def text(name: str, value: object) -> str:
     if not isinstance(value, str):
         raise TypeError(f"{name} must be a str, not {type(value).__name__}")
     if not value.strip():
-        raise InvalidInput(f"{name} is blank; give some words")
+        raise InvalidInput(f"{name} is blank", "give some words")
     if len(value) > MAX_TEXT_LENGTH:
         raise InvalidInput(
             f"{name} has {len(value):,} characters and the limit is {MAX_TEXT_LENGTH:,}; split it"

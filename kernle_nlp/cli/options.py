@@ -13,7 +13,7 @@ from kernle_nlp.formats.table import FORMATS
 from kernle_nlp.mood.periods import PERIODS
 
 if TYPE_CHECKING:
-    from kernle_nlp.api import Kernle
+    from kernle_nlp.stack.stack import Stack
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -36,29 +36,28 @@ def pass_kernle(command: Callable[..., None]) -> Callable[..., None]:
 
         stack_id = click.get_current_context().obj
         k = Kernle(stack_id, model=arguments.pop("model", None), progress=progress)
-        with k, _absence_told(k):
+        with k, absence_told(k._stack):
             command(k, **arguments)
 
     return with_kernle
 
 
 @contextmanager
-def _absence_told(k: "Kernle") -> Iterator[None]:
+def absence_told(stack: "Stack") -> Iterator[None]:
     """A stack that doesn't exist reads as empty, so a mistyped name could pass unnoticed."""
     from kernle_nlp.stack.stacks import absence, nearest_name
 
     def is_absent() -> bool:
-        return k._stack.store.read_as_empty and not k.path.exists()
+        return stack.store.read_as_empty and not stack.store.path.exists()
 
     try:
         yield
     except KernleError as error:
-        if is_absent() and nearest_name(k.stack_id):
-            cause, hint = absence(k.stack_id)
-            error.hint = hint if cause in error.cause else f"{cause}; {hint}"
+        if is_absent() and nearest_name(stack.name) and "does not exist" not in error.cause:
+            error.hint = "; ".join(filter(None, [error.hint, *absence(stack.name)]))
         raise
     if is_absent():
-        warn("; ".join(absence(k.stack_id)))
+        warn("; ".join(absence(stack.name)))
 
 
 def limit_option(default: int) -> Callable[[_Command], _Command]:

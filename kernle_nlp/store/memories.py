@@ -57,7 +57,8 @@ def by_key(db: Database, kind: str, key: str | None) -> Memory | None:
 
 def by_prefix(db: Database, prefix: str, kinds: Sequence[str] = ()) -> Memory | None:
     """An id may be shortened, as the commands print it."""
-    if not (prefix := prefix.strip().removesuffix("...")):
+    prefix = prefix.strip().removesuffix("...")
+    if not (prefix and prefix.isprintable()):
         return None
     found = select(db, "id >= ? and id < ? order by id", [prefix, prefix + "\U0010ffff"])
     found = [memory for memory in found if not kinds or memory.kind in kinds]

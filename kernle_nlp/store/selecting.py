@@ -1,5 +1,6 @@
 """A selection as SQL over `memories`, and the fields that it can name."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from typing import Any
@@ -18,6 +19,8 @@ _WRITERS_DAY = "date(substr(at, 1, 19), utc_offset || ' seconds')"
 _LISTED = "(select value from json_each(?))"
 # SQLite's own lower() is quicker than a call into Python, but knows only ASCII.
 _FOLDED = "iif(length(value) = length(cast(value as blob)), lower(value), casefold(value))"
+_PLAIN_WORDS = re.compile(r"[\w -]{1,100}")  # which JSON writes as they are
+_MOST_PATTERNS = 20
 
 _Clause = tuple[Any, ...]  # SQL, then its values
 
@@ -83,10 +86,19 @@ def _clauses(db: Database, chosen: Selection) -> Iterator[_Clause]:
             yield f"{column} between ? and ?", *bounds
     for column, wanted in [("emotion_tags", chosen.tags), ("tags", chosen.labels)]:
         if wanted:
-            found = f"select 1 from json_each({column}) where {_FOLDED} in {_LISTED}"
-            yield f"{column} != '[]' and exists ({found})", [each.casefold() for each in wanted]
+            yield from _any_of(column, [each.casefold() for each in wanted])
     for name, values in chosen.where.items():
         yield _field(db, name, values)
+
+
+def _any_of(column: str, wanted: list[str]) -> Iterator[_Clause]:
+    if len(wanted) <= _MOST_PATTERNS and all(map(_PLAIN_WORDS.fullmatch, wanted)):
+        # Most rows are ruled out by their text, which is quicker than parsing it.
+        likely = [f"{column} like ?"] * len(wanted)
+        beyond_ascii = f"length({column}) != length(cast({column} as blob))"
+        yield f"({' or '.join([*likely, beyond_ascii])})", *(f'%"{each}"%' for each in wanted)
+    found = f"select 1 from json_each({column}) where {_FOLDED} in {_LISTED}"
+    yield f"{column} != '[]' and exists ({found})", wanted
 
 
 def _time(comparison: str, bound: date) -> Iterator[_Clause]:
