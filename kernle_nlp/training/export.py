@@ -64,7 +64,7 @@ def _tail(graph: Graph, network: Network, layers: int) -> onnx.ModelProto:
     states, bias = "states", graph.distance_bias("states")
     for number in range(layers):
         states = graph.layer(states, f"tail.layer.{number}", bias=bias)
-    names = graph.heads(graph.each_token(states), "tail.heads", ("term", "affect", "tags"))
+    names = graph.token_heads(states, "tail.heads", ("term", "affect", "tags"))
     given = helper.make_tensor_value_info("states", TensorProto.FLOAT, ["batch", "tokens", None])
     return _model(graph, network, dict.fromkeys(names, 3), given, num_hidden_layers=layers)
 

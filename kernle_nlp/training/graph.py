@@ -93,7 +93,7 @@ class Graph:
         return self._node("Squeeze", pooled, self._store("token_axis", np.array([1])))
 
     def heads(self, states: str, prefix: str, names: Iterable[str]) -> list[str]:
-        """A linear head for each name, over the last axis of [batch, 1, width] or of tokens."""
+        """A linear head for each name, over the last axis of [batch, 1, width]."""
         last_axis = self._store("last_axis", np.array([-1]))
         for name in names:
             products = self._node("Mul", states, self._store(f"{prefix}.{name}.weight"))
@@ -101,8 +101,16 @@ class Graph:
             self._node("Add", sums, self._store(f"{prefix}.{name}.bias"), output=name)
         return list(names)
 
-    def each_token(self, states: str) -> str:
-        return self._node("Unsqueeze", states, self._store("head_axis", np.array([2])))
+    def token_heads(self, states: str, prefix: str, names: tuple[str, ...]) -> list[str]:
+        """One product for all the heads: with many rows and columns, its bits ignore the batch."""
+        weights = [f"{prefix}.{name}.weight" for name in names]
+        sizes = self._store("head_sizes", np.array([len(self._weights[name]) for name in weights]))
+        joined = self._node("Transpose", self._node("Concat", *map(self._store, weights), axis=0))
+        product, parts = self._node("MatMul", states, joined), [f"{name}_part" for name in names]
+        self.nodes.append(helper.make_node("Split", [product, sizes], parts, axis=2))
+        for name, part in zip(names, parts, strict=True):
+            self._node("Add", part, self._store(f"{prefix}.{name}.bias"), output=name)
+        return list(names)
 
     def _eight_bit_words(self) -> str:
         table, scales = self._store_int8(WORD_TABLE, self._weights[WORD_TABLE], axis=1, limit=127)
