@@ -16,7 +16,7 @@ def score(detector: Detector, asked: Asked, texts: Iterable[Any]) -> Iterator[Re
     if asked.about:
         return _with_topics(detector, asked, texts)
     analyses = analyse_many(detector, texts, asked.language, with_tokens=asked.aspects)
-    return (analysis and _result(analysis, asked) for analysis in analyses)
+    return (_result(analysis, asked) if analysis else None for analysis in analyses)
 
 
 def models_of(detector: Detector, asked: Asked) -> str:

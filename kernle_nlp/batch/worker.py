@@ -4,7 +4,7 @@ import os
 import pickle
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
@@ -64,7 +64,7 @@ def _load(name: str | None, device: str, id: str, release: str) -> Detector:
 def score_batch(wanted: dict[str, Any], texts: bytes) -> tuple[bytes, float]:
     """A line for each of the pickled texts, and the seconds that scoring took."""
     asked = Asked(**wanted["asked"])
-    detector = detector_for(WantedModel(**wanted | {"asked": asked}))
+    detector = detector_for(replace(WantedModel(**wanted), asked=asked))
     started = time.perf_counter()
     lines = b"\n".join(map(encode, score(detector, asked, pickle.loads(texts))))
     return lines, time.perf_counter() - started

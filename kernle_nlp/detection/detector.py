@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -66,7 +66,7 @@ class Detector:
     ) -> Iterator[Emotion | None]:
         """The emotion of each text, lazily and in order; None for a blank or missing one."""
         analyses = analyse_many(self, _many(texts, "detect"), language)
-        return (analysis and _copied(analysis.emotion) for analysis in analyses)
+        return (_copied(found.emotion) if found else None for found in analyses)
 
     def aspects(
         self, text: str, terms: Iterable[str] | None = None, language: str | None = None
@@ -88,7 +88,7 @@ class Detector:
         """The aspects of each text, lazily and in order; None for a blank or missing one."""
         wanted = _checked_terms(terms)
         analyses = analyse_many(self, _many(texts, "aspects"), language, with_tokens=True)
-        return (found and _aspects(found, wanted) for found in analyses)
+        return (_aspects(found, wanted) if found else None for found in analyses)
 
     def explain(self, text: str, language: str | None = None) -> Explanation:
         """What each passage, source and word contributed to `detect(text)`, and the aspects."""
@@ -123,9 +123,10 @@ def analyse_many(
             yield "" if is_repeat else text
 
     def shared(analysis: Analysis) -> Analysis | None:
-        if result := waiting.popleft():
-            result.analysis = result.analysis or analysis
-        return result and result.analysis
+        if not (result := waiting.popleft()):
+            return None
+        result.analysis = result.analysis or analysis
+        return result.analysis
 
     analyses = detector.router.analyse_many(texts(), checked_language(language), with_tokens)
     return map(shared, analyses)
@@ -138,7 +139,7 @@ def _aspects(analysis: Analysis, terms: list[str] | None) -> Aspects:
 
 
 def _copied(emotion: Emotion) -> Emotion:
-    return Emotion(**vars(emotion) | {"tags": emotion.tags.copy(), "scores": emotion.scores.copy()})
+    return replace(emotion, tags=emotion.tags.copy(), scores=emotion.scores.copy())
 
 
 def _many(texts: Iterable[object], for_one: str) -> Iterator[object]:
@@ -182,11 +183,11 @@ def shared_detector(model: str | os.PathLike[str] | None = None, device: str = "
         stats = ((path.name, path.stat()) for path in sorted(folder.iterdir()) if path.is_file())
         model, files = folder, tuple((name, s.st_size, s.st_mtime_ns) for name, s in stats)
     with _loading:
-        return _detector(model, device, files)
+        return _detector(model if model is None else os.fspath(model), device, files)
 
 
 @lru_cache(_SHARED_MODELS)
-def _detector(model: str | os.PathLike[str] | None, device: str, files: object) -> Detector:
+def _detector(model: str | None, device: str, files: object) -> Detector:
     return Detector(model, device)
 
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import chain
+from itertools import chain, repeat
 
 from kernle_nlp.affect import Emotion
 from kernle_nlp.detection.loading import LoadedModel, load_model
@@ -108,7 +108,7 @@ class Router:
             results = {}
             for key, (pipeline, wait) in started.items():
                 reading = wait()
-                tokens = reading.tokens or [None] * len(reading.passages)
+                tokens = reading.tokens or repeat(None)
                 results[key] = map(Analysis, pipeline.emotions(reading), tokens)
             return [next(results[self._is_main(text.language)]) for text in texts]
 

@@ -19,7 +19,7 @@ _TRACK = "display:inline-block;position:relative;width:5em;height:.6em;backgroun
 
 def emotion_html(emotion: Any) -> str:
     rows = [
-        ("valence", _valence(emotion.valence)),
+        ("valence", valence_bar(emotion.valence)),
         ("arousal", _share(emotion.arousal)),
         ("tags", _tags(emotion.tags)),
         ("confidence", _share(emotion.confidence)),
@@ -28,7 +28,7 @@ def emotion_html(emotion: Any) -> str:
         rows.append(("language", f"{escape(emotion.language)}: {_NOT_READ}"))
     elif emotion.language not in ("en", "und"):
         rows.append(("language", escape(emotion.language)))
-    return _table([], rows)
+    return table([], rows)
 
 
 def aspects_html(aspects: Sequence[Any], text: str = "", understood: bool = True) -> str:
@@ -44,21 +44,21 @@ def aspects_html(aspects: Sequence[Any], text: str = "", understood: bool = True
             done = aspect.end
     quoted = f'<p dir="auto" style="white-space:pre-wrap">{marked}{escape(text[done:])}</p>'
     rows = [
-        (escape(a.text), _valence(a.valence), _share(a.arousal), _tags(a.tags)) for a in aspects
+        (escape(a.text), valence_bar(a.valence), _share(a.arousal), _tags(a.tags)) for a in aspects
     ]
     above = quoted * bool(text) + f"<p>Language {_NOT_READ}</p>" * (not understood)
-    return _contained(above) + _table(["aspect", "valence", "arousal", "tags"], rows)
+    return contained(above) + table(["aspect", "valence", "arousal", "tags"], rows)
 
 
 def explanation_html(explanation: Any) -> str:
     passages = [
-        (_share(p.share), _valence(p.valence), _share(p.arousal), _tags(p.tags), escape(p.text))
+        (_share(p.share), valence_bar(p.valence), _share(p.arousal), _tags(p.tags), escape(p.text))
         for p in explanation.passages
     ]
     words = [(escape(w.word), f"{w.valence:+.2f}", f"{w.arousal:+.2f}") for w in explanation.words]
     return (
-        _table(["share", "valence", "arousal", "tags", "passage"], passages)
-        + (_table(["word that mattered", "valence", "arousal"], words) if words else "")
+        table(["share", "valence", "arousal", "tags", "passage"], passages)
+        + (table(["word that mattered", "valence", "arousal"], words) if words else "")
         + (aspects_html(explanation.aspects) if explanation.aspects else "")
     )
 
@@ -71,13 +71,13 @@ def hits_html(hits: Iterable[Any]) -> str:
             f'<span style="white-space:nowrap">{hit.at.date()}</span><br>'
             f"<small>{escape(hit.kind)} {escape(hit.id[:8])}</small>",
             escape(_excerpt(hit.passage or hit.text)),
-            f"{_valence(hit.emotion.valence)}<br>{_tags(hit.emotion.tags)}"
+            f"{valence_bar(hit.emotion.valence)}<br>{_tags(hit.emotion.tags)}"
             if hit.emotion.understood or hit.emotion.valence is not None
             else "<i>language not read</i>",
         )
         for hit in hits
     ]
-    return _table(["score", "when", "memory", "felt"], rows) if rows else "<p>Nothing found.</p>"
+    return table(["score", "when", "memory", "felt"], rows) if rows else "<p>Nothing found.</p>"
 
 
 def anxiety_html(report: Mapping[str, Any]) -> str:
@@ -92,12 +92,12 @@ def anxiety_html(report: Mapping[str, Any]) -> str:
     ]
     level = escape(str(report["overall_level"]))
     heading = f"<p><b>Memory anxiety: {level}</b> {_score(report['overall_score'])} of 100</p>"
-    return heading + _table(["dimension", "score", "why", "what helps"], rows)
+    return heading + table(["dimension", "score", "why", "what helps"], rows)
 
 
 def trajectory_html(points: Sequence[Any], sentences: list[str]) -> str:
     text = "".join(f'<p style="margin:.3em 0">{escape(each)}</p>' for each in sentences)
-    return _contained(text + (_bars(points) if points else ""))
+    return contained(text + (_bars(points) if points else ""))
 
 
 def _bars(points: Sequence[Any]) -> str:
@@ -121,15 +121,15 @@ def _bars(points: Sequence[Any]) -> str:
     )
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     def line(tag: str, cells: Sequence[str]) -> str:
         return "<tr>" + "".join(f'<{tag} style="{_CELL}">{c}</{tag}>' for c in cells) + "</tr>"
 
     head = f"<thead>{line('th', header)}</thead>" if header else ""
-    return _contained(f"<table>{head}<tbody>{''.join(line('td', r) for r in rows)}</tbody></table>")
+    return contained(f"<table>{head}<tbody>{''.join(line('td', r) for r in rows)}</tbody></table>")
 
 
-def _contained(html: str) -> str:
+def contained(html: str) -> str:
     """Jupyter would set whatever stands between two dollar signs as mathematics."""
     return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
 
@@ -142,7 +142,7 @@ def _bar(start: float, end: float, colour: str, figure: str) -> str:
     )
 
 
-def _valence(value: float | None) -> str:
+def valence_bar(value: float | None) -> str:
     if value is None:
         return "unknown"
     return _bar(0.5, (value + 1) / 2, valence_colour(value), f"{value:+.2f}")
