@@ -11,6 +11,7 @@ from exports import CHATS, read, rows, texts, write, zip_of
 
 from kernle_nlp import Kernle, KernleError, detect_file
 from kernle_nlp.formats import files
+from kernle_nlp.formats.inputs import ReadOptions, read_texts, read_texts_again
 
 CHAT = [
     (datetime(2024, 5, 13, 9, 5), "Mira", "The key is under the pot."),
@@ -144,6 +145,20 @@ def test_whatsapp_notices_are_no_ones_words():
         f"{at} ~\u202fSam: Well done @\u2068Mira\u2069\n"
     )
     assert said(read("_chat.txt", ios)) == [("Mira", "So proud"), ("Sam", "Well done @Mira")]
+
+
+def test_a_folder_of_zips():
+    write("chats/WhatsApp Chat - Mira.zip", exports.whatsapp_ios(CHAT[:1]))
+    write("chats/photos.zip", zip_of({"README.md": "Holiday", "1.jpg": b"\xff"}))
+    write("chats/Zoë.txt", exports.whatsapp_android(CHAT[1:]))
+    assert texts("chats") == [row.text for row in rows("chats")] == [text for *_, text in CHAT]
+
+
+def test_a_second_reading_gives_the_same_rows():
+    paths, tables = [write("chat.txt", exports.whatsapp_android(CHAT))], []
+    first = [row.cells for row in read_texts(paths, ReadOptions(), tables)]
+    paths[0].unlink()
+    assert [row.cells for row in read_texts_again(paths, ReadOptions(), tables)] == first
 
 
 def test_one_greeting_to_two_chats_is_two_messages():

@@ -1,5 +1,6 @@
 """The entries of a chat or a journal as the rows of a table."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from kernle_nlp.formats.cells import MAX_DEPTH, is_too_deep
@@ -17,8 +18,11 @@ def as_table(name: str, result: ReadResult) -> Table:
         + ["text"]
     )
     columns = list(dict.fromkeys(name for entry in entries for name in entry.cells or ()) | added)
-    rows = (_row(f"entry {number}", entry, added) for number, entry in enumerate(entries, 1))
-    return Table(name, columns, rows, warnings=result.warnings)
+
+    def rows() -> Iterator[Row]:
+        return (_row(f"entry {number}", entry, added) for number, entry in enumerate(entries, 1))
+
+    return Table(name, columns, rows(), warnings=result.warnings, rows_again=rows)
 
 
 def _row(place: str, entry: Entry, added: dict[str, None]) -> Row:

@@ -181,7 +181,7 @@ def reading(name: str) -> Iterator[None]:
 
 
 def _on_disk(path: Path, options: ReadOptions, depth: int = 1) -> File:
-    return File(str(path), path, options, partial(open, path, "rb"), depth)
+    return File(str(path), path, options, lambda: path.open("rb"), depth)
 
 
 def _pipe(path: Path, options: ReadOptions, stack: ExitStack) -> File:
@@ -190,7 +190,7 @@ def _pipe(path: Path, options: ReadOptions, stack: ExitStack) -> File:
     with reading(name):
         stream = stack.enter_context(open(source, "rb", _START_BYTES, closefd=source is path))  # noqa: SIM115
         unpacked = _unpacked(stream, stack)
-    file = File(name, STANDARD_INPUT, options, partial(nullcontext, unpacked))
+    file = File(name, STANDARD_INPUT, options, lambda: nullcontext(unpacked))
     if not options.format and extension(path) in FORMATS:
         file.kind = FORMATS[extension(path)]
     return file

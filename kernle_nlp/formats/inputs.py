@@ -33,7 +33,7 @@ from kernle_nlp.formats.texts import TextRow, text_rows
 
 __all__ = [
     "FORMATS", "STANDARD_INPUT", "ReadOptions", "Table", "TextRow", "extension", "files_of",
-    "find_inputs", "open_table", "read_entries", "read_texts",
+    "find_inputs", "open_table", "read_entries", "read_texts", "read_texts_again",
 ]  # fmt: skip
 
 _NO_HTML = "a chat in HTML must be exported again as JSON"
@@ -85,8 +85,18 @@ def read_texts(files: list[Path], options: ReadOptions, tables: list[Table]) -> 
     """Each table is added to `tables` as it is opened, since an empty one has columns too."""
     for file in files:
         with open_table(file, options) as table:
-            tables.append(replace(table, rows=iter([])))
+            again = table.rows_again if len(files) == 1 else None  # one file in memory at most
+            tables.append(replace(table, rows=iter([]), rows_again=again))
             yield from text_rows(table, options.column)
+
+
+def read_texts_again(
+    files: list[Path], options: ReadOptions, tables: list[Table]
+) -> Iterator[TextRow]:
+    """After `read_texts` has filled `tables`. A lone chat or journal is not parsed twice."""
+    if tables and (again := tables[0].rows_again):
+        return text_rows(replace(tables[0], rows=again()), options.column)
+    return read_texts(files, options, [])
 
 
 def _paths(source: str, options: ReadOptions, tables_may_win: bool) -> list[Path]:
@@ -103,6 +113,9 @@ def _paths(source: str, options: ReadOptions, tables_may_win: bool) -> list[Path
             if own and own >= tables:
                 return [path]
         found = [Path(file.path) for file in files]
+        if all(map(file_formats, files)):  # beside tables, a zip is more likely their backup
+            zips = (Path(file.path) for file in folder.files if extension(file.path) == "zip")
+            found += [zipped for zipped in zips if _holds_export(zipped, options)]
         cause = f"holds no journal or chat, and no file that ends in .{', .'.join(FORMATS)}"
         if any(extension(file.path) == "html" for file in folder.files):
             hint = _NO_HTML
@@ -112,6 +125,13 @@ def _paths(source: str, options: ReadOptions, tables_may_win: bool) -> list[Path
     if paths := [file for file in found if file.is_file()]:
         return sorted(paths, key=by_number)
     raise KernleError(f"{source} {cause}", hint)
+
+
+def _holds_export(path: Path, options: ReadOptions) -> bool:
+    """Any zip may hold a README, so notes don't count."""
+    with open_source(path, options) as source:
+        found = (files[0] for _, files in folder_formats(source))
+        return any(file.kind == "json" for file in found) or any(map(file_formats, source.files))
 
 
 def _read_export(source: Source) -> ReadResult | None:
@@ -125,7 +145,7 @@ def _read_export(source: Source) -> ReadResult | None:
             continue
         if result := next(filter(None, (f.read(file) for f in file_formats(file))), None):
             results.append(result)
-        elif extension(file.path) in FORMATS:
+        elif extension(file.path) in (*FORMATS, "zip"):
             others.append("/".join(file.parts))
     if not results:
         if source.is_one_file:

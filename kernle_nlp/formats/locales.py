@@ -41,8 +41,8 @@ def month_number(word: str) -> int | None:
     """None also where languages disagree: "listopad" is November, but October in Croatian."""
     if numbered := re.fullmatch(r"(\d\d?)[月월]", word):
         return int(numbered[1])
-    numbers = _months(("en",)).get(plain_word(word)) or _months().get(plain_word(word), ())
-    return next(iter(numbers)) if len(numbers) == 1 else None
+    numbers = _months(("en",)).get(plain_word(word)) or _months().get(plain_word(word))
+    return next(iter(numbers)) if numbers and len(numbers) == 1 else None
 
 
 def is_weekday(word: str) -> bool:

@@ -1,7 +1,7 @@
 """What every table reader gives, and how the text column is recognised."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from typing import Any
@@ -61,6 +61,7 @@ class Table:
     warnings: list[str] = field(default_factory=list)  # complete once the rows have been read
     own_text_column: str | None = None  # where the format has one
     zone: tzinfo | None = None  # of its times, if its header says
+    rows_again: Callable[[], Iterator[Row]] | None = None  # if it is all in memory
 
     def text_column(self, wanted: str | None) -> str:
         if found := find_text_column(self.columns, wanted or self.own_text_column):

@@ -65,7 +65,7 @@ def _captions(name: str, text: str) -> list[Any]:
     kind = "vtt" if text.startswith("WEBVTT") else "srt"
     lines = [line.rstrip() for line in text.split("\n")]
     try:
-        return list(webvtt.from_buffer(lines, format=kind)) if text else []
+        return list(webvtt.from_buffer(lines, format=kind).captions) if text else []
     except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError) as error:
         raise KernleError(
             f"{name} is not valid subtitles ({error})",
