@@ -40,7 +40,7 @@ def write_report(
     with needs_extra("analysis", "the report"):
         from kernle_nlp.report.render import report_html
 
-    path, asked = checked_output(output), checks.texts("about", about)
+    path, asked = checked_output(output), checks.texts("the topics", about)
     if not collection.entries:
         raise KernleError(f"{collection.name} has no entries with a mood")
     if period is not None:
