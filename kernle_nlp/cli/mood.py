@@ -68,7 +68,12 @@ def summary(k: Kernle, days: int, selection: dict[str, Any], as_json: bool) -> N
     ]
     hint = "widen the selection" if selection else "a larger --days looks further back"
     empty = [lines[0], f"  No episodes or notes in that time; {hint}."]
-    show(as_json, mood, lines if mood["episode_count"] else empty)
+    lines = lines if mood["episode_count"] else empty
+    if mood["left_out"]:
+        from kernle_nlp.mood.trajectory import left_out_note
+
+        lines += ["", f"  {left_out_note(mood['left_out'])}"]
+    show(as_json, mood, lines)
 
 
 @click.command()

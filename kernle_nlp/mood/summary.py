@@ -22,6 +22,7 @@ class Summary(TypedDict):
     dominant_emotions: list[str]
     emotional_trajectory: list[DayMood]
     episode_count: int
+    left_out: int  # memories in a language that no model reads
 
 
 def summarise(memories: list[Memory]) -> Summary:
@@ -42,6 +43,7 @@ def summarise(memories: list[Memory]) -> Summary:
             for day, emotions in sorted(days.items())
         ],
         episode_count=len(memories),
+        left_out=0,
     )
 
 

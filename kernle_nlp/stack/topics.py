@@ -88,7 +88,7 @@ def _index(stack: Stack, loaded: _Loaded, entries: list[ScoredEntry]) -> Passage
                 if standing and standing.account == entry.text:  # else it was edited meanwhile
                     passages.keep(db, reading, id, marks[id] + found.to_bytes())
     in_order = [read[str(entry.id)] for entry in entries]
-    loaded.index = PassageIndex([entry.text for entry in entries], in_order, embedder)
+    loaded.index = PassageIndex(entries, in_order, embedder)
     return loaded.index
 
 

@@ -41,6 +41,11 @@ def statements(text: str) -> list[list[Span]]:
     ]
 
 
+def word_count(text: str) -> int:
+    """In a script without spaces, two characters count as one."""
+    return len(_WORD.findall(text))
+
+
 def _clauses(text: str, statement: Span) -> Iterator[Span]:
     for clause in _cut(text, statement, _JOINT, _LEAST_WORDS):
         for chunk in _CHUNK.finditer(text, *clause):

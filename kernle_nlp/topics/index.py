@@ -1,41 +1,57 @@
 """The passages of many texts, and which of them speak of a topic."""
 
-from collections import Counter
+import re
+from array import array
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kernle_nlp.languages import ENGLISH, UNDETERMINED
+from kernle_nlp.topics.clauses import word_count
 from kernle_nlp.topics.passages import FeltPassage, ReadText, context_sums
 from kernle_nlp.topics.queries import Query, query_for
-from kernle_nlp.words import lowered
+from kernle_nlp.topics.records import ScoredEntry
+from kernle_nlp.topics.word_table import word_table
+from kernle_nlp.words import lowered, words_in_order
 
 if TYPE_CHECKING:
     from kernle_nlp.recall.embedder import Embedder
 
 _Floats = NDArray[np.float32]
 
-# These were tuned on Lemotif's and CEBaB's training splits; docs/topics.md has the method.
-_THRESHOLD, _MULTILINGUAL_THRESHOLD = 0.32, 0.36
-_CONTEXT = 0.4  # its share of a passage's score
-_HAVING_THE_WORD = 0.1
+# These were tuned together; docs/topics.md has the method.
+_THRESHOLD, _MULTILINGUAL_THRESHOLD = 0.28, 0.32
+# A longer text has more passages that can come near by chance, so the threshold rises with it.
+_WORDS, _RISE = (12, 30), (0, 0.105)
+_CONTEXT = 0.45  # its share of a passage's score
+_ALONE = 0.07  # what a passage loses if it is judged without its context
+_AS_JUDGED = 0.045  # what the second of a query's vectors loses
+_NEARNESS, _FOR_NEARNESS = (0.25, 0.6), (0, 0.09)  # of a passage's nearest word
+_NEARNESS_UNKNOWN = 0.04  # as for a word or a language that the word table lacks
+_HAVING_THE_WORD = 0.03
+_HAVING_THE_LABEL = 0.3
 _NEARLY_THE_BEST = 0.65  # of the best passage's similarity; from here on, another one counts too
 _CONTINUING = 0.7  # of the weight of the passage before
 
 _ROWS_AT_ONCE = 4096
 _MOST_TAGS = 3
+_START_COUNTED = 400  # characters, which hold more words than make a difference
+_LETTERS = re.compile("[a-z]+")
 
 
 class PassageIndex:
     """Whether a text speaks of a topic depends on that text alone, so any selection agrees."""
 
     def __init__(
-        self, texts: Sequence[str], read: Sequence[ReadText], embedder: "Embedder | None"
+        self, entries: Sequence[ScoredEntry], read: Sequence[ReadText], embedder: "Embedder | None"
     ) -> None:
-        self.texts, self.embedder = texts, embedder
+        self._entries, self.embedder = entries, embedder
+        self.texts = [entry.text for entry in entries]
         self.passages = [passage for each in read for passage in each.passages]
         counts = [len(each.passages) for each in read]
         self.owners = np.repeat(np.arange(len(read)), counts)
@@ -65,10 +81,12 @@ class PassageIndex:
         if query.vectors is None:
             weights = has_words.astype(np.float32)
         else:
-            own, score = self._similarities(query.vectors)
-            own, score = (each + _HAVING_THE_WORD * has_words for each in (own, score))
-            speaks = (score >= self.threshold) | (has_words & query.words_suffice)
-            share = own / self._best(own).clip(min=1e-6)
+            own, in_context = self._similarities(query.vectors)
+            extra = self._for_words(query) + _HAVING_THE_WORD * has_words
+            score = np.maximum(in_context, own - _ALONE) + extra
+            speaks = (score >= self._thresholds(topic)) | (has_words & query.words_suffice)
+            own = (own + extra).clip(min=1e-6)
+            share = own / self._best(own)
             weights = ((share - _NEARLY_THE_BEST) / (1 - _NEARLY_THE_BEST)).clip(0, 1)
             weights = np.maximum(weights, has_words & speaks) * self._best(speaks)
         carried = _CONTINUING * weights[:-1] * self._continuing[1:]
@@ -99,7 +117,52 @@ class PassageIndex:
         blocks = (self._vectors[at : at + _ROWS_AT_ONCE].astype(np.float32) for at in starts)
         own = np.concatenate([block @ vectors.T for block in blocks]) * self._scales[:, :1]
         context = context_sums(own, self.owners) * self._scales[:, 1:]
-        return own.max(axis=1), ((1 - _CONTEXT) * own + _CONTEXT * context).max(axis=1)
+        mixed, less = (1 - _CONTEXT) * own + _CONTEXT * context, np.array([0, _AS_JUDGED], "f")
+        return (own - less).max(axis=1), (mixed - less).max(axis=1)
+
+    def _for_words(self, query: Query) -> _Floats:
+        """What each passage gains by the word of it that goes best with the topic."""
+        gains = np.full(len(self.passages), _NEARNESS_UNKNOWN, np.float32)
+        if query.nearness is not None:
+            rows, starts = self._table_rows
+            nearest = np.maximum.reduceat(query.nearness[rows], starts)
+            np.copyto(gains, np.interp(nearest, _NEARNESS, _FOR_NEARNESS), where=self._is_english)
+        return gains
+
+    def _thresholds(self, topic: str) -> NDArray[np.float64]:
+        """For each passage. Where the writer gave the topic as a label, little more is needed."""
+        thresholds = self.threshold + np.interp(self._lengths, _WORDS, _RISE)
+        thresholds[self.labelled.get(label_key(topic), [])] -= _HAVING_THE_LABEL
+        return np.asarray(thresholds[self.owners])
+
+    @cached_property
+    def labelled(self) -> dict[str, list[int]]:
+        """The texts that have each of the writers' own labels."""
+        texts = defaultdict(list)
+        for number, entry in enumerate(self._entries):
+            for label in dict.fromkeys(map(label_key, entry.tags)):
+                texts[label].append(number)
+        return dict(texts)
+
+    @cached_property
+    def _lengths(self) -> list[int]:
+        return [word_count(text[:_START_COUNTED]) for text in self.texts]
+
+    @cached_property
+    def _is_english(self) -> NDArray[np.bool_]:
+        english = [entry.language in (None, ENGLISH, UNDETERMINED) for entry in self._entries]
+        return np.asarray(np.array(english)[self.owners])
+
+    @cached_property
+    def _table_rows(self) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
+        """The words of all passages as rows of the word table, and where each passage starts."""
+        (lines, ends), known = self._lines, word_table().rows
+        rows, starts = array("i"), []
+        for start, end in pairwise([0, *ends.tolist()]):
+            starts.append(len(rows))
+            rows.append(len(known))  # so that none is empty
+            rows.extend([known[w] for w in _LETTERS.findall(lines, start, end) if w in known])
+        return np.frombuffer(rows, np.int32), np.array(starts)
 
     def _best(self, values: NDArray[np.generic]) -> _Floats:
         """For each passage, the greatest value in its text."""
@@ -135,6 +198,11 @@ class PassageIndex:
     @cached_property
     def _valences(self) -> NDArray[np.float64]:
         return np.array([passage.valence for passage in self.passages])
+
+
+def label_key(label: str) -> str:
+    """Alike for "On-call" and "on call"."""
+    return " ".join(words_in_order(label))
 
 
 def _blended(weighted: list[tuple[FeltPassage, float]]) -> FeltPassage:

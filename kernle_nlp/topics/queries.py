@@ -12,6 +12,8 @@ from kernle_nlp import checks
 from kernle_nlp.detection.scripts import ARABIC, HANGUL, HEBREW, UNSPACED
 from kernle_nlp.errors import InvalidInput
 from kernle_nlp.resources import DATA_DIR
+from kernle_nlp.taxonomy import place_of
+from kernle_nlp.topics.word_table import unit, word_table
 from kernle_nlp.words import content_words, lowered, stop_words, words_in_order
 
 if TYPE_CHECKING:
@@ -45,6 +47,10 @@ _FRAMES = {
 }
 _ROUGH_FRAME = ("a diary entry about {}",)
 _EMPTY = ("it", "that", "something")
+# The words that go with a topic are added to it. Some of the bare word is taken away, since it
+# draws in the word's other senses, and words that are only spelled like it.
+_RELATED_WORDS, _RELATED, _BARE = 10, 0.38, 0.53
+_COMMON_WORDS = 300  # the first of the word table
 
 # To an embedder all names are alike, so a name is found only by its letters.
 _SOME_NAMES = "Anna Peter Maria Ahmed Priya Chen Tomasz Sofia Kwame Yuki Bob Olga".split()
@@ -62,13 +68,15 @@ _SHORTEST_STEM = 3
 class Query:
     """Without `vectors`, only the words count. A passage has the words if all `patterns` match.
 
-    `words_suffice` unless the topic is one everyday word, which may be used in another sense.
+    `words_suffice` unless the topic is one very common word, which may be used in another sense.
+    `nearness` is the topic's to each word of the word table.
     `capitalised` is a name that is also a word, like Bill, as it must be written to count.
     """
 
     patterns: list[re.Pattern[str]]
     vectors: _Vectors | None = None
     words_suffice: bool = True
+    nearness: _Vectors | None = None
     capitalised: str | None = None
 
 
@@ -91,12 +99,17 @@ def query_for(topic: str, embedder: "Embedder | None") -> Query:
     patterns = [_inflected(word) for word in words]
     if not embedder:
         return Query(patterns)
-    vectors = [_framed([plain], frames, less, embedder)[0] for frames, less in _FRAMES.items()]
-    return Query(patterns, np.array(vectors), len(words) > 1 or not plain.isascii())
+    table = word_table()
+    vectors = np.array([_framed([plain], *frames, embedder)[0] for frames in _FRAMES.items()])
+    vectors -= _BARE * _bare([plain], embedder)
+    if related := table.related(words):
+        vectors += _RELATED * _among_words(related.words[:_RELATED_WORDS], embedder)
+    is_common = len(words) == 1 and (words[0] in table.words[:_COMMON_WORDS] or place_of(words[0]))
+    return Query(patterns, unit(vectors), not is_common, related and related.nearness)
 
 
 def rough_vectors(topics: list[str], embedder: "Embedder") -> _Vectors:
-    """A row for each topic, at a fourteenth of a query's cost."""
+    """A row for each topic, at a small part of a query's cost."""
     return _framed(topics, _ROUGH_FRAME, 0.8, embedder)
 
 
@@ -104,18 +117,28 @@ def _framed(
     topics: list[str], frames: tuple[str, ...], less: float, embedder: "Embedder"
 ) -> _Vectors:
     vectors = embedder.embed_whole([frame.format(topic) for topic in topics for frame in frames])
-    means = _unit(vectors.reshape(len(topics), len(frames), -1).mean(axis=1))
-    return _unit(means - less * _empty(frames, embedder))
+    means = unit(vectors.reshape(len(topics), len(frames), -1).mean(axis=1))
+    return unit(means - less * _empty(frames, embedder))
+
+
+def _bare(topics: list[str], embedder: "Embedder") -> _Vectors:
+    return unit(embedder.embed_whole(topics) - _empty(("{}",), embedder) / 2)
+
+
+def _among_words(words: list[str], embedder: "Embedder") -> _Vectors:
+    """What sets these words apart from any others."""
+    return unit(unit(embedder.embed_whole(words) - _any_word(embedder)).mean(axis=0))
+
+
+@lru_cache(4)
+def _any_word(embedder: "Embedder") -> _Vectors:
+    return np.asarray(embedder.embed_whole(word_table().words[::200]).mean(axis=0))
 
 
 @lru_cache(16)
 def _empty(frames: tuple[str, ...], embedder: "Embedder") -> _Vectors:
     sentences = [frame.format(word) for frame in frames for word in _EMPTY]
     return np.asarray(embedder.embed_whole(sentences).mean(axis=0))
-
-
-def _unit(vectors: _Vectors) -> _Vectors:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-9))
 
 
 def _is_name(topic: str, likeness: float) -> bool:
@@ -133,7 +156,7 @@ def _name_likeness(topic: str, embedder: "Embedder") -> float:
 @lru_cache(4)
 def _toward_names(embedder: "Embedder") -> _Vectors:
     names, nouns = (embedder.embed_whole(w).mean(axis=0) for w in (_SOME_NAMES, _SOME_NOUNS))
-    return _unit(names) - _unit(nouns)
+    return unit(names) - unit(nouns)
 
 
 @cache

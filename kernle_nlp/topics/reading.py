@@ -19,7 +19,7 @@ def index_of(
     embedder = embedder_for(entry.language for entry in entries)
     batches = read_in_batches(entries, detector, embedder, progress)
     read = [each for batch in batches for _, each in batch]
-    return PassageIndex([entry.text for entry in entries], read, embedder)
+    return PassageIndex(entries, read, embedder)
 
 
 def read_in_batches(

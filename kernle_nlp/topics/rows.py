@@ -9,6 +9,7 @@ from kernle_nlp.recall.embedders import embedder_for
 from kernle_nlp.topics.index import PassageIndex
 from kernle_nlp.topics.passages import read_passages
 from kernle_nlp.topics.queries import checked_topic
+from kernle_nlp.topics.records import ScoredEntry
 
 
 def valences_toward(
@@ -28,7 +29,8 @@ def valences_toward(
         if detector.router.reads(code):
             own, embedder = [texts[row] for row in rows], embedder_for([code])
             read = read_passages(own, [code] * len(own), detector, embedder)
-            index = PassageIndex(own, read, embedder)
+            entries = [ScoredEntry(0, text, None, None, language=code) for text in own]
+            index = PassageIndex(entries, read, embedder)
             for column, name in enumerate(names):
                 for number, felt in index.feelings(index.weights(name)).items():
                     found[rows[number]][column] = felt.valence

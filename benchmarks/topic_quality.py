@@ -1,0 +1,140 @@
+"""How well topics are found by name, and the feeling toward them, and when it turns.
+
+    python benchmarks/topic_quality.py CORPORA [--split test] [--model DIR] [--only lemotif]
+
+The texts are read as those of a file are. `dev` is for tuning, and `test` for reporting.
+"""
+
+import argparse
+import csv
+import json
+import random
+from datetime import datetime, timedelta
+from pathlib import Path
+from statistics import fmean
+
+from kernle_nlp import Detector
+from kernle_nlp.topics.collection import Collection
+from kernle_nlp.topics.reading import index_of
+from kernle_nlp.topics.records import ScoredEntry
+
+SENTENCES = Path(__file__).with_name("topics")
+CEBAB = ["food", "service", "ambiance", "noise"]
+DAYS, MARGIN, TOLERANCE = 120, 30, 14
+JOINTS = ["{}. {}.", "{}, but {}.", "{}, and {}.", "{}; {}."]
+
+
+def collected(texts, detector, days=None):
+    emotions = detector.detect_many(texts)
+    entries = [
+        ScoredEntry(number, text, days and days[number], None).feeling(emotion)
+        for number, (text, emotion) in enumerate(zip(texts, emotions, strict=True))
+    ]
+    return Collection.of("texts", entries, lambda felt: index_of(felt, detector))
+
+
+def f1(found, right):
+    return 2 * len(found & right) / max(1, len(found) + len(right))
+
+
+def speaking_of(entries, topic):
+    return {mention.id for mention in entries.about(topic).mentions}
+
+
+def lemotif(options, detector):
+    with (options.corpora / "lemotif/lemotif.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))[{"test": 0, "dev": 1}[options.split] :: 5]
+    entries = collected([row["Answer"] for row in rows], detector)
+    scores = {}
+    for column in (name for name in rows[0] if ".t1." in name):
+        right = {number for number, row in enumerate(rows) if row[column] == "TRUE"}
+        topic = column.split(".")[2]
+        scores[topic] = f1(speaking_of(entries, topic), right)
+    print(f"Lemotif, {len(rows)} entries: macro-F1 {fmean(scores.values()):.3f}")
+    print("  " + ", ".join(f"{topic} {score:.2f}" for topic, score in scores.items()))
+
+
+def cebab(options, detector):
+    rows = json.loads((options.corpora / f"cebab/{options.split}.json").read_bytes())
+    rows = random.Random(0).sample(rows, min(len(rows), options.reviews))
+    entries = collected([row["description"] for row in rows], detector)
+    cases = []
+    for topic in CEBAB:
+        toward = {mention.id: mention.valence for mention in entries.about(topic).mentions}
+        for number, row in enumerate(rows):
+            if (label := row[f"{topic}_aspect_majority"]) in ("Positive", "Negative"):
+                whole, is_positive = entries.valences.get(number, 0), label == "Positive"
+                ours = toward.get(number, whole)
+                cases.append((number in toward, (whole > 0) == is_positive, (ours > 0) == is_positive))
+    found = [case for case in cases if case[0]]
+    print(f"CEBaB, {len(cases)} polarities, of which {len(found) / len(cases):.1%} have a mention")
+    for name, some in (("those", found), ("all, with the whole text's for the others", cases)):
+        whole, ours = (fmean(case[column] for case in some) for column in (1, 2))
+        print(f"  {name}: whole text {whole:.1%}, toward the topic {ours:.1%}")
+
+
+def sections(name):
+    """Each heading of a file of sentences, with its lines."""
+    text = (SENTENCES / name).read_text(encoding="utf-8")
+    return {part[0]: part[1:] for part in map(str.splitlines, text.split("\n= ")[1:])}
+
+
+def sentences(options, detector):
+    listed = sections({"dev": "tune.txt", "test": "test.txt"}[options.split])
+    overlaps = {head.split(":")[0]: head.partition(": ")[2].split(", ") for head in listed}
+    labelled = [(head.split(":")[0], line) for head, lines in listed.items() for line in lines]
+    entries, hits, false = collected([line for _, line in labelled], detector), [], []
+    for topic in overlaps.keys() - {"-"}:
+        found = speaking_of(entries, topic)
+        for number, (own, _) in enumerate(labelled):
+            if own == topic:
+                hits.append(number in found)
+            elif own not in overlaps[topic] and topic not in overlaps[own]:
+                false.append(number in found)
+    print(f"Sentences: {fmean(hits):.1%} of {len(hits)} found; {fmean(false):.1%} of the others")
+
+
+def turns(options, detector):
+    """Both topics are pleasant four times in five; from a random day, one only once in five."""
+    listed, found, false = sections("turns.txt"), 0, 0
+    start = datetime(2024, 1, 1)
+    days = [start + timedelta(day) for day in range(DAYS)]
+    for seed in range(options.journals):
+        rng = random.Random(seed)
+        sour, steady = rng.sample(sorted(listed), 2)
+        turn, texts = rng.randint(MARGIN, DAYS - MARGIN), []
+        for day in range(DAYS):
+            halves = []
+            for topic, chance in ((sour, 0.8 if day < turn else 0.2), (steady, 0.8)):
+                sign = "+" if rng.random() < chance else "-"
+                halves.append(rng.choice([line[2:] for line in listed[topic] if line[0] == sign]))
+            rng.shuffle(halves)
+            text = rng.choice(JOINTS).format(*halves)
+            texts.append(". ".join(part[0].upper() + part[1:] for part in text.split(". ")))
+        entries = collected(texts, detector, days)
+        shifts = entries.trajectory(topic=sour).shifts
+        found += any(s.change < 0 and abs(s.date - days[turn].date()).days <= TOLERANCE for s in shifts)
+        false += bool(entries.trajectory(topic=steady).shifts)
+    print(
+        f"Of {options.journals} journals, the turn is found in its topic in {found}, "
+        f"and any shift in the other topic in {false}"
+    )
+
+
+def main():
+    measures = {each.__name__: each for each in (lemotif, cebab, sentences, turns)}
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("--split", choices=["dev", "test"], default="test")
+    parser.add_argument("--model")
+    parser.add_argument("--only", choices=measures, action="append")
+    parser.add_argument("--reviews", type=int, default=2000)
+    parser.add_argument("--journals", type=int, default=100)
+    options = parser.parse_args()
+    detector = Detector(options.model)
+    for name in options.only or measures:
+        measures[name](options, detector)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,67 @@
+"""Everyday English words: which of them go together, and which are nouns.
+
+A sentence embedder knows that "job" means "work", but hardly that a boss belongs there. This table
+adds what is said in one breath. `training/word_table.py` makes it.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kernle_nlp.resources import DATA_DIR
+
+TABLE_FILE = DATA_DIR / "topic-words.npz"
+
+_NEAREST = 20  # their mean stands for a topic
+_TIMES = "time morning afternoon evening night week month year hour hours minutes".split()
+
+_Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Related:
+    """`nearness` has a cosine for each row of the table, and then 0 for any word that it lacks."""
+
+    words: list[str]  # the nearest first
+    nearness: _Floats
+
+
+class WordTable:
+    """The commonest word comes first. `as_noun` is the share of its uses that show a noun."""
+
+    def __init__(self, words: list[str], vectors: _Floats, as_noun: _Floats) -> None:
+        self.words, self.vectors, self.as_noun = words, unit(vectors), as_noun
+        self.rows = {word: row for row, word in enumerate(words)}
+
+    def related(self, words: list[str]) -> Related | None:
+        """None unless it has them all: half of a phrase would lead astray."""
+        if not words or any(word not in self.rows for word in words):
+            return None
+        own = self.vectors[[self.rows[word] for word in words]].mean(axis=0)
+        nearest = np.argsort(-self.vectors @ own, kind="stable")[:_NEAREST]
+        nearness = self.vectors @ unit(self.vectors[nearest].mean(axis=0))
+        nearness[[self.rows[word] for word in _TIMES]] = 0  # "night" is no sign of sleep
+        return Related([self.words[row] for row in nearest], np.append(nearness, np.float32(0)))
+
+    def save(self, path: Path) -> None:
+        largest = np.abs(self.vectors).max(axis=1, keepdims=True)
+        np.savez_compressed(
+            path,
+            words=np.frombuffer(" ".join(self.words).encode(), np.uint8),
+            vectors=np.rint(self.vectors * 31 / largest).astype(np.int8),
+            as_noun=self.as_noun.astype(np.float16),
+        )
+
+
+@cache
+def word_table() -> WordTable:
+    with np.load(TABLE_FILE) as saved:
+        vectors, as_noun = (saved[name].astype(np.float32) for name in ("vectors", "as_noun"))
+        return WordTable(saved["words"].tobytes().decode().split(), vectors, as_noun)
+
+
+def unit(vectors: _Floats) -> _Floats:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-9))

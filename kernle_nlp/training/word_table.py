@@ -1,0 +1,85 @@
+"""Make the table of everyday words that topics use, from the corpora's training splits.
+
+    python -m kernle_nlp.training.word_table CORPORA
+
+A word's vector is the English embedder's, plus the mean of those of the words that share a text
+with it. No label is used.
+"""
+
+import argparse
+import re
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kernle_nlp.errors import KernleError
+from kernle_nlp.mood.topic_words import topic_words
+from kernle_nlp.recall.embedders import english_embedder
+from kernle_nlp.topics.word_table import TABLE_FILE, WordTable, unit
+from kernle_nlp.training.corpora import read_corpora
+from kernle_nlp.words import stop_words
+
+_CORPORA = "empathetic goemotions mams tsa-md dynasent vader examples everyday kinds aspects".split()
+_LEAST_TEXTS = 5
+_COMPANY = 1.2  # its weight, against 1 for the word's own meaning
+_HALF_TRUSTED_AT = 30  # texts
+_WIDTH = 96
+_BEFORE_A_NOUN = frozenset("a an the my our his their your at of with about for in no".split())
+
+_Floats = NDArray[np.float32]
+
+
+def build(texts: list[str]) -> WordTable:
+    if not (embedder := english_embedder()):
+        raise KernleError("the word table needs the English embedder", "go online once")
+    by_text = [[word for word in topic_words(text) if word.isascii()] for text in texts]
+    times = Counter(word for words in by_text for word in words)
+    words = [word for word, count in times.most_common() if count >= _LEAST_TEXTS]
+    rows = {word: row for row, word in enumerate(words)}
+    counts = np.array([times[word] for word in words], np.float32)[:, None]
+    meanings = embedder.embed_whole(words)
+    meanings = unit(meanings - meanings.mean(axis=0))
+    numbered = [[rows[word] for word in own if word in rows] for own in by_text]
+    company = _company(numbered, meanings * np.log(len(texts) / counts))
+    vectors = unit(meanings + _COMPANY * company * counts / (counts + _HALF_TRUSTED_AT))
+    vectors -= vectors.mean(axis=0)
+    main_axes = np.linalg.eigh(vectors.T @ vectors)[1][:, -_WIDTH:]
+    return WordTable(words, vectors @ main_axes, _as_noun(texts, words))
+
+
+def _company(texts: list[list[int]], vectors: _Floats) -> _Floats:
+    """How the words beside each word differ from those beside any."""
+    sums, counts = np.zeros_like(vectors), np.zeros((len(vectors), 1), np.float32)
+    for rows in texts:
+        if len(rows) > 1:
+            sums[rows] += (vectors[rows].sum(axis=0) - vectors[rows]) / (len(rows) - 1)
+            counts[rows] += 1
+    return unit(sums - counts * sums.sum(axis=0) / counts.sum())
+
+
+def _as_noun(texts: list[str], words: list[str]) -> _Floats:
+    """A noun follows a word like "the", and unlike an adjective it ends its phrase."""
+    uses, shown = Counter[str](), Counter[str]()
+    for text in texts:
+        tokens = ["", *re.findall(r"\w+|[^\w\s]", text.lower()), "."]
+        uses.update(tokens)
+        for before, word, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+            if before in _BEFORE_A_NOUN and (after in stop_words() or not after.isalpha()):
+                shown[word] += 1
+    return np.array([shown[word] / max(1, uses[word]) for word in words], np.float32)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("corpora", type=Path)
+    corpora = read_corpora(parser.parse_args().corpora)
+    texts = {row.text for name in _CORPORA for row in corpora.select(name, "train")}
+    table = build(sorted(texts))
+    table.save(TABLE_FILE)
+    print(f"{len(table.words):,} words from {len(texts):,} texts")
+
+
+if __name__ == "__main__":
+    main()
