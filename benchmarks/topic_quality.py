@@ -65,7 +65,9 @@ def cebab(options, detector):
             if (label := row[f"{topic}_aspect_majority"]) in ("Positive", "Negative"):
                 whole, is_positive = entries.valences.get(number, 0), label == "Positive"
                 ours = toward.get(number, whole)
-                cases.append((number in toward, (whole > 0) == is_positive, (ours > 0) == is_positive))
+                cases.append(
+                    (number in toward, (whole > 0) == is_positive, (ours > 0) == is_positive)
+                )
     found = [case for case in cases if case[0]]
     print(f"CEBaB, {len(cases)} polarities, of which {len(found) / len(cases):.1%} have a mention")
     for name, some in (("those", found), ("all, with the whole text's for the others", cases)):
@@ -113,7 +115,9 @@ def turns(options, detector):
             texts.append(". ".join(part[0].upper() + part[1:] for part in text.split(". ")))
         entries = collected(texts, detector, days)
         shifts = entries.trajectory(topic=sour).shifts
-        found += any(s.change < 0 and abs(s.date - days[turn].date()).days <= TOLERANCE for s in shifts)
+        found += any(
+            s.change < 0 and abs(s.date - days[turn].date()).days <= TOLERANCE for s in shifts
+        )
         false += bool(entries.trajectory(topic=steady).shifts)
     print(
         f"Of {options.journals} journals, the turn is found in its topic in {found}, "

@@ -10,13 +10,20 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from kernle_nlp.cli.options import dating_options, model_option, table_options, together
+from kernle_nlp.cli.options import (
+    dating_options,
+    model_option,
+    pass_kernle,
+    reading_options,
+    together,
+)
 from kernle_nlp.cli.selecting import selection_options
 from kernle_nlp.cli.terminal import one_line, progress
 from kernle_nlp.formats.table import ReadOptions
 from kernle_nlp.selection import Selection, select
 
 if TYPE_CHECKING:
+    from kernle_nlp.api import Kernle
     from kernle_nlp.stack.stack import Stack
     from kernle_nlp.topics.collection import Collection
     from kernle_nlp.topics.records import Feeling
@@ -32,7 +39,13 @@ _source_options = together(
     click.option(
         "--input", "-i", "file", metavar="FILE", help="Read this, not a stack. Nothing is stored."
     ),
-    table_options,
+    click.option(
+        "--column",
+        multiple=True,
+        metavar="NAME",
+        help="The column that holds the text. Repeatable.",
+    ),
+    reading_options,
     dating_options,
     model_option,
 )
@@ -76,19 +89,21 @@ def pass_source(command: _Command) -> _Command:
             from kernle_nlp.detection.detector import shared_detector
             from kernle_nlp.topics.files import file_collection
 
-            options, detector = ReadOptions(**reading), shared_detector(model)
-            found = file_collection(file, options, chosen, detector, progress)
+            columns, detector = reading.pop("column"), shared_detector(model)
+            found = file_collection(
+                file, ReadOptions(**reading), columns, chosen, detector, progress
+            )
             return command(Source(found, chosen, None), **arguments)
-        from kernle_nlp.stack.stack import Stack
-        from kernle_nlp.stack.topics import collection
-
         for flag in context.command.params:
             is_given = context.get_parameter_source(flag.name or "") is ParameterSource.COMMANDLINE
             if flag.name in reading and is_given:
                 raise click.UsageError(f"{flag.opts[0]} says how to read a file; add --input FILE")
-        stack = Stack(context.obj, model=model, progress=progress)
-        context.call_on_close(stack.store.close)
-        return command(Source(collection(stack, chosen), chosen, stack), **arguments)
+
+        @pass_kernle
+        def with_stack(k: Kernle) -> None:
+            command(Source(k._collection(**selection), chosen, k._stack), **arguments)
+
+        return with_stack(model=model)
 
     return _source_options(selection_options()(with_source))
 

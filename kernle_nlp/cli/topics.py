@@ -129,9 +129,11 @@ def _topic_lines(topic: Topic, quotes: int) -> list[str]:
 
 
 def _quote(mention: Mention) -> str:
+    from kernle_nlp.topics.wording import short_id
+
     day = f"{mention.at.date()}  " if mention.at else ""
     words = one_line(mention.text, _QUOTE_WIDTH)
-    return f"{mention.valence:+z.2f}  {mention.id!s:>4.8}  {day}{words}"
+    return f"{mention.valence:+z.2f}  {short_id(mention):>4}  {day}{words}"
 
 
 COMMANDS = [about, topics]

@@ -63,7 +63,7 @@ def over_time(
 ) -> list[Sentence]:
     """`words` is False if words and tags were left out before associations were looked for."""
     if len(days) < shifts.LEAST_DAYS:
-        return [["That is too few days to look for shifts or associations."]]
+        return [["There are too few days to look for shifts or associations."]]
     sentences = [[] if turns is None else _turns(turns), _months(days)]
     return [*filter(None, sentences), _associations(linked, len(days), words)]
 

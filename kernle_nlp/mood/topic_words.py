@@ -12,7 +12,7 @@ from kernle_nlp.words import stop_words, words_in_order
 # Mood is read from the text, so that "awful" goes with worse days is no finding.
 _VERDICTS = """awful bad best better felt feel feeling feels glad good great horrible lovely meh
 nice rad terrible wonderful worse worst""".split()
-_FILLERS = """actually almost already always another anything aren around away back came come
+_FILLERS = """able actually almost already always another anything aren around away back came come
 couldn day days didn doesn else even ever every everything get gets getting goes going gone got
 hadn hasn haven isn kept last like little lot made make many may might much must never next nobody
 nothing one put quite rather really said say shall shouldn since someone something still take

@@ -28,6 +28,7 @@ _CONTRAST = re.compile(
     re.I,
 )
 _JOINT = re.compile(rf"[,:،](?=\s)|[，、—]|\s[-–]\s|(?<=\s)(?=(?:{'|'.join(_AND)}|&)\s)", re.I)
+_OPENING = re.compile(rf"(?:{'|'.join([*_BUT, *_AND])}),?\s+(?=\w)")
 _CHUNK = re.compile(rf".{{1,{_LONGEST}}}$|.{{{_LONGEST // 2},{_LONGEST}}}\s|.{{{_LONGEST}}}", re.S)
 
 
@@ -39,6 +40,13 @@ def statements(text: str) -> list[list[Span]]:
         for statement in _cut(text, sentence, _CONTRAST, 1)
         if (clauses := list(_clauses(text, statement)))
     ]
+
+
+def quotable(text: str, start: int, end: int) -> Span:
+    """The span without the word or mark that only joined it to its neighbours."""
+    if opening := _OPENING.match(text, start, end):
+        start = opening.end()
+    return start, start + (len(text[start:end].rstrip(" ,;:，、；،—–-")) or end - start)
 
 
 def word_count(text: str) -> int:

@@ -14,6 +14,7 @@ from kernle_nlp.mood.days import FeltEntry
 from kernle_nlp.mood.trajectory import Trajectory
 from kernle_nlp.records import Epoch
 from kernle_nlp.selection import field_text, unknown_field
+from kernle_nlp.topics.clauses import quotable
 from kernle_nlp.topics.comparison import difference
 from kernle_nlp.topics.records import Feeling, Mention, ScoredEntry, Topic, Topics
 
@@ -90,7 +91,7 @@ class Collection:
         """In the order of their values. Entries without the field come last, under None."""
         everything = [*self.entries, *self.unread]
         known = {name for entry in everything for name in entry.fields}
-        name = _field_named(checks.text("by", by), known) if everything else by
+        name = field_named(checks.text("by", by), known) if everything else by
         values: dict[str | None, Hashable] = {}
 
         def value_of(entry: ScoredEntry) -> Hashable:
@@ -210,11 +211,12 @@ class Collection:
 
 
 def _mention(entry: ScoredEntry, felt: FeltPassage) -> Mention:
-    start, end, valence, arousal, tags, _ = felt
+    start, end = quotable(entry.text, felt.start, felt.end)
+    valence, arousal, tags = felt.valence, felt.arousal, felt.tags
     return Mention(entry.id, entry.at, entry.text[start:end], start, end, valence, arousal, [*tags])
 
 
-def _field_named(wanted: str, known: set[str]) -> str:
+def field_named(wanted: str, known: set[str]) -> str:
     """A column is named in any letter case, as it is for the text and the date."""
     alike = [name for name in known if name.strip().casefold() == wanted.strip().casefold()]
     if wanted not in known and len(alike) != 1:

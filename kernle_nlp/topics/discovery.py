@@ -1,27 +1,32 @@
 """Find what texts are about, as the names under which the same topics can be asked for.
 
-Every common word is a candidate. They are chosen one by one, each for covering by its meaning the
+Every common noun is a candidate, as are the writers' own labels.
+They are chosen one by one, each for covering by its meaning the
 most passages that the earlier ones left. So "food" wins over "dinner", and takes its passages.
 """
 
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kernle_nlp.detection.lexicon import vader
+from kernle_nlp.languages import ENGLISH, UNDETERMINED
 from kernle_nlp.mood.topic_words import topic_parts, topic_words
 from kernle_nlp.topics.index import PassageIndex
 from kernle_nlp.topics.queries import rough_vectors
+from kernle_nlp.topics.word_table import noun_shares, word_table
 from kernle_nlp.words import lowered, words_in_order
 
 if TYPE_CHECKING:
     from kernle_nlp.recall.embedder import Embedder
 
-_MOST_PASSAGES, _MOST_CANDIDATES = 8000, 200
+_MOST_PASSAGES, _MOST_CANDIDATES, _MOST_LABELS = 8000, 150, 30
 _ONCE_IS_ENOUGH_BELOW = 100  # passages; so few hardly repeat a word
 _ROUGH_THRESHOLD = 0.8  # of the index's
 _HAVING_THE_WORD = 0.15
@@ -34,8 +39,12 @@ very finally usually able want need think know tried started spent found gave lo
 helped used time moment morning evening night week month year hours minutes ago first long new big
 small slow quick easy hard important enough right part place life people person thanks""".split()
 _NEARLY_THE_SAME = 0.66
-_BEFORE_A_NOUN = frozenset("a an the my our his her their your at to of with about for".split())
-_SELDOM_A_NOUN = 0.25
+# Shares of a word's uses that show a noun. Few uses show it, so even the second is low.
+_NO_NOUN, _SURELY_A_NOUN = 0.04, 0.2
+_USES_FROM_THE_TABLE = 8  # what the word table says counts as this many uses
+_STRONG_FEELING = 1.5  # on VADER's scale of -4 to 4
+_USES_READ = 40
+_HAVING_THE_LABEL = 0.1
 
 
 def topic_names(index: PassageIndex, languages: Mapping[int, str | None]) -> Iterator[str]:
@@ -43,19 +52,25 @@ def topic_names(index: PassageIndex, languages: Mapping[int, str | None]) -> Ite
     rows = _sample(index, [row for text in languages for row in index.rows_of(text)])
     passages = [(index.words_of(row), languages[index.owners[row]]) for row in rows]
     having = _candidates(passages)
-    if index.embedder and having:
-        having = _without_vague(having, index.embedder)
-    if not (names := list(having)):
+    worth = {name: _worth(name, [passages[n] for n in having[name]]) for name in having}
+    labelled = _labelled(index, rows)
+    worth |= dict.fromkeys(labelled, 1.0)
+    names = [name for name in worth if worth[name]][:_MOST_CANDIDATES] or list(having)
+    names = list(dict.fromkeys([*names, *labelled]))
+    if index.embedder and names:
+        names = _without_vague(names, index.embedder)
+    if not names:
         return
     cover = np.zeros((len(names), len(rows)), np.float32)
     if index.embedder:
         similarities = rough_vectors(names, index.embedder) @ index.unit_vectors(rows).T
         cover = similarities - _ROUGH_THRESHOLD * index.threshold
     for number, name in enumerate(names):
-        cover[number, having[name]] += _HAVING_THE_WORD
-    worth = np.array([_worth(name, [passages[n] for n in having[name]]) for name in names])
-    for number in _covering(cover.clip(min=0), worth):
-        yield _as_written(names[number], [passages[n][0] for n in having[names[number]]])
+        cover[number, having.get(name, [])] += _HAVING_THE_WORD
+        cover[number, labelled.get(name, [])] += _HAVING_THE_LABEL
+    for number in _covering(cover.clip(min=0), np.array([worth[name] or 1 for name in names])):
+        name = names[number]
+        yield _as_written(name, [passages[n][0] for n in having.get(name, [])])
 
 
 def telling_words(name: str, quoted: Sequence[tuple[str, str | None]]) -> list[str]:
@@ -92,34 +107,60 @@ def _candidates(passages: list[tuple[str, str | None]]) -> dict[str, list[int]]:
             pairs[pair].append(number)
     times = {word: len(numbers) for word, numbers in having.items()}
     for pair, numbers in pairs.items():
-        if len(numbers) > max(2, 0.6 * max(times.get(word, 0) for word in pair)):
+        is_fixed = len(numbers) > max(2, 0.6 * max(times.get(word, 0) for word in pair))
+        if is_fixed and _worth(" ".join(pair), [passages[n] for n in numbers]):
             having[" ".join(pair)] = numbers
             for word in pair:
                 having.pop(word, None)
     least = 1 if len(passages) < _ONCE_IS_ENOUGH_BELOW else 2
     ranked = sorted(having.keys() - _VAGUE, key=lambda word: (-len(having[word]), word))
-    return {word: having[word] for word in ranked[:_MOST_CANDIDATES] if len(having[word]) >= least}
+    commonest = ranked[: 3 * _MOST_CANDIDATES]  # about a third of them are nouns
+    return {word: having[word] for word in commonest if len(having[word]) >= least}
 
 
-def _without_vague(having: dict[str, list[int]], embedder: "Embedder") -> dict[str, list[int]]:
-    vagueness = (embedder.embed_whole(list(having)) @ embedder.embed_whole(_VAGUE).T).max(axis=1)
-    kept = zip(having.items(), vagueness < _NEARLY_THE_SAME, strict=True)
-    return dict(item for item, is_kept in kept if is_kept)
+def _labelled(index: PassageIndex, rows: list[int]) -> dict[str, list[int]]:
+    """The commonest of the writers' own labels, with the passages of the texts that have each."""
+    owners = index.owners[rows]
+    labels = sorted(
+        filter(None, index.labelled), key=lambda each: (-len(index.labelled[each]), each)
+    )
+    found = {
+        label: np.flatnonzero(np.isin(owners, index.labelled[label])).tolist()
+        for label in labels[:_MOST_LABELS]
+        if topic_words(label)
+    }
+    return {label: own for label, own in found.items() if 1 < len(own) <= len(rows) / 2}
+
+
+def _without_vague(names: list[str], embedder: "Embedder") -> list[str]:
+    vagueness = (embedder.embed_whole(names) @ _vague_vectors(embedder).T).max(axis=1)
+    return [name for name, near in zip(names, vagueness, strict=True) if near < _NEARLY_THE_SAME]
+
+
+@lru_cache(4)
+def _vague_vectors(embedder: "Embedder") -> NDArray[np.float32]:
+    return embedder.embed_whole(_VAGUE)
 
 
 def _worth(name: str, passages: list[tuple[str, str | None]]) -> float:
-    """A noun makes a better name. In English, the word before it shows one."""
-    if any(language not in (None, "en") for _, language in passages[: len(passages) // 2 + 1]):
+    """From 0 to 1, how surely it names a thing or a person, and no deed or feeling."""
+    passages = passages[:_USES_READ]
+    texts = [text for text, _ in passages]
+    if _as_written(name, texts).istitle():
         return 1.0
-    first = name.split()[0]
-    before = [
-        previous
-        for text, _ in passages
-        for previous, word in pairwise(["", *words_in_order(text)])
-        if word == first
-    ]
-    share = sum(word in _BEFORE_A_NOUN or not word for word in before) / max(1, len(before))
-    return 0.3 + 0.7 * min(1.0, share / (2 * _SELDOM_A_NOUN))
+    language = Counter(language for _, language in passages).most_common(1)[0][0]
+    if language == "de":  # it gives every noun a capital
+        return 0.0 if any(f" {name}" in text for text in texts) else 1.0
+    if language not in (None, ENGLISH, UNDETERMINED):
+        return 1.0
+    table, last = word_table(), name.split()[-1]
+    usual = table.as_noun[table.rows[last]] if last in table.rows else _SURELY_A_NOUN / 2
+    here = noun_shares(text.replace(name, last) for text in map(lowered, texts)).get(last, 0)
+    share = np.average([here, usual], weights=[len(texts), _USES_FROM_THE_TABLE])
+    is_felt = abs(vader().lexicon.get(last, 0)) >= _STRONG_FEELING
+    if share < (_SURELY_A_NOUN if is_felt else _NO_NOUN):
+        return 0.0
+    return float(np.interp(share, [0, _SURELY_A_NOUN], [0.5, 1]))
 
 
 def _covering(cover: NDArray[np.float32], worth: NDArray[np.float64]) -> Iterator[int]:

@@ -40,6 +40,7 @@ _CONTINUING = 0.7  # of the weight of the passage before
 
 _ROWS_AT_ONCE = 4096
 _MOST_TAGS = 3
+_SHORTEST_QUOTE = 15  # characters
 _START_COUNTED = 400  # characters, which hold more words than make a difference
 _LETTERS = re.compile("[a-z]+")
 
@@ -219,7 +220,7 @@ def _blended(weighted: list[tuple[FeltPassage, float]]) -> FeltPassage:
     )
     start, end = weighted[place][0][:2]
     for passage, _ in weighted[place + 1 : place + 2]:
-        if passage.continues and passage.start - end <= 2:
+        if (passage.continues or end - start < _SHORTEST_QUOTE) and passage.start - end <= 2:
             end = passage.end
     leading = [tag for tag, _ in tags.most_common(_MOST_TAGS)]
     return FeltPassage(start, end, round(valence, 3), round(arousal, 3), leading, False)

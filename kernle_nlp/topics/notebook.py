@@ -5,7 +5,7 @@ from html import escape
 
 from kernle_nlp.display.notebook import contained, table, valence_bar
 from kernle_nlp.topics.records import Topic
-from kernle_nlp.topics.wording import caveats, change_sentence, interval, label
+from kernle_nlp.topics.wording import caveats, change_sentence, interval, label, short_id
 
 _TAGS_SHOWN = 3
 
@@ -27,7 +27,7 @@ def topic_html(topic: Topic) -> str:
     rows = [(_name(topic), *_figures(topic))]
     rows += [(escape(label(value)), *_figures(group)) for value, group in topic.groups.items()]
     quotes = [
-        (valence_bar(m.valence), f'<span dir="auto">{escape(m.text)}</span>', escape(str(m.id)[:8]))
+        (valence_bar(m.valence), f'<span dir="auto">{escape(m.text)}</span>', escape(short_id(m)))
         for m in [*topic.best(), *reversed(topic.worst())]
     ]
     return (

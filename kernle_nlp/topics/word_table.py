@@ -4,6 +4,9 @@ A sentence embedder knows that "job" means "work", but hardly that a boss belong
 adds what is said in one breath. `training/word_table.py` makes it.
 """
 
+import re
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,11 +15,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernle_nlp.resources import DATA_DIR
+from kernle_nlp.words import stop_words
 
 TABLE_FILE = DATA_DIR / "topic-words.npz"
 
 _NEAREST = 20  # their mean stands for a topic
 _TIMES = "time morning afternoon evening night week month year hour hours minutes".split()
+_BEFORE_A_NOUN = frozenset("a an the my our his their your at of with about for in no".split())
+_AFTER_A_SUBJECT = frozenset("is are was were has have had".split())
+_TOKEN = re.compile(r"\w+|[^\w\s]")
 
 _Floats = NDArray[np.float32]
 
@@ -61,6 +68,23 @@ def word_table() -> WordTable:
     with np.load(TABLE_FILE) as saved:
         vectors, as_noun = (saved[name].astype(np.float32) for name in ("vectors", "as_noun"))
         return WordTable(saved["words"].tobytes().decode().split(), vectors, as_noun)
+
+
+def noun_shares(texts: Iterable[str]) -> dict[str, float]:
+    """Of each English word's uses, the share that show it to be a noun.
+
+    It then follows a word like "the" and ends its phrase, or opens a sentence as in "Pay is low".
+    """
+    uses, shown, common = Counter[str](), Counter[str](), stop_words()
+    for text in texts:
+        tokens = [".", *_TOKEN.findall(text.lower()), "."]
+        uses.update(tokens)
+        for before, word, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+            if before in _BEFORE_A_NOUN:
+                shown[word] += after in common or not after.isalpha() or after.endswith("ed")
+            elif before in (".", "!", "but"):
+                shown[word] += after in _AFTER_A_SUBJECT
+    return {word: times / uses[word] for word, times in shown.items()}
 
 
 def unit(vectors: _Floats) -> _Floats:

@@ -1,14 +1,16 @@
 """What was found about topics and groups, in words that a terminal and a notebook share."""
 
+import re
 from collections.abc import Hashable, Sequence
 
 from kernle_nlp.mood.trajectory import left_out_note
 from kernle_nlp.selection import field_text
 from kernle_nlp.topics.collection import Collection
 from kernle_nlp.topics.comparison import Difference
-from kernle_nlp.topics.records import Feeling, Topic
+from kernle_nlp.topics.records import Feeling, Mention, Topic
 
 _MOST_DIFFERENCES = 6
+_MEMORY_ID = re.compile(r"[0-9a-f]{8}[0-9a-f-]{24,28}")
 
 
 def label(value: Hashable) -> str:
@@ -16,6 +18,12 @@ def label(value: Hashable) -> str:
     if value is None:
         return "(none)"
     return str(field_text(value) if isinstance(value, float) else value)
+
+
+def short_id(mention: Mention) -> str:
+    """A memory's id is cut to its start, which every command accepts. A row's stays whole."""
+    id = str(mention.id)
+    return id[:8] if _MEMORY_ID.fullmatch(id) else id
 
 
 def interval(of: Feeling | Difference) -> str:

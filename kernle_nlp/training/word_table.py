@@ -7,7 +7,6 @@ with it. No label is used.
 """
 
 import argparse
-import re
 from collections import Counter
 from pathlib import Path
 
@@ -17,16 +16,17 @@ from numpy.typing import NDArray
 from kernle_nlp.errors import KernleError
 from kernle_nlp.mood.topic_words import topic_words
 from kernle_nlp.recall.embedders import english_embedder
-from kernle_nlp.topics.word_table import TABLE_FILE, WordTable, unit
+from kernle_nlp.topics.word_table import TABLE_FILE, WordTable, noun_shares, unit
 from kernle_nlp.training.corpora import read_corpora
-from kernle_nlp.words import stop_words
+from kernle_nlp.training.rows import CLOSE, OPEN
 
-_CORPORA = "empathetic goemotions mams tsa-md dynasent vader examples everyday kinds aspects".split()
+_CORPORA = (
+    "empathetic goemotions mams tsa-md dynasent vader examples everyday kinds aspects".split()
+)
 _LEAST_TEXTS = 5
 _COMPANY = 1.2  # its weight, against 1 for the word's own meaning
 _HALF_TRUSTED_AT = 30  # texts
 _WIDTH = 96
-_BEFORE_A_NOUN = frozenset("a an the my our his their your at of with about for in no".split())
 
 _Floats = NDArray[np.float32]
 
@@ -46,7 +46,8 @@ def build(texts: list[str]) -> WordTable:
     vectors = unit(meanings + _COMPANY * company * counts / (counts + _HALF_TRUSTED_AT))
     vectors -= vectors.mean(axis=0)
     main_axes = np.linalg.eigh(vectors.T @ vectors)[1][:, -_WIDTH:]
-    return WordTable(words, vectors @ main_axes, _as_noun(texts, words))
+    shares = noun_shares(texts)
+    return WordTable(words, vectors @ main_axes, np.array([shares.get(w, 0) for w in words], "f"))
 
 
 def _company(texts: list[list[int]], vectors: _Floats) -> _Floats:
@@ -59,23 +60,15 @@ def _company(texts: list[list[int]], vectors: _Floats) -> _Floats:
     return unit(sums - counts * sums.sum(axis=0) / counts.sum())
 
 
-def _as_noun(texts: list[str], words: list[str]) -> _Floats:
-    """A noun follows a word like "the", and unlike an adjective it ends its phrase."""
-    uses, shown = Counter[str](), Counter[str]()
-    for text in texts:
-        tokens = ["", *re.findall(r"\w+|[^\w\s]", text.lower()), "."]
-        uses.update(tokens)
-        for before, word, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
-            if before in _BEFORE_A_NOUN and (after in stop_words() or not after.isalpha()):
-                shown[word] += 1
-    return np.array([shown[word] / max(1, uses[word]) for word in words], np.float32)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpora", type=Path)
     corpora = read_corpora(parser.parse_args().corpora)
-    texts = {row.text for name in _CORPORA for row in corpora.select(name, "train")}
+    texts = {
+        row.text.replace(OPEN, "").replace(CLOSE, "")
+        for name in _CORPORA
+        for row in corpora.select(name, "train")
+    }
     table = build(sorted(texts))
     table.save(TABLE_FILE)
     print(f"{len(table.words):,} words from {len(texts):,} texts")

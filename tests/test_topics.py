@@ -1,0 +1,320 @@
+"""The feeling toward a topic, named or unasked, from a stack, a file and a frame."""
+
+import csv
+import json
+import random
+import warnings
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import xlsxwriter
+from click.testing import CliRunner
+from conftest import ROOT, error_of, kernle
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+import kernle_nlp.pandas  # noqa: F401
+from kernle_nlp import InvalidInput, Kernle, KernleWarning, detect_file
+from kernle_nlp.cli.root import kernle as command_tree
+from kernle_nlp.mood.topic_words import topic_words
+from kernle_nlp.progress import no_progress
+from kernle_nlp.recall import embedders
+from kernle_nlp.topics.clauses import statements
+from kernle_nlp.topics.comparison import Mean, _student, difference, differences
+
+SURVEY = ROOT / "data/survey/fictional-survey.csv"
+DAYS = [
+    "My boss yelled at me, but dinner with my sister was lovely.",
+    "The office was miserable.",
+    "Rang Dad and we laughed for an hour.",
+    "It rained all day.",
+    "Ilse was wonderful. Tobias was rude to me.",
+    "I paid the gas bill.",
+]
+
+
+@pytest.fixture
+def meaning():
+    with warnings.catch_warnings(action="ignore"):
+        if embedders.english_embedder() is None:
+            pytest.skip("the embedder can't be downloaded")
+
+
+@pytest.fixture
+def no_embedder(monkeypatch):
+    def unreachable():
+        raise ConnectionError
+
+    monkeypatch.setattr(embedders, "_english", unreachable)
+
+
+def frame_of(texts):
+    return pd.DataFrame({"text": texts})
+
+
+def ids_of(topic):
+    return [mention.id for mention in topic.mentions]
+
+
+def write_csv(rows, name="survey.csv"):
+    with Path(name).open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(rows)
+    return name
+
+
+def test_a_topic_is_found_by_meaning_and_has_its_own_feeling(k, meaning):
+    ids = [k.note(text) for text in DAYS]
+    work, family = k.feeling_about("work"), k.feeling_about("family")
+    assert {*ids_of(work)} == {*ids[:2]} and {*ids_of(family)} == {ids[0], ids[2]}
+    assert work.valence < -0.3 and family.valence > 0.3
+    assert work.low < work.valence < work.high and work.by_meaning
+    [shared] = (mention for mention in work.mentions if mention.id == ids[0])
+    assert "boss" in shared.text and "sister" not in shared.text
+    assert DAYS[0][shared.start : shared.end] == shared.text
+
+
+@pytest.mark.parametrize("topic", ["volcanoes", "quantum physics", "Margaret", "Bill", "xqzzy"])
+def test_what_nothing_speaks_of_has_no_mentions(topic, meaning):
+    found = frame_of(DAYS).emotion.about(topic)
+    assert (found.count, found.valence, found.low, found.mentions) == (0, None, None, [])
+    assert found.trajectory.points == [] and "Nothing speaks" in found._repr_html_()
+
+
+def test_a_person_is_not_taken_for_another(meaning):
+    ilse, tobias = (frame_of(DAYS).emotion.about(name) for name in ("ilse", "Tobias"))
+    assert ids_of(ilse) == ids_of(tobias) == [4] and ilse.valence > 0.2 > -0.2 > tobias.valence
+
+
+def test_a_passage_is_found_in_a_long_entry(meaning):
+    errands = "I bought stamps. The bus came at nine. I folded the towels. " * 20
+    [mention] = (
+        frame_of([f"{errands}My boss yelled at me. {errands}"]).emotion.about("work").mentions
+    )
+    assert mention.text == "My boss yelled at me." and mention.valence < -0.3
+
+
+def test_the_writers_own_label_helps(k, meaning):
+    text = "The migration failed again and the pager woke me twice."
+    labelled, _ = k.note(text, tags=["Work"]), k.note(text)
+    assert ids_of(k.feeling_about("work")) == [labelled]
+
+
+def test_without_the_embedder_words_are_matched_and_it_says_so(no_embedder):
+    name = write_csv([["text"], ["I worked late, it was awful."], [DAYS[1]], ["A fine workshop."]])
+    with pytest.warns(KernleWarning, match="by words"):
+        found = pd.read_csv(name).emotion.about("work")
+        assert "by their words alone" in kernle("emotion", "about", "work", "-i", name)
+        assert "pay" in [topic.name for topic in pd.read_csv(SURVEY).emotion.topics()]
+    assert ids_of(found) == [0] and not found.by_meaning
+
+
+@pytest.mark.parametrize("topic", ["", "  ", "?!", "word " * 100])
+def test_a_topic_must_be_a_few_words(k, topic):
+    with pytest.raises(InvalidInput):
+        k.feeling_about(topic)
+
+
+def test_a_turn_shows_in_its_topic_alone(meaning):
+    good = ["my boss praised me", "work was great", "I love my job"]
+    bad = ["my boss yelled at me", "work was awful", "I hate my job"]
+    meals = ["dinner was delicious", "the pizza was perfect", "lunch was tasty"]
+    rng, start = random.Random(0), datetime(2024, 1, 1)
+    texts = [
+        f"Today {rng.choice(bad if n >= 20 else good)}; {rng.choice(meals)}." for n in range(40)
+    ]
+    frame = frame_of(texts).assign(date=[start + timedelta(n) for n in range(40)])
+    work = frame.emotion.about("work")
+    [shift] = work.trajectory.shifts
+    assert shift.date == (start + timedelta(20)).date() and shift.change < -0.6
+    assert work.change.beyond_chance and work.change.difference < -0.6
+    assert frame.emotion.trajectory(topic="food").shifts == []
+    assert "about work" in work.trajectory.plot().get_title("left")
+
+
+def test_a_stack_a_file_a_frame_and_a_batch_agree(k, meaning):
+    name = write_csv([["text"], *([text] for text in DAYS)])
+    k.import_file(name)
+    detect_file(name, "out.csv", about=["family"])
+    [of_file] = kernle("emotion", "about", "family", "-i", name, "--json")["topics"]
+    expected = [mention["valence"] for mention in of_file["mentions"]]
+    assert [mention["id"] for mention in of_file["mentions"]] == [2, 4]  # as a spreadsheet counts
+    assert sorted(m.valence for m in k.feeling_about("family").mentions) == sorted(expected)
+    assert [m.valence for m in frame_of(DAYS).emotion.about("family").mentions] == expected
+    assert pd.read_csv("out.csv")["valence_family"].dropna().to_dict() == {
+        0: expected[0],
+        2: expected[1],
+    }
+
+
+def test_a_survey_is_compared_by_team_and_nothing_is_stored(meaning):
+    found = kernle("emotion", "about", "pay", "workload", "-i", SURVEY, "--by", "Team", "--json")
+    pay, workload = ({g["group"]: g for g in topic["groups"]} for topic in found["topics"])
+    assert pay["Warehouse"]["high"] < 0 < pay["Engineering"]["low"]
+    assert workload["Support"]["valence"] < 0 < workload["Warehouse"]["valence"]
+    assert sum(group["count"] for group in pay.values()) == found["topics"][0]["count"]
+    assert any(each["beyond_chance"] for each in found["topics"][0]["group_differences"])
+    assert not Path("home").exists()
+
+
+def test_topics_are_found_unasked_whatever_the_order(meaning):
+    survey = pd.read_csv(SURVEY)
+    found = survey.emotion.topics(8)
+    by_name = {topic.name: topic for topic in found}
+    assert {"workload", "colleagues"} <= by_name.keys() and by_name["colleagues"].effect == "lifts"
+    assert [topic.count for topic in found] == sorted((t.count for t in found), reverse=True)
+    shuffled = survey.sample(frac=1, random_state=1).emotion.topics(8)
+    assert [(t.name, t.count, t.valence) for t in shuffled] == [
+        (t.name, t.count, t.valence) for t in found
+    ]
+
+
+def test_passages_are_read_once_and_follow_edits(tiny_embedder):
+    read = []
+
+    def progress(label, total):
+        read.extend([total] * (label == "Reading passages"))
+        return no_progress(label, total)
+
+    with Kernle(progress=progress) as k:
+        first, second = k.note("The garden is lovely."), k.note("The garden is a sad mess.")
+        assert k.feeling_about("garden").count == 2
+    with Kernle(progress=progress) as k:
+        assert k.feeling_about("garden").count == 2 and read == [2]
+        k.edit(first, text="The kitchen is lovely.")
+        assert ids_of(k.feeling_about("garden")) == [second] and read == [2, 1]
+        k.forget(second)
+        third = k.note("What a garden!")
+        assert ids_of(k.feeling_about("garden")) == [third] and read == [2, 1, 1]
+
+
+def test_groups_and_selections_agree(k, clock, tiny_embedder):
+    for speaker, text in [
+        ("Ana", "I love the garden."),
+        ("Ben", "I hate the garden."),
+        (None, "Hi"),
+    ]:
+        clock.advance(days=1)
+        k.note(text, speaker=speaker)
+    groups = k.trajectories(by="speaker")
+    assert list(groups) == ["Ana", "Ben", None]
+    assert groups["Ben"].points == k.trajectory(where={"speaker": "Ben"}).points
+    about = k.feeling_about("garden", by="speaker").groups
+    assert about["Ana"].mentions == k.feeling_about("garden", where={"speaker": "Ana"}).mentions
+    assert about[None].count == 0
+    with pytest.raises(InvalidInput, match="speaker"):
+        k.trajectories(by="team")
+
+
+def test_a_survey_as_people_save_it(tiny_embedder):
+    rows = [
+        ["Date", "Team", "Source", "Q1", "Q2"],
+        ["2025-03-01", "North", "web", "The pay is great.", "The pay rise was awful."],
+        [None, "north ", "web", "I love the pay.", None],
+        ["2025-03-02", "South", "paper", None, "Terrible pay."],
+        ["2025-03-03", None, "paper", "Lovely pay.", None],
+    ]
+    with xlsxwriter.Workbook("survey.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
+
+    def counts(*flags):
+        columns = "--column", "Q1", "--column", "Q2"
+        found = kernle("emotion", "trajectory", "-i", "survey.xlsx", *columns, *flags, "--json")
+        return {group["group"]: group["count"] for group in found["groups"]}
+
+    assert counts("--by", "team") == {"North": 3, "South": 1, None: 1}
+    assert counts("--by", "column", "--where", "team=NORTH") == {"Q1": 2, "Q2": 1}
+    assert counts("--by", "source", "--about", "pay") == {"paper": 2, "web": 3}
+
+
+def test_text_that_no_model_reads_is_left_out_and_counted(k, tiny_embedder):
+    texts = ["The garden is lovely.", "ዛሬ በጣም ደስ ብሎኛል እና ከቤተሰቤ ጋር ነኝ garden"]
+    frame = frame_of(texts).assign(date="2025-03-01")
+    for text in texts:
+        k.note(text)
+    for found in (k.feeling_about("garden"), frame.emotion.about("garden")):
+        assert (found.count, found.left_out) == (1, 1)
+    for found in (
+        k.trajectory(),
+        frame.emotion.trajectory(),
+        frame.emotion.detect().emotion.trajectory(),
+    ):
+        assert (len(found.entries), found.left_out) == (1, 1)
+    assert "1 entry is left out" in kernle("emotion", "about", "garden")
+    assert "1 entry is left out" in kernle("emotion", "summary", "--since", "2020-01-01")
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "wanted", "unwanted"),
+    [
+        ("de", "Die Arbeit war nicht gut, aber wir haben gelacht", "arbeit", "aber"),
+        ("es", "El trabajo con mis compañeros", "trabajo", "con"),
+        ("tr", "İstanbul için bir bilet", "istanbul", "için"),
+        ("zh", "我们今天的工作很累", "工作", "我们"),
+        ("ja", "今日は仕事がとても大変でした", "仕事", "とても"),
+        ("ko", "오늘 회사에서 그리고 집에", "회사", "그리고"),
+    ],
+)
+def test_topic_words_suit_the_language(language, text, wanted, unwanted):
+    words = topic_words(text, language)
+    assert wanted in words and unwanted not in words
+
+
+def test_a_frames_mentions_carry_its_index_and_its_groups(tiny_embedder):
+    frame = frame_of(["<img src=x> lovely garden", None, "awful garden"]).assign(a=[1, 1, np.nan])
+    found = frame.set_index(pd.Index(["x", "x", "z"])).emotion.about("garden", by="a")
+    assert ids_of(found) == ["x", "z"] and [g.count for g in found.groups.values()] == [1, 1]
+    assert "<img" not in found._repr_html_()
+    json.dumps(frame.emotion.about("garden", by="a").to_dict())
+    assert frame.iloc[:0].emotion.topics() == []
+
+
+def test_the_commands_name_what_is_wrong():
+    name = write_csv([["team", "text"], ["a", "Fine."]])
+    assert "the fields are" in error_of("emotion", "about", "pay", "-i", name, "--by", "dept")
+    result = CliRunner().invoke(command_tree, ["emotion", "topics", "--column", "text"])
+    assert result.exit_code == 2 and "--input" in result.output
+    assert "no entries with a mood yet" in kernle("emotion", "about", "pay")
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(
+    st.lists(st.sampled_from([*"ab .,;!\n。但😊", " but ", " and ", "word ", "Dr. ", "x" * 200]))
+)
+def test_clauses_hold_all_of_a_text_once(pieces):
+    text = "".join(pieces)
+    spans = [span for clauses in statements(text) for span in clauses]
+    assert "".join("".join(text[start:end] for start, end in spans).split()) == "".join(
+        text.split()
+    )
+
+
+@pytest.mark.parametrize("freedom", [3, 10, 200])
+def test_critical_values_are_students(freedom):
+    assert _student(0.05, freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=0.01)
+
+
+@pytest.mark.parametrize("size", [4, 30])
+def test_intervals_cover_and_chance_is_seldom_called_more(size):
+    rng = np.random.default_rng(0)
+
+    def drawn(first):
+        return dict(enumerate(rng.normal(0.1, 0.35, size).tolist(), first * size))
+
+    intervals = [Mean.of(drawn(0)).interval() for _ in range(400)]
+    assert 0.92 <= np.mean([low <= 0.1 <= high for low, high in intervals]) <= 0.99
+    compared = [differences({n: drawn(n) for n in range(4)}) for _ in range(300)]
+    assert np.mean([any(pair.beyond_chance for pair in pairs) for pairs in compared]) <= 0.07
+
+
+def test_topics_of_the_same_entries_are_compared_in_pairs():
+    moods = dict(enumerate(np.linspace(-0.8, 0.6, 30).tolist()))
+    better = {entry: mood + 0.15 for entry, mood in moods.items()}
+    assert difference("a", better, "b", moods).beyond_chance
+    apart = {entry + 100: mood for entry, mood in better.items()}
+    assert not difference("a", apart, "b", moods).beyond_chance
