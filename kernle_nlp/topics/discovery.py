@@ -20,7 +20,7 @@ from kernle_nlp.languages import ENGLISH, UNDETERMINED
 from kernle_nlp.mood.topic_words import topic_parts, topic_words
 from kernle_nlp.topics.index import PassageIndex
 from kernle_nlp.topics.queries import rough_vectors
-from kernle_nlp.topics.word_table import noun_shares, word_table
+from kernle_nlp.topics.word_table import SELDOM_A_NOUN, noun_shares, word_table
 from kernle_nlp.words import lowered, words_in_order
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 _MOST_PASSAGES, _MOST_CANDIDATES, _MOST_LABELS = 8000, 150, 30
 _ONCE_IS_ENOUGH_BELOW = 100  # passages; so few hardly repeat a word
-_ROUGH_THRESHOLD = 0.8  # of the index's
+_ROUGH_THRESHOLD = 0.75  # of the index's
 _HAVING_THE_WORD = 0.15
 _MOST_OVERLAP = 0.5
 _WORDS_SHOWN = 4
@@ -39,8 +39,7 @@ very finally usually able want need think know tried started spent found gave lo
 helped used time moment morning evening night week month year hours minutes ago first long new big
 small slow quick easy hard important enough right part place life people person thanks""".split()
 _NEARLY_THE_SAME = 0.66
-# Shares of a word's uses that show a noun. Few uses show it, so even the second is low.
-_NO_NOUN, _SURELY_A_NOUN = 0.04, 0.2
+_SURELY_A_NOUN = 0.2  # of its uses show it
 _USES_FROM_THE_TABLE = 8  # what the word table says counts as this many uses
 _STRONG_FEELING = 1.5  # on VADER's scale of -4 to 4
 _USES_READ = 40
@@ -158,7 +157,7 @@ def _worth(name: str, passages: list[tuple[str, str | None]]) -> float:
     here = noun_shares(text.replace(name, last) for text in map(lowered, texts)).get(last, 0)
     share = np.average([here, usual], weights=[len(texts), _USES_FROM_THE_TABLE])
     is_felt = abs(vader().lexicon.get(last, 0)) >= _STRONG_FEELING
-    if share < (_SURELY_A_NOUN if is_felt else _NO_NOUN):
+    if share < (_SURELY_A_NOUN if is_felt else SELDOM_A_NOUN):
         return 0.0
     return float(np.interp(share, [0, _SURELY_A_NOUN], [0.5, 1]))
 

@@ -25,15 +25,17 @@ if TYPE_CHECKING:
 _Floats = NDArray[np.float32]
 
 # These were tuned together; docs/topics.md has the method.
-_THRESHOLD, _MULTILINGUAL_THRESHOLD = 0.28, 0.32
-# A longer text has more passages that can come near by chance, so the threshold rises with it.
-_WORDS, _RISE = (12, 30), (0, 0.105)
+_THRESHOLD, _MULTILINGUAL_THRESHOLD = 0.345, 0.38
+_BROAD = 0.032  # a broad topic's threshold is lower by this
 _CONTEXT = 0.45  # its share of a passage's score
-_ALONE = 0.07  # what a passage loses if it is judged without its context
 _AS_JUDGED = 0.045  # what the second of a query's vectors loses
-_NEARNESS, _FOR_NEARNESS = (0.25, 0.6), (0, 0.09)  # of a passage's nearest word
-_NEARNESS_UNKNOWN = 0.04  # as for a word or a language that the word table lacks
-_HAVING_THE_WORD = 0.03
+# A short passage speaks of one thing, while a long one may only touch on it. So from the first of
+# these numbers of words to the second, it needs its context more, and any one word counts less.
+_SHORT, _LONG = 6, 12
+_LOST_ALONE = (0, 0.09)
+_FOR_A_WORD = (0.15, 0.032)
+_NEARNESS = (0.2, 0.585)  # of a word that gains nothing, and of one that gains all
+_USUAL_GAIN = 0.4  # of that, for a topic or a language that the word table lacks
 _HAVING_THE_LABEL = 0.3
 _NEARLY_THE_BEST = 0.65  # of the best passage's similarity; from here on, another one counts too
 _CONTINUING = 0.7  # of the weight of the passage before
@@ -41,7 +43,6 @@ _CONTINUING = 0.7  # of the weight of the passage before
 _ROWS_AT_ONCE = 4096
 _MOST_TAGS = 3
 _SHORTEST_QUOTE = 15  # characters
-_START_COUNTED = 400  # characters, which hold more words than make a difference
 _LETTERS = re.compile("[a-z]+")
 
 
@@ -83,9 +84,9 @@ class PassageIndex:
             weights = has_words.astype(np.float32)
         else:
             own, in_context = self._similarities(query.vectors)
-            extra = self._for_words(query) + _HAVING_THE_WORD * has_words
-            score = np.maximum(in_context, own - _ALONE) + extra
-            speaks = (score >= self._thresholds(topic)) | (has_words & query.words_suffice)
+            extra = self._by_length(_FOR_A_WORD) * self._nearness(query)
+            score = np.maximum(in_context, own - self._by_length(_LOST_ALONE)) + extra
+            speaks = (score >= self._thresholds(topic, query)) | (has_words & (not query.is_broad))
             own = (own + extra).clip(min=1e-6)
             share = own / self._best(own)
             weights = ((share - _NEARLY_THE_BEST) / (1 - _NEARLY_THE_BEST)).clip(0, 1)
@@ -121,18 +122,21 @@ class PassageIndex:
         mixed, less = (1 - _CONTEXT) * own + _CONTEXT * context, np.array([0, _AS_JUDGED], "f")
         return (own - less).max(axis=1), (mixed - less).max(axis=1)
 
-    def _for_words(self, query: Query) -> _Floats:
-        """What each passage gains by the word of it that goes best with the topic."""
-        gains = np.full(len(self.passages), _NEARNESS_UNKNOWN, np.float32)
+    def _nearness(self, query: Query) -> _Floats:
+        """From 0 to 1, how well the nearest word of each passage goes with the topic."""
+        gains = np.full(len(self.passages), _USUAL_GAIN, np.float32)
         if query.nearness is not None:
             rows, starts = self._table_rows
             nearest = np.maximum.reduceat(query.nearness[rows], starts)
-            np.copyto(gains, np.interp(nearest, _NEARNESS, _FOR_NEARNESS), where=self._is_english)
+            np.copyto(gains, np.interp(nearest, _NEARNESS, (0, 1)), where=self._is_english)
         return gains
 
-    def _thresholds(self, topic: str) -> NDArray[np.float64]:
+    def _by_length(self, values: tuple[float, float]) -> _Floats:
+        return np.asarray(np.interp(self._lengths, (_SHORT, _LONG), values), np.float32)
+
+    def _thresholds(self, topic: str, query: Query) -> _Floats:
         """For each passage. Where the writer gave the topic as a label, little more is needed."""
-        thresholds = self.threshold + np.interp(self._lengths, _WORDS, _RISE)
+        thresholds = np.full(len(self.texts), self.threshold - _BROAD * query.is_broad, np.float32)
         thresholds[self.labelled.get(label_key(topic), [])] -= _HAVING_THE_LABEL
         return np.asarray(thresholds[self.owners])
 
@@ -146,8 +150,8 @@ class PassageIndex:
         return dict(texts)
 
     @cached_property
-    def _lengths(self) -> list[int]:
-        return [word_count(text[:_START_COUNTED]) for text in self.texts]
+    def _lengths(self) -> NDArray[np.int64]:
+        return np.array([word_count(self.words_of(row)) for row in range(len(self.passages))])
 
     @cached_property
     def _is_english(self) -> NDArray[np.bool_]:

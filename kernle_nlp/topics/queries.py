@@ -55,6 +55,9 @@ _COMMON_WORDS = 300  # the first of the word table
 # To an embedder all names are alike, so a name is found only by its letters.
 _SOME_NAMES = "Anna Peter Maria Ahmed Priya Chen Tomasz Sofia Kwame Yuki Bob Olga".split()
 _SOME_NOUNS = "sister grandma boss friend teacher dog work food music home".split()
+_ALSO_WORDS = """Amber April Autumn Bill Bob Chase Cliff Crystal Daisy Dawn Dean Drew Faith Frank Gene
+Grace Grant Guy Hazel Heather Holly Hope Hunter Iris Ivy Jade Joy Lily Mark Max Miles Nick Olive Pat
+Penny Poppy Ray Rob Robin Rose Ruby Sue Violet Will""".split()
 _SURELY_A_NAME, _LIKELY_A_NAME, _NO_NAME = 0.08, 0.04, -0.1
 _TITLE = re.compile(r"(?:mr|mrs|ms|miss|dr|prof)\b", re.I)
 
@@ -68,14 +71,15 @@ _SHORTEST_STEM = 3
 class Query:
     """Without `vectors`, only the words count. A passage has the words if all `patterns` match.
 
-    `words_suffice` unless the topic is one very common word, which may be used in another sense.
+    `is_broad` if it is one very common word. Such a topic takes in more, but its word alone is not
+    enough, since it has other senses.
     `nearness` is the topic's to each word of the word table.
     `capitalised` is a name that is also a word, like Bill, as it must be written to count.
     """
 
     patterns: list[re.Pattern[str]]
     vectors: _Vectors | None = None
-    words_suffice: bool = True
+    is_broad: bool = False
     nearness: _Vectors | None = None
     capitalised: str | None = None
 
@@ -91,8 +95,8 @@ def checked_topic(topic: object) -> str:
 def query_for(topic: str, embedder: "Embedder | None") -> Query:
     plain = lowered(topic)
     likeness = _name_likeness(plain, embedder) if embedder else 0.0
-    if _is_name(topic, likeness):
-        is_also_word = likeness < _SURELY_A_NAME and plain.isalpha() and topic.istitle()
+    if topic in _ALSO_WORDS or _is_name(topic, likeness):
+        is_also_word = topic in _ALSO_WORDS
         whole = _bounded(plain, r"\W+".join(map(re.escape, words_in_order(topic))), "s?")
         return Query([whole], capitalised=topic if is_also_word else None)
     words = content_words(topic) or words_in_order(topic)
@@ -105,7 +109,7 @@ def query_for(topic: str, embedder: "Embedder | None") -> Query:
     if related := table.related(words):
         vectors += _RELATED * _among_words(related.words[:_RELATED_WORDS], embedder)
     is_common = len(words) == 1 and (words[0] in table.words[:_COMMON_WORDS] or place_of(words[0]))
-    return Query(patterns, unit(vectors), not is_common, related and related.nearness)
+    return Query(patterns, unit(vectors), bool(is_common), related and related.nearness)
 
 
 def rough_vectors(topics: list[str], embedder: "Embedder") -> _Vectors:

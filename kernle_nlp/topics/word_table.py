@@ -19,7 +19,10 @@ from kernle_nlp.words import stop_words
 
 TABLE_FILE = DATA_DIR / "topic-words.npz"
 
-_NEAREST = 20  # their mean stands for a topic
+SELDOM_A_NOUN = 0.04  # few uses show a noun, so even "sleep" is only just above this
+
+_NEAREST = 20  # their mean stands for a topic, beside its own words
+_NO_NOUN = 0.7  # what is left of the nearness of a verb or an adjective
 _TIMES = "time morning afternoon evening night week month year hour hours minutes".split()
 _BEFORE_A_NOUN = frozenset("a an the my our his their your at of with about for in no".split())
 _AFTER_A_SUBJECT = frozenset("is are was were has have had".split())
@@ -30,7 +33,7 @@ _Floats = NDArray[np.float32]
 
 @dataclass(frozen=True)
 class Related:
-    """`nearness` has a cosine for each row of the table, and then 0 for any word that it lacks."""
+    """`nearness` has a cosine for each row of the table, and then 0 for any other word."""
 
     words: list[str]  # the nearest first
     nearness: _Floats
@@ -49,7 +52,10 @@ class WordTable:
             return None
         own = self.vectors[[self.rows[word] for word in words]].mean(axis=0)
         nearest = np.argsort(-self.vectors @ own, kind="stable")[:_NEAREST]
-        nearness = self.vectors @ unit(self.vectors[nearest].mean(axis=0))
+        directly = self.vectors @ unit(own) * np.where(self.as_noun > SELDOM_A_NOUN, 1, _NO_NOUN)
+        nearness = (
+            (directly + self.vectors @ unit(self.vectors[nearest].mean(axis=0))) / 2
+        ).astype(np.float32)
         nearness[[self.rows[word] for word in _TIMES]] = 0  # "night" is no sign of sleep
         return Related([self.words[row] for row in nearest], np.append(nearness, np.float32(0)))
 
