@@ -21,7 +21,7 @@ _FIRST_SETTINGS = 5
 
 @dataclass(frozen=True)
 class Calibration:
-    """The numbers of step 5. The defaults serve a classifier that has only labels."""
+    """The numbers of fusion. The defaults serve a classifier that has only labels."""
 
     valence_weights: tuple[float, ...] = (0.0, 0.8, 0.3)  # heads, mapped tags, VADER
     arousal_weights: tuple[float, ...] = (0.0, 1.0, 0.1)  # heads, mapped tags, emphasis

@@ -1,4 +1,4 @@
-"""Fit the numbers of step 5 on development data, with the quantised model."""
+"""Fit the weights and thresholds of fusion on development data, with the quantised model."""
 
 from dataclasses import replace
 from pathlib import Path
