@@ -23,6 +23,7 @@ from kernle_nlp.formats.inputs import (
     find_inputs,
     open_table,
     read_texts,
+    read_texts_again,
 )
 from kernle_nlp.formats.table import listed
 from kernle_nlp.formats.writing import EXCEL_CELL_LENGTH, check_excel_rows
@@ -70,7 +71,7 @@ class Job:
             self.total = self._survey(rows)
             if self._kind == "xlsx" and isinstance(request.output, OneFile):
                 check_excel_rows(self.total)
-            self._rows = read_texts(self.files, options, [])
+            self._rows = read_texts_again(self.files, options, self._tables)
         for table in self._tables:
             self.layout.add_table(table)
         if self.texts_a_row > 1:
