@@ -67,10 +67,11 @@ def hits_html(hits: Iterable[Any]) -> str:
     """A table of recall's hits."""
     rows = [
         (
-            f"<b>{hit.score:.2f}</b><br><small>{_parts(hit.parts)}</small>",
+            f"<b>{hit.score:.2f}</b><br>"
+            f"<small>{'<i>weak match</i><br>' * hit.weak}{_parts(hit.parts)}</small>",
             f'<span style="white-space:nowrap">{hit.at.date()}</span><br>'
             f"<small>{escape(hit.kind)} {escape(hit.id[:8])}</small>",
-            escape(_excerpt(hit.passage or hit.text)),
+            escape(f"{hit.speaker}: " * bool(hit.speaker) + _excerpt(hit.passage or hit.text)),
             f"{valence_bar(hit.emotion.valence)}<br>{_tags(hit.emotion.tags)}"
             if hit.emotion.understood or hit.emotion.valence is not None
             else "<i>language not read</i>",

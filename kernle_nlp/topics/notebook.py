@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-from kernle_nlp.display.notebook import _contained as contained
-from kernle_nlp.display.notebook import _table as table
-from kernle_nlp.display.notebook import _valence as valence_bar
+from kernle_nlp.display.notebook import contained, table, valence_bar
 from kernle_nlp.topics.records import Topic
 from kernle_nlp.topics.wording import caveats, change_sentence, interval, label, short_id
 
