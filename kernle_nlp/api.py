@@ -281,10 +281,8 @@ class Kernle:
         **selection: Any,
     ) -> list[compat.EmotionHit]:  # fmt: skip
         """Episodes and notes within the bounds and with any of the tags, the newest first."""
-        ranges = {"valence_range": valence_range, "arousal_range": arousal_range}
-        found = browsing.by_emotion(
-            self._stack, self._select(tags=tags, **ranges, **selection), limit
-        )
+        selection |= {"valence_range": valence_range, "arousal_range": arousal_range}
+        found = browsing.by_emotion(self._stack, self._select(tags=tags, **selection), limit)
         return list(map(compat.emotion_hit, found))
 
     def get_mood_relevant_memories(

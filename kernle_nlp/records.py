@@ -211,7 +211,7 @@ class Contents:
 
     @property
     def count(self) -> int:
-        return sum(map(len, (self.memories, self.drives, self.epochs, self.checkpoints)))
+        return len(self.memories) + len(self.drives) + len(self.epochs) + len(self.checkpoints)
 
     def skip(self, reason: str, count: int = 1) -> None:
         self.skipped[reason] = self.skipped.get(reason, 0) + count

@@ -1,3 +1,4 @@
+import gzip
 import multiprocessing
 import os
 import random
@@ -249,6 +250,16 @@ def test_a_store_cut_short_is_not_written_and_exports_what_is_intact(k, cut):
     copy = Kernle("copy")
     assert 150 < copy.import_file("rest.jsonl").added["note"] == saved
     assert {memory.text for memory in copy.memories()} <= set(texts)
+
+
+@pytest.mark.filterwarnings("ignore:an earlier model")
+def test_a_store_of_format_1_that_is_cut_short_is_not_migrated(k):
+    k.path.parent.mkdir(parents=True)
+    whole = gzip.decompress((Path(__file__).parent / "fixtures/format-1.db.gz").read_bytes())
+    k.path.write_bytes(whole[:-100])
+    with pytest.warns(KernleWarning, match="damaged"):
+        assert len(k.memories()) >= 9
+    assert k.path.read_bytes() == whole[:-100]
 
 
 @pytest.mark.parametrize("with_log", [False, True])

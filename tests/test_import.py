@@ -98,6 +98,8 @@ def test_an_export_is_restored_exactly(k, clock):
             == expected
         )
     assert kernle("-s", "copy", "export") == exported
+    Path("windows.jsonl").write_text(exported, encoding="utf-16", newline="\r\n")
+    assert Kernle("copy").import_file("windows.jsonl", encoding="utf-16").already_present == 12
     Path("cut.jsonl").write_text("\n".join(exported.split("\n")[:4]))
     with pytest.raises(KernleError, match="cut short"):
         Kernle("cut").import_file("cut.jsonl")

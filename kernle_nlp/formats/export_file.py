@@ -3,12 +3,14 @@
 import gzip
 import json
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 from kernle_nlp.errors import KernleError
 from kernle_nlp.formats.export_records import Record, from_line, to_line
+from kernle_nlp.formats.lines import text_stream, wrong_encoding
 from kernle_nlp.records import Checkpoint, Contents, Drive, Epoch, Forgotten, Memory
 
 _VERSION = 2
@@ -32,22 +34,22 @@ def write_export(stream: IO[bytes], records: Iterable[Record]) -> int:
     return count - traces
 
 
-def is_export(path: Path) -> bool:
+def is_export(path: Path, encoding: str = "utf-8") -> bool:
     try:
-        with _open(path) as stream:
-            return f'{{"{_MARK}"'.encode() in stream.read(30)
-    except (OSError, *_UNPACKING_ERRORS):
+        with _open(path, encoding, "replace") as stream:
+            return f'{{"{_MARK}"' in stream.read(30)
+    except (OSError, UnicodeError, *_UNPACKING_ERRORS):
         return False
 
 
-def read_export(path: Path) -> Contents:
+def read_export(path: Path, encoding: str = "utf-8") -> Contents:
     """Several exports may follow each other in one file."""
     records: list[Record] = []
     number, version, start = 0, None, 0
     try:
-        with _open(path) as stream:
+        with _open(path, encoding, "strict") as stream:
             for number, text in enumerate(stream, 1):  # noqa: B007 (the error names it)
-                if not text.strip():
+                if not (text := text.removeprefix("\ufeff")).strip():
                     continue
                 if _MARK in (line := json.loads(text)) and version is None:
                     version, start = _checked_version(path, line[_MARK]), len(records)
@@ -60,6 +62,8 @@ def read_export(path: Path) -> Contents:
                     records.append(from_line(line, version))
     except RecursionError:
         raise KernleError(f"{path}, row {number}: it is nested too deeply", _AGAIN) from None
+    except UnicodeDecodeError as error:
+        raise wrong_encoding(str(path), encoding) from error
     except _UNPACKING_ERRORS as error:
         raise KernleError(f"{path} is a damaged gzip file ({error})", _AGAIN) from error
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
@@ -85,7 +89,9 @@ def _check_count(path: Path, found: int, stated: int) -> None:
         raise KernleError(f"{path} {flaw}: {cause}", _AGAIN)
 
 
-def _open(path: Path) -> IO[bytes] | gzip.GzipFile:
-    with path.open("rb") as stream:
-        is_packed = stream.read(2) == b"\x1f\x8b"
-    return gzip.open(path) if is_packed else path.open("rb")
+@contextmanager
+def _open(path: Path, encoding: str, errors: str) -> Iterator[IO[str]]:
+    with path.open("rb") as file:
+        unpacked: Any = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+        with text_stream(unpacked, encoding, errors) as text:
+            yield text

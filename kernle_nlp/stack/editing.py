@@ -77,6 +77,6 @@ def _changed(old: Memory, changes: dict[str, Any], given: StoredEmotion) -> Memo
         new = replace(new, metadata={k: v for k, v in joined.items() if k not in removed})
     if new.text != old.text:
         new.details.pop("capture", None)
-    if new.speaker != old.speaker and new.details.pop("speaker", None) and new.speaker:
+    if new.speaker != old.speaker and new.details.pop("speaker", "") and new.speaker:
         new.details["speaker"] = new.speaker
     return with_corrections_noted(old, replace(new, emotion=overridden(old.emotion, given)))

@@ -16,6 +16,8 @@ from kernle_nlp.stack.memories import draft_note
 from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import forgotten, memories
 
+_BODIES = {"content", "tool_calls", "function_call"}
+
 
 def add(
     stack: Stack,
@@ -54,7 +56,7 @@ def _drafts(
     """A message is known by its id, or else by all that led up to it: a second "yes" is new."""
     notes, history = [], (start := digest([source, shared]))
     for number, message in enumerate(messages, 1):
-        if not (isinstance(message, Mapping) and message.get("role") and "content" in message):
+        if not (isinstance(message, Mapping) and message.get("role") and message.keys() & _BODIES):
             raise InvalidInput(
                 f"message {number} lacks a role or a content",
                 'give each like {"role": "user", "content": "Hello"}',

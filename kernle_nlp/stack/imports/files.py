@@ -33,13 +33,19 @@ def import_file(
         if not contents.count and "unreadable" in contents.skipped:
             raise KernleError(f"no record of {store} could be read: {contents.warnings[0]}")
         return import_records(stack, "kernle 0.15", contents, source or _name(store), detect=True)
-    if path.is_file() and export_file.is_export(path):
-        return import_records(stack, "export", export_file.read_export(path), source, detect=False)
+    if path.is_file() and export_file.is_export(path, options.encoding):
+        contents = export_file.read_export(path, options.encoding)
+        return import_records(stack, "export", contents, source, detect=False)
     result = read_entries(given, options)
     if not result.entries and (skipped := +result.skipped):
         reasons = ", ".join(f"{reason}: {count:,}" for reason, count in skipped.items())
         hint = "name the text's column with `column=`" if result.format == "table" else None
         raise KernleError(f"nothing in {given} has words to import ({reasons})", hint)
+    if any(entry.metadata.get("record") == "memory" for entry in result.entries[:1]):
+        result.warnings.append(
+            "this looks like an export, but was read as a table of texts; to restore a stack, "
+            "import the whole export from a file"
+        )
     origin = Origin("standard input", None, source)
     if not is_pipe(path):
         origin = replace(origin, name=_name(path), path_digest=digest(str(path.resolve())))
