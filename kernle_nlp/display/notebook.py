@@ -8,6 +8,7 @@ from html import escape
 from typing import Any
 
 from kernle_nlp.display.palette import MUTED, PLEASANT, UNPLEASANT, valence_colour
+from kernle_nlp.languages import ENGLISH, UNDETERMINED
 
 _EXCERPT = 240
 _ELEVATED = 50
@@ -26,7 +27,7 @@ def emotion_html(emotion: Any) -> str:
     ]
     if not emotion.understood:
         rows.append(("language", f"{escape(emotion.language)}: {_NOT_READ}"))
-    elif emotion.language not in ("en", "und"):
+    elif emotion.language not in (None, ENGLISH, UNDETERMINED):
         rows.append(("language", escape(emotion.language)))
     return table([], rows)
 
@@ -63,7 +64,7 @@ def explanation_html(explanation: Any) -> str:
     )
 
 
-def hits_html(hits: Iterable[Any]) -> str:
+def hits_html(hits: Any) -> str:
     """A table of recall's hits."""
     rows = [
         (
@@ -78,7 +79,9 @@ def hits_html(hits: Iterable[Any]) -> str:
         )
         for hit in hits
     ]
-    return table(["score", "when", "memory", "felt"], rows) if rows else "<p>Nothing found.</p>"
+    found = table(["score", "when", "memory", "felt"], rows) if rows else "<p>Nothing found.</p>"
+    unread = f"<p>{hits.left_out:,} in a language that no model reads could not be ranked.</p>"
+    return found + unread * bool(hits.left_out)
 
 
 def anxiety_html(report: Mapping[str, Any]) -> str:
@@ -162,7 +165,7 @@ def _tags(tags: list[str]) -> str:
 
 
 def _parts(parts: Any) -> str:
-    values = {name: getattr(parts, name) for name in ("meaning", "words", "neighbours", "mood")}
+    values = vars(parts)
     return "<br>".join(f"{name}&nbsp;{value:+.2f}" for name, value in values.items() if value)
 
 
