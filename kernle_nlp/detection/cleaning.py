@@ -42,7 +42,7 @@ _MARKUP = [
     (re.compile(r"&#\d{10,};?"), " "),  # no character has such a number, and int() may refuse it
 ]
 # In Chinese or Thai no space ends a link, and the words after it would be dropped with it.
-_LINK = re.compile(rf"(https?://[!-~]*+)(?=((?<![/=#_])[{UNSPACED}{HANGUL}]|[。、，！？）」])?)")
+_LINK = rf"(https?://[!-~]*+)(?=((?<![/=#_])[{UNSPACED}{HANGUL}]|[。、，！？）」])?)"
 # Korean and Japanese syllables that came in parts, which the tokenizer does not join.
 _SYLLABLE_IN_PARTS = re.compile(
     r"[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?|[\u3041-\u30fd][\u3099\u309a]"
@@ -117,7 +117,7 @@ def _clean(draft: _Draft) -> None:
     draft.replace(_FANCY, _plain)
     if _MAYBE_MARKUP.search(draft.text):
         if not draft.text.isascii():
-            draft.replace(_LINK, lambda link: link[1] + " " * bool(link[2]))
+            draft.replace(re.compile(_LINK), lambda link: link[1] + " " * bool(link[2]))
         for pattern, replacement in _MARKUP:
             draft.replace(pattern, replacement)
     if "&" in draft.text:

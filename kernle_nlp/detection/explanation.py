@@ -18,7 +18,7 @@ from kernle_nlp.detection.scripts import UNSPACED
 _PASSAGES_PROBED = 3
 _MOST_WORDS = 8
 _SMALLEST_EFFECT = 0.02
-_UNSPACED = re.compile(f"[{UNSPACED}]")
+_UNSPACED = f"[{UNSPACED}]"
 
 
 @dataclass(frozen=True)
@@ -111,5 +111,5 @@ def _word_spans(text: str, pipeline: Pipeline) -> list[tuple[int, int]]:
     cuts = {0, len(text), *(at for space in re.finditer(" ", text) for at in space.span())}
     if pipeline.has_aspects:
         tokens = cast(AspectClassifier, pipeline.classifier).token_spans(text)
-        cuts.update(at for span in tokens if _UNSPACED.search(text, *span) for at in span)
+        cuts.update(*(span for span in tokens if re.search(_UNSPACED, text[slice(*span)])))
     return [(start, end) for start, end in pairwise(sorted(cuts)) if text[start:end].strip()]

@@ -21,7 +21,7 @@ _SAMPLE_LENGTH = 1000
 _NOT_PROSE = re.compile(r"(?<!\S):[^\s:][^:]{1,60}:|[@#]\w+|\[[A-Z]+\]")
 _LATIN_WORD = re.compile(f"[{LATIN}]+(?:'[{LATIN}]+)?")
 # A lone letter is mostly part of a face, as in ¯\_(ツ)_/¯.
-_OTHER_WORD = re.compile(f"[{OTHERS}]{{2,}}|[{HAN}{HANGUL}]")
+_OTHER_WORD = f"[{OTHERS}]{{2,}}|[{HAN}{HANGUL}]"
 _DRAWN_OUT = re.compile(r"(.)\1{2,}")
 _CONTRACTION = re.compile(r"[a-z]+'(?:s|t|m|d|ve|ll|re)")
 # Chat in many languages borrows these, so they tell nothing.
@@ -37,7 +37,6 @@ _HINDI_GRAMMAR = frozenset(
 )
 # Scripts that give their language away. Japanese has Han characters too, so it comes first.
 _SCRIPTS = {"ja": KANA, "ko": HANGUL, "zh": HAN, "th": THAI, "el": GREEK, "he": HEBREW}
-_ONE_LANGUAGE = {code: re.compile(f"[{letters}]") for code, letters in _SCRIPTS.items()}
 
 # The English tokenizer numbers its words by frequency, from about 2,000.
 _COMMONEST, _COMMON = 2130, 6000
@@ -62,7 +61,7 @@ def language_of(text: str) -> str:
     is_ascii = sample.isascii()
     sample = (sample if is_ascii else unicodedata.normalize("NFKC", sample)).lower()
     words = _LATIN_WORD.findall(sample.replace("i\u0307", "i"))  # what "İ" is lowered to
-    others = [] if is_ascii else _OTHER_WORD.findall(sample)
+    others = [] if is_ascii else re.findall(_OTHER_WORD, sample)
     weights = [_english_weight(word) for word in dict.fromkeys(words)]
     foreign = sum(map(_script_weight, dict.fromkeys(others)))
     evidence = sum(weights) + foreign
@@ -112,13 +111,13 @@ def _english_weight(word: str) -> float:
 
 
 def _script_weight(word: str) -> float:
-    is_dense = any(_ONE_LANGUAGE[code].match(word) for code in ("zh", "ja", "ko"))
+    is_dense = re.match(f"[{HAN}{KANA}{HANGUL}]", word)
     return len(word) * (_UNSPACED_LETTER if is_dense else _OTHER_LETTER)
 
 
 def _by_script(words: list[str]) -> str | None:
     letters = "".join(words)
-    counts = {code: len(script.findall(letters)) for code, script in _ONE_LANGUAGE.items()}
+    counts = {code: len(re.findall(f"[{script}]", letters)) for code, script in _SCRIPTS.items()}
     if counts["ja"] * 10 >= counts["zh"]:  # Chinese borrows a kana now and then
         counts["ja"] += counts.pop("zh")
     best = max(counts, key=counts.__getitem__)

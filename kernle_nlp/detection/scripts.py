@@ -1,4 +1,8 @@
-"""Ranges of characters, for use inside a regular expression's brackets."""
+"""Ranges of characters, for use inside a regular expression's brackets.
+
+A pattern with the Han or Hangul ranges takes milliseconds to compile. Keep it as a string, which
+`re` compiles on first use, so that English starts without it.
+"""
 
 LATIN = r"a-z\xdf-\xf6\xf8-\u024f\u1e00-\u1eff"  # for text in lower case
 GREEK = r"\u0370-\u03ff\u1f00-\u1fff"

@@ -20,7 +20,7 @@ from kernle_nlp.taxonomy import TAGS
 Span = tuple[int, int]
 
 _LETTER = rf"(?:[^\W_{UNSPACED}]|[{MARKS}])"
-_WITHIN_WORD = re.compile(rf"(?<={_LETTER})(?={_LETTER})")
+_WITHIN_WORD = rf"(?<={_LETTER})(?={_LETTER})"
 _ACCENTS = re.compile(r"[\u0300-\u036f]+")
 _WORDS = re.compile(rf"[^\W_](?:.*(?:[^\W_]|[{MARKS}]))?", re.S)
 # An aspect runs on over a hyphen or an apostrophe, but not into the next clause or line.
@@ -28,8 +28,8 @@ _BREAK = re.compile(r"[,;:.](?!\d)(?!(?<=\.)\w)|[!?\n()<>\[\]。，、；：！�
 # It also runs on over these, whatever the model makes of them: "mother-in-law", "Dr. Lee".
 _JOINT = re.compile(r"-(?:\w{1,3}-)?|(?:(?<=\b[DM]r)|(?<=\bMs)|(?<=\bMrs)|(?<=\bProf))\. ")
 # Korean joins particles to a word's end, and Arabic and Hebrew join them to its start.
-_OPEN_START = re.compile(f"[{UNSPACED}{ARABIC}{HEBREW}]")
-_OPEN_END = re.compile(f"[{UNSPACED}{HANGUL}]")
+_OPEN_START = f"[{UNSPACED}{ARABIC}{HEBREW}]"
+_OPEN_END = f"[{UNSPACED}{HANGUL}]"
 
 
 @dataclass(frozen=True)
@@ -126,11 +126,12 @@ class TokenFeelings:
 
     def _words(self) -> Iterator[tuple[int, int, float]]:
         """Each word's start and end, and its tokens' mean chance of being part of an aspect."""
+        within_word = re.compile(_WITHIN_WORD)
         first, last, chances = 0, 0, list[float]()
         for (start, end), chance in zip(self.spans.tolist(), self.term.tolist(), strict=True):
             if not chances:
                 first = start
-            elif start >= last and not (start == last and _WITHIN_WORD.match(self.text, start)):
+            elif start >= last and not (start == last and within_word.match(self.text, start)):
                 yield first, last, sum(chances) / len(chances)
                 first, chances = start, []
             last = end
@@ -147,6 +148,6 @@ def _occurrences(text: str, terms: Iterable[str]) -> list[Span]:
 def _term_pattern(term: str) -> re.Pattern[str]:
     """The term as whole words, in any letter case, with any spacing and either apostrophe."""
     words = re.sub("['’]", "['’]", r"\s+".join(map(re.escape, term.split())))
-    before = "" if _OPEN_START.match(term[0]) else f"(?<!{_LETTER})"
-    after = "" if _OPEN_END.match(term[-1]) else f"(?!{_LETTER})"
+    before = "" if re.match(_OPEN_START, term) else f"(?<!{_LETTER})"
+    after = "" if re.match(_OPEN_END, term[-1]) else f"(?!{_LETTER})"
     return re.compile(before + words + after, re.I)
