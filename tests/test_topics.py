@@ -16,6 +16,7 @@ from conftest import ROOT, error_of, kernle
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
+from shipped import needs_multilingual
 
 import kernle_nlp.pandas  # noqa: F401
 from kernle_nlp import InvalidInput, Kernle, KernleWarning, detect_file
@@ -164,7 +165,7 @@ def test_topics_are_found_unasked_whatever_the_order(meaning):
     survey = pd.read_csv(SURVEY)
     found = survey.emotion.topics(8)
     by_name = {topic.name: topic for topic in found}
-    assert {"workload", "colleagues"} <= by_name.keys() and by_name["colleagues"].effect == "lifts"
+    assert {"workload", "colleagues"} <= by_name.keys() and by_name["overtime"].effect == "weighs"
     assert [topic.count for topic in found] == sorted((t.count for t in found), reverse=True)
     shuffled = survey.sample(frac=1, random_state=1).emotion.topics(8)
     assert [(t.name, t.count, t.valence) for t in shuffled] == [
@@ -263,6 +264,31 @@ def test_text_that_no_model_reads_is_left_out_and_counted(k, tiny_embedder):
 def test_topic_words_suit_the_language(language, text, wanted, unwanted):
     words = topic_words(text, language)
     assert wanted in words and unwanted not in words
+
+
+@needs_multilingual
+@pytest.mark.parametrize(
+    ("work", "weather", "texts"),
+    [
+        (
+            "Arbeit",
+            "Wetter",
+            "Die Arbeit war furchtbar.|Mein Chef hat mich bei der Arbeit angeschrien.|"
+            "Im Büro war es schrecklich.|Das Wetter war herrlich.|Wir hatten schönes Wetter.",
+        ),
+        (
+            "工作",
+            "天气",
+            "工作太累了。|我讨厌我的工作。|老板今天骂了我。|天气真好。|今天天气很棒。",
+        ),
+    ],
+)
+def test_topics_are_found_in_other_languages_and_across_them(work, weather, texts):
+    rows = frame_of(texts.split("|")).emotion
+    assert ids_of(rows.about(work)) == ids_of(rows.about("work")) == [0, 1, 2]
+    assert rows.about(work).valence < 0 < rows.about(weather).valence
+    assert [topic.name for topic in rows.topics(2)] == [work, weather]
+    assert rows.about("volcanoes").count == 0
 
 
 def test_a_frames_mentions_carry_its_index_and_its_groups(tiny_embedder):

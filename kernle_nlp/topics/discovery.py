@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from kernle_nlp.detection.lexicon import vader
 from kernle_nlp.languages import ENGLISH, UNDETERMINED
 from kernle_nlp.mood.topic_words import topic_parts, topic_words
+from kernle_nlp.topics.glossary import in_english
 from kernle_nlp.topics.index import PassageIndex
 from kernle_nlp.topics.queries import rough_vectors
 from kernle_nlp.topics.word_table import SELDOM_A_NOUN, noun_shares, word_table
@@ -33,7 +34,7 @@ _HAVING_THE_WORD = 0.15
 _MOST_OVERLAP = 0.5
 _WORDS_SHOWN = 4
 
-# Candidates that mean nearly the same as one of these, in any language, are no topics.
+# Candidates that mean nearly the same as one of these are no topics.
 _VAGUE = """good excellent bad terrible happy sad angry worried tired enjoyed loved liked feeling
 very finally usually able want need think know tried started spent found gave looked seemed stayed
 helped used time moment morning evening night week month year hours minutes ago first long new big
@@ -42,6 +43,7 @@ _NEARLY_THE_SAME = 0.66
 _SURELY_A_NOUN = 0.2  # of its uses show it
 _USES_FROM_THE_TABLE = 8  # what the word table says counts as this many uses
 _STRONG_FEELING = 1.5  # on VADER's scale of -4 to 4
+_UNKNOWN_WORD = 0.5  # the worth of one in another language, unless it can be put into English
 _USES_READ = 40
 _HAVING_THE_LABEL = 0.1
 
@@ -54,22 +56,33 @@ def topic_names(index: PassageIndex, languages: Mapping[int, str | None]) -> Ite
     worth = {name: _worth(name, [passages[n] for n in having[name]]) for name in having}
     labelled = _labelled(index, rows)
     worth |= dict.fromkeys(labelled, 1.0)
-    names = [name for name in worth if worth[name]][:_MOST_CANDIDATES] or list(having)
-    names = list(dict.fromkeys([*names, *labelled]))
+    names = [name for name in worth if worth[name]] or list(having)
+    names = list(dict.fromkeys([*names[:_MOST_CANDIDATES], *labelled]))
+    written = {n: _as_written(n, [passages[row][0] for row in having.get(n, [])]) for n in names}
+    meant = dict(zip(names, names, strict=True))
     if index.embedder and names:
-        names = _without_vague(names, index.embedder)
+        english = in_english(list(written.values()), index.embedder)
+        for name, word in zip(names, english, strict=True):
+            meant[name] = word or written[name]
+            if word and word != name:
+                worth[name] = _worth_as_translated(word)
+        names = [name for name in names if worth[name]] or names
+        is_vague = _vague([meant[name] for name in names], index.embedder)
+        names = [name for name, vague in zip(names, is_vague, strict=True) if not vague]
     if not names:
         return
     cover = np.zeros((len(names), len(rows)), np.float32)
     if index.embedder:
-        similarities = rough_vectors(names, index.embedder) @ index.unit_vectors(rows).T
+        similarities = (
+            rough_vectors([meant[name] for name in names], index.embedder)
+            @ index.unit_vectors(rows).T
+        )
         cover = similarities - _ROUGH_THRESHOLD * index.threshold
     for number, name in enumerate(names):
         cover[number, having.get(name, [])] += _HAVING_THE_WORD
         cover[number, labelled.get(name, [])] += _HAVING_THE_LABEL
     for number in _covering(cover.clip(min=0), np.array([worth[name] or 1 for name in names])):
-        name = names[number]
-        yield _as_written(name, [passages[n][0] for n in having.get(name, [])])
+        yield written[names[number]]
 
 
 def telling_words(name: str, quoted: Sequence[tuple[str, str | None]]) -> list[str]:
@@ -131,9 +144,12 @@ def _labelled(index: PassageIndex, rows: list[int]) -> dict[str, list[int]]:
     return {label: own for label, own in found.items() if 1 < len(own) <= len(rows) / 2}
 
 
-def _without_vague(names: list[str], embedder: "Embedder") -> list[str]:
-    vagueness = (embedder.embed_whole(names) @ _vague_vectors(embedder).T).max(axis=1)
-    return [name for name, near in zip(names, vagueness, strict=True) if near < _NEARLY_THE_SAME]
+def _vague(names: list[str], embedder: "Embedder") -> list[bool]:
+    """To the multilingual embedder most lone words are alike, but those come here in English."""
+    if embedder.multilingual:
+        return [name in _VAGUE for name in names]
+    nearest = (embedder.embed_whole(names) @ _vague_vectors(embedder).T).max(axis=1)
+    return list(nearest >= _NEARLY_THE_SAME)
 
 
 @lru_cache(4)
@@ -151,12 +167,22 @@ def _worth(name: str, passages: list[tuple[str, str | None]]) -> float:
     if language == "de":  # it gives every noun a capital
         return 0.0 if any(f" {name}" in text for text in texts) else 1.0
     if language not in (None, ENGLISH, UNDETERMINED):
-        return 1.0
+        return _UNKNOWN_WORD
     table, last = word_table(), name.split()[-1]
     usual = table.as_noun[table.rows[last]] if last in table.rows else _SURELY_A_NOUN / 2
     here = noun_shares(text.replace(name, last) for text in map(lowered, texts)).get(last, 0)
     share = np.average([here, usual], weights=[len(texts), _USES_FROM_THE_TABLE])
-    is_felt = abs(vader().lexicon.get(last, 0)) >= _STRONG_FEELING
+    return _worth_of_noun(last, float(share))
+
+
+def _worth_as_translated(english: str) -> float:
+    table = word_table()
+    row = table.rows.get(english)
+    return 0.0 if row is None else _worth_of_noun(english, float(table.as_noun[row]))
+
+
+def _worth_of_noun(word: str, share: float) -> float:
+    is_felt = abs(vader().lexicon.get(word, 0)) >= _STRONG_FEELING
     if share < (_SURELY_A_NOUN if is_felt else SELDOM_A_NOUN):
         return 0.0
     return float(np.interp(share, [0, _SURELY_A_NOUN], [0.5, 1]))

@@ -25,13 +25,13 @@ if TYPE_CHECKING:
 _Floats = NDArray[np.float32]
 
 # These were tuned together; docs/topics.md has the method.
-_THRESHOLD, _MULTILINGUAL_THRESHOLD = 0.345, 0.38
+_THRESHOLD, _MULTILINGUAL_THRESHOLD = 0.34, 0.31
 _BROAD = 0.032  # a broad topic's threshold is lower by this
 _CONTEXT = 0.45  # its share of a passage's score
-_AS_JUDGED = 0.045  # what the second of a query's vectors loses
+_AS_JUDGED = 0.06  # what the second of a query's vectors loses
 # A short passage speaks of one thing, while a long one may only touch on it. So from the first of
 # these numbers of words to the second, it needs its context more, and any one word counts less.
-_SHORT, _LONG = 6, 12
+_SHORT, _LONG = 6, 11
 _LOST_ALONE = (0, 0.09)
 _FOR_A_WORD = (0.15, 0.032)
 _NEARNESS = (0.2, 0.585)  # of a word that gains nothing, and of one that gains all

@@ -13,6 +13,7 @@ from kernle_nlp.detection.scripts import ARABIC, HANGUL, HEBREW, UNSPACED
 from kernle_nlp.errors import InvalidInput
 from kernle_nlp.resources import DATA_DIR
 from kernle_nlp.taxonomy import place_of
+from kernle_nlp.topics.glossary import in_english
 from kernle_nlp.topics.word_table import unit, word_table
 from kernle_nlp.words import content_words, lowered, stop_words, words_in_order
 
@@ -49,15 +50,15 @@ _ROUGH_FRAME = ("a diary entry about {}",)
 _EMPTY = ("it", "that", "something")
 # The words that go with a topic are added to it. Some of the bare word is taken away, since it
 # draws in the word's other senses, and words that are only spelled like it.
-_RELATED_WORDS, _RELATED, _BARE = 10, 0.38, 0.53
+_RELATED_WORDS, _RELATED, _BARE = 10, 0.3, 0.53
 _COMMON_WORDS = 300  # the first of the word table
 
 # To an embedder all names are alike, so a name is found only by its letters.
 _SOME_NAMES = "Anna Peter Maria Ahmed Priya Chen Tomasz Sofia Kwame Yuki Bob Olga".split()
 _SOME_NOUNS = "sister grandma boss friend teacher dog work food music home".split()
-_ALSO_WORDS = """Amber April Autumn Bill Bob Chase Cliff Crystal Daisy Dawn Dean Drew Faith Frank Gene
+_ALSO_WORDS = """Amber April Autumn Bill Bob Chase Cliff Crystal Daisy Dawn Dean Drew Faith Frank
 Grace Grant Guy Hazel Heather Holly Hope Hunter Iris Ivy Jade Joy Lily Mark Max Miles Nick Olive Pat
-Penny Poppy Ray Rob Robin Rose Ruby Sue Violet Will""".split()
+Gene Penny Poppy Ray Rob Robin Rose Ruby Sue Violet Will""".split()
 _SURELY_A_NAME, _LIKELY_A_NAME, _NO_NAME = 0.08, 0.04, -0.1
 _TITLE = re.compile(r"(?:mr|mrs|ms|miss|dr|prof)\b", re.I)
 
@@ -94,16 +95,21 @@ def checked_topic(topic: object) -> str:
 @lru_cache(256)
 def query_for(topic: str, embedder: "Embedder | None") -> Query:
     plain = lowered(topic)
+    words, table = content_words(topic) or words_in_order(topic), word_table()
+    is_english = all(word in table.rows for word in words)
+    [english] = in_english([topic], embedder) if embedder and not is_english else [None]
+    is_translated = english not in (None, plain)
     likeness = _name_likeness(plain, embedder) if embedder else 0.0
-    if topic in _ALSO_WORDS or _is_name(topic, likeness):
-        is_also_word = topic in _ALSO_WORDS
+    if topic in _ALSO_WORDS or (not is_translated and _is_name(topic, likeness)):
         whole = _bounded(plain, r"\W+".join(map(re.escape, words_in_order(topic))), "s?")
-        return Query([whole], capitalised=topic if is_also_word else None)
-    words = content_words(topic) or words_in_order(topic)
+        return Query([whole], capitalised=topic if topic in _ALSO_WORDS else None)
     patterns = [_inflected(word) for word in words]
     if not embedder:
         return Query(patterns)
-    table = word_table()
+    if english:
+        plain, words = english, [english]
+    elif embedder.multilingual and not is_english:
+        return Query(patterns, np.repeat(_among_words([topic], embedder)[None], len(_FRAMES), 0))
     vectors = np.array([_framed([plain], *frames, embedder)[0] for frames in _FRAMES.items()])
     vectors -= _BARE * _bare([plain], embedder)
     if related := table.related(words):

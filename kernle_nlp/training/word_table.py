@@ -1,4 +1,4 @@
-"""Make the table of everyday words that topics use, from the corpora's training splits.
+"""Make the word table and the glossary that topics use, from the corpora's training splits.
 
     python -m kernle_nlp.training.word_table CORPORA
 
@@ -8,6 +8,7 @@ with it. No label is used.
 
 import argparse
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +16,12 @@ from numpy.typing import NDArray
 
 from kernle_nlp.errors import KernleError
 from kernle_nlp.mood.topic_words import topic_words
-from kernle_nlp.recall.embedders import english_embedder
+from kernle_nlp.recall.embedders import english_embedder, multilingual_embedder
+from kernle_nlp.topics.glossary import GLOSSARY_FILE, Glossary
 from kernle_nlp.topics.word_table import TABLE_FILE, WordTable, noun_shares, unit
 from kernle_nlp.training.corpora import read_corpora
 from kernle_nlp.training.rows import CLOSE, OPEN
+from kernle_nlp.words import all_words
 
 _CORPORA = (
     "empathetic goemotions mams tsa-md dynasent vader examples everyday kinds aspects".split()
@@ -27,6 +30,7 @@ _LEAST_TEXTS = 5
 _COMPANY = 1.2  # its weight, against 1 for the word's own meaning
 _HALF_TRUSTED_AT = 30  # texts
 _WIDTH = 96
+_GLOSSARY_WORDS = 5000
 
 _Floats = NDArray[np.float32]
 
@@ -60,6 +64,15 @@ def _company(texts: list[list[int]], vectors: _Floats) -> _Floats:
     return unit(sums - counts * sums.sum(axis=0) / counts.sum())
 
 
+def build_glossary(texts: list[str]) -> Glossary:
+    """It has the little words too, or those of other languages would be taken for topics."""
+    times = Counter(word for text in texts for word in all_words(text))
+    common = (word for word, _ in times.most_common() if word.isascii() and word.isalpha())
+    words = list(islice((word for word in common if len(word) > 2), _GLOSSARY_WORDS))
+    vectors = multilingual_embedder().embed_whole(words)
+    return Glossary(words, vectors - vectors.mean(axis=0), vectors.mean(axis=0))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpora", type=Path)
@@ -71,6 +84,7 @@ def main() -> None:
     }
     table = build(sorted(texts))
     table.save(TABLE_FILE)
+    build_glossary(sorted(texts)).save(GLOSSARY_FILE)
     print(f"{len(table.words):,} words from {len(texts):,} texts")
 
 
