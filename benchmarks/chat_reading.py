@@ -1,9 +1,9 @@
 """Reading a chat, against scoring it, and against reading a tenth of it.
 
-python benchmarks/chat_reading.py [--messages 200000] [--scored 200000] [FORMAT...]
+python benchmarks/chat_reading.py [--messages 200000] [--scored 200000] [--repeats 3] [FILE...]
 
-The messages are the project's example texts, each made unique, so that the detector's memory of
-repeats doesn't help it. With a smaller --scored, the time to score is scaled up from that many.
+Each message joins two random runs of words from the sample diary, so the detector's memory of
+repeats hardly helps it. With a smaller --scored, the time to score is scaled up from that many.
 """
 
 import argparse
@@ -27,10 +27,10 @@ NAMES = ["Ana", "Ben", "Chidi"]
 
 
 def messages(count):
-    """Of 3 to 14 words, a few minutes apart."""
+    """Of 4 to 14 words, a few minutes apart."""
     entries = json.loads(DIARY.read_bytes())["entries"]
     words = " ".join(f"{entry['title']} {entry['body']}" for entry in entries).split()
-    rng, at = random.Random(0), datetime(2019, 1, 1, tzinfo=UTC)
+    rng, at = random.Random(0), datetime(2019, 1, 13, tzinfo=UTC)
     for _ in range(count):
         at += timedelta(seconds=rng.randint(1, 1200))
         starts = [rng.randrange(len(words) - 7) for _ in range(2)]

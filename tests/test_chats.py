@@ -1,3 +1,4 @@
+import gc
 import json
 import subprocess
 import sys
@@ -313,6 +314,7 @@ def test_a_reader_that_fails_says_why(name, content, cause):
     for reader in (read, rows):
         with pytest.raises(KernleError, match=cause):
             reader(name, content)
+    assert gc.isenabled()  # it is paused while reading
 
 
 def test_one_unreadable_file_stores_nothing():

@@ -1,5 +1,6 @@
 """The way in: any journal, chat or table, as entries or as rows of text."""
 
+import gc
 import glob
 import os
 from collections.abc import Iterator
@@ -39,6 +40,19 @@ __all__ = [
 _NO_HTML = "a chat in HTML must be exported again as JSON"
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Reading makes millions of objects and no cycles, so each search for those is wasted."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collecting()
 def read_entries(source: str | os.PathLike[str], options: ReadOptions) -> ReadResult:
     """The entries of a file, a folder, a glob or standard input."""
     options = replace(options, keeps_journals=True)
@@ -134,6 +148,7 @@ def _holds_export(path: Path, options: ReadOptions) -> bool:
         return any(file.kind == "json" for file in found) or any(map(file_formats, source.files))
 
 
+@_without_collecting()
 def _read_export(source: Source) -> ReadResult | None:
     """None for one file that is no chat or journal, or is a table as well."""
     exports = folder_formats(source)
