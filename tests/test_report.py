@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 import xlsxwriter
 from conftest import ROOT, error_of, felt, kernle
+from shipped import needs_multilingual
 
 from kernle_nlp import Kernle, KernleError, KernleWarning
 from kernle_nlp.detection.detector import shared_detector
@@ -375,6 +376,18 @@ def test_a_chat_shows_each_speakers_mood_over_its_days_or_its_messages(opened, d
     page.keyboard.press("ArrowRight")
     assert page.inner_text("#panel-title") == {1: "Message 4", 6: "Friday 15 March 2024"}[days]
     assert page.locator("#panel .written").all_inner_texts() == ["I feel miserable."]
+
+
+@needs_multilingual
+def test_a_german_journal_shows_its_turn():
+    good = ["Heute war ein wunderschöner Tag.", "Ich bin so glücklich über den Besuch."]
+    bad = ["Die Arbeit war heute schrecklich.", "Ich fühle mich traurig und allein."]
+    rows = [f"2024-03-{n + 1:02},{(good if n < 14 else bad)[n % 2]}" for n in range(28)]
+    Path("tagebuch.csv").write_text("\n".join(["date,text", *rows]), encoding="utf-8")
+    written = kernle("emotion", "report", "--input", "tagebuch.csv", "--json")
+    assert (written["count"], written["left_out"]) == (28, 0)
+    source = re.sub("<[^>]*>", "", Path("mood.html").read_text(encoding="utf-8"))
+    assert re.search(r"once: it fell from \+0\.\d\d to -0\.\d\d, around 15 March 2024", source)
 
 
 def test_no_text_leaves_out_every_word_that_the_user_typed_and_says_so(opened):
