@@ -30,6 +30,8 @@ class Embedder:
     ) -> None:
         self.id = f"{name}/{_PASSAGES_VERSION}"
         self.multilingual = multilingual
+        # Below this cosine, a hit is seldom about what was asked.
+        self.weak_below = 0.25 if multilingual else 0.2
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # batches run side by side instead
         try:

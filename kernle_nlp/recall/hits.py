@@ -7,9 +7,6 @@ from typing import Any
 
 from kernle_nlp.records import StoredEmotion
 
-# Below this cosine, a hit is seldom about what was asked.
-WEAK_BELOW = 0.2
-
 
 @dataclass(frozen=True)
 class ScoreParts:

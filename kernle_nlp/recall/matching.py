@@ -34,25 +34,29 @@ class Meanings:
     # An English stack's few memories in other languages are also read by the multilingual model.
     others: tuple["Meanings", Mask] | None = None
 
-    def cosines(self, query: str) -> tuple[Scores, Floats]:
-        """Each memory's cosine, and the query's vector."""
-        vector = self.embedder.embed_query(query)
-        cosines = self.vectors.cosines(vector)
+    def cosines(self, query: str, vector: Floats | None = None) -> Scores:
+        """For each memory. `vector` is the query's, if that has been made already."""
+        cosines = self.vectors.cosines(
+            self.embedder.embed_query(query) if vector is None else vector
+        )
         if self.others:
             meanings, foreign = self.others
-            np.maximum(cosines, meanings.cosines(query)[0], out=cosines, where=foreign)
-        return cosines, vector
+            np.maximum(cosines, meanings.cosines(query), out=cosines, where=foreign)
+        return cosines
+
+
+def embedder_of(
+    index: Index, folder: embedders.Folder | None, foreign_query: bool = False
+) -> Embedder | None:
+    return embedders.embedder_by_share(
+        1 if foreign_query else index.catalogue.foreign_share, folder
+    )
 
 
 def meanings_for(
-    index: Index, allowed: Mask, folder: embedders.Folder | None, foreign_query: bool = False
-) -> Meanings | None:
-    """None if there is no embedder."""
-    catalogue = index.catalogue
-    embedder = embedders.embedder_by_share(1 if foreign_query else catalogue.foreign_share, folder)
-    if embedder is None:
-        return None
-    others, foreign = None, allowed & catalogue.facts["foreign"]
+    index: Index, allowed: Mask, embedder: Embedder, folder: embedders.Folder | None
+) -> Meanings:
+    others, foreign = None, allowed & index.catalogue.facts["foreign"]
     if foreign.any() and (second := embedders.embedder_by_share(1, folder)) and second != embedder:
         others = Meanings(second, index.vectors(second, foreign)), foreign
     return Meanings(embedder, index.vectors(embedder, allowed), others)

@@ -8,8 +8,9 @@ import numpy as np
 
 from kernle_nlp.recall import matching, ranking
 from kernle_nlp.recall.catalogue import Mask, language_in
+from kernle_nlp.recall.embedder import Embedder
 from kernle_nlp.recall.embedders import Folder
-from kernle_nlp.recall.hits import WEAK_BELOW, Hit, ScoreParts
+from kernle_nlp.recall.hits import Hit, ScoreParts
 from kernle_nlp.recall.index import Index
 from kernle_nlp.recall.matching import Meanings
 from kernle_nlp.recall.question import Question, read_question
@@ -19,7 +20,6 @@ from kernle_nlp.records import Memory
 from kernle_nlp.store.search import index_words
 
 _WITH_NAMES = 0.3
-_WORTH_A_THREAD = 20_000  # memories
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class MoodWish:
 
 @dataclass(frozen=True)
 class _Closeness:
+    meanings: Meanings
     query: Floats
     cosines: Scores  # to the query with its names or without, whichever is closer
     to_topic: Scores  # what is ranked by: mostly the cosine to the query without its names
@@ -68,8 +69,8 @@ def by_topic(
     question = read_question(query, catalogue.speakers, today, language)
     index_words(index.store)
     foreign = matching.crosses_languages(index, query, question.words)
-    meanings = matching.meanings_for(index, allowed, embedder_folder, foreign)
-    close, bm25 = _matches(index, allowed, question, meanings)
+    embedder = matching.embedder_of(index, embedder_folder, foreign)
+    close, bm25 = _matches(index, allowed, question, embedder, embedder_folder)
     if close is None:
         eligible = bm25 > 0
         if question.spans:
@@ -91,11 +92,12 @@ def by_topic(
     hits = []
     for number, memory in index.memories(first).items():
         own = {name: part[places[number]] for name, part in parts.items()}
-        if meanings and close:
-            cosines = [float(each @ close.query) for each in meanings.vectors.passages(number)]
-            passage = matching.matching_passage(memory, question.words, meanings.embedder, cosines)
+        if close:
+            embedder, vectors = close.meanings.embedder, close.meanings.vectors
+            cosines = [float(each @ close.query) for each in vectors.passages(number)]
+            passage = matching.matching_passage(memory, question.words, embedder, cosines)
             similarity = float(_shown(close.cosines[[number]])[0])
-            hits.append(_hit(memory, passage, own, similarity))
+            hits.append(_hit(memory, passage, own, similarity, similarity < embedder.weak_below))
         else:
             passage = matching.matching_passage(memory, question.words, None, [])
             hits.append(_hit(memory, passage, own))
@@ -103,21 +105,30 @@ def by_topic(
 
 
 def _matches(
-    index: Index, allowed: Mask, question: Question, meanings: Meanings | None
+    index: Index,
+    allowed: Mask,
+    question: Question,
+    embedder: Embedder | None,
+    folder: Folder | None,
 ) -> tuple[_Closeness | None, Scores]:
-    def closeness() -> _Closeness | None:
-        if meanings is None:
-            return None
-        cosines, vector = meanings.cosines(question.text)
-        # In a conversation, a name pulls the vector toward every turn that greets that person.
-        if question.unnamed == question.text or index.catalogue.spoken_share < 0.5:
-            return _Closeness(vector, cosines, cosines)
-        unnamed = meanings.cosines(question.unnamed)[0]
-        return _Closeness(vector, np.maximum(cosines, unnamed), unnamed + _WITH_NAMES * cosines)
+    """Another thread embeds the query and scans, while this one does what needs the store."""
+    if embedder is None:
+        return None, matching.word_scores(index, question.words, allowed)
+    # In a conversation, a name pulls the vector toward every turn that greets that person.
+    drops_names = question.unnamed != question.text and index.catalogue.spoken_share >= 0.5
 
-    if len(allowed) < _WORTH_A_THREAD:
-        return closeness(), matching.word_scores(index, question.words, allowed)
+    def closeness() -> _Closeness:
+        vector = embedded.result()
+        cosines = meanings.cosines(question.text, vector)
+        if not drops_names:
+            return _Closeness(meanings, vector, cosines, cosines)
+        unnamed = meanings.cosines(question.unnamed)
+        to_topic = unnamed + _WITH_NAMES * cosines
+        return _Closeness(meanings, vector, np.maximum(cosines, unnamed), to_topic)
+
     with ThreadPoolExecutor(1) as pool:
+        embedded = pool.submit(embedder.embed_query, question.text)
+        meanings = matching.meanings_for(index, allowed, embedder, folder)
         close = pool.submit(closeness)
         bm25 = matching.word_scores(index, question.words, allowed)
         _ = index.catalogue.neighbours  # made now, while there is time to spare
@@ -130,7 +141,11 @@ def _shown(cosines: Scores) -> np.ndarray[tuple[int, ...], np.dtype[np.float64]]
 
 
 def _hit(
-    memory: Memory, passage: str, parts: dict[str, np.float32], similarity: float | None = None
+    memory: Memory,
+    passage: str,
+    parts: dict[str, np.float32],
+    similarity: float | None = None,
+    weak: bool = False,
 ) -> Hit:
     rounded = {name: round(float(part), 4) + 0.0 for name, part in parts.items()}
     return Hit(
@@ -147,5 +162,5 @@ def _hit(
         memory.source,
         memory.tags,
         memory.metadata,
-        weak=similarity is not None and similarity < WEAK_BELOW,
+        weak,
     )

@@ -36,7 +36,9 @@ def check_narrative(stack: Stack, narrative_type: str, days: int) -> NarrativeCh
         search.index_words(stack.store)
         allowed = index.selected(window)
         recent = index.memories(np.flatnonzero(allowed)[::-1])
-        meanings = matching.meanings_for(index, allowed, stack.embedder_folder) if recent else None
+        folder = stack.embedder_folder
+        embedder = matching.embedder_of(index, folder) if recent else None
+        meanings = matching.meanings_for(index, allowed, embedder, folder) if embedder else None
 
         def bearing_on(text: str) -> dict[int, Memory]:
             """The closest first, whether by meaning or by a shared word."""
@@ -46,7 +48,7 @@ def check_narrative(stack: Stack, narrative_type: str, days: int) -> NarrativeCh
             close = matching.word_scores(index, words, allowed) > 0
             closeness = close * topics.BEARS_ON
             if meanings:
-                cosines = meanings.cosines(text)[0]
+                cosines = meanings.cosines(text)
                 close, closeness = close | (cosines >= topics.BEARS_ON), closeness + cosines
             return {p: recent[p] for p in sorted(recent, key=lambda p: -closeness[p]) if close[p]}
 
