@@ -36,6 +36,11 @@ def test_mood_trajectories():
     assert "The mood turned twice" in shown and "hospital" in shown and pictures == 2
 
 
+def test_survey_topics():
+    shown, pictures = execute("survey-topics")
+    assert "workload" in shown and "valence_pay" in shown and pictures == 1
+
+
 def test_mood_aware_retrieval():
     shown, pictures = execute("mood-aware-retrieval")
     assert "migration failed" in shown and "Memory anxiety" in shown and pictures == 1
