@@ -127,3 +127,11 @@ def test_a_language_that_no_model_reads_is_marked_and_counted(k):
     )
     assert "not read: the language is ka" in kernle("show", id)
     assert k.redetect() == 0
+
+
+def test_a_second_journal_claims_no_entry_of_format_1_by_a_stock_line(k):
+    k.import_file(daylio("ana", ["", *ANA]), source="earlier Daylio import")
+    ben = k.import_file(daylio("ben", ["", *BEN]))
+    assert outcome(ben) == (4, 0, 0)
+    k.forget_all(where={"source": ben.source})
+    assert outcome(k.import_file("ana.csv")) == (0, 0, 4)

@@ -78,9 +78,13 @@ def match(db: Database, entries: Entries, result: ReadResult, origin: Origin) ->
     matching.take(pairs.pop(source, []), updates=True)
     for name in filter(pairs.__contains__, ranked):
         identical = [pair for pair in pairs[name] if pair.likeness is Likeness.SAME]
-        if has_ids or _is_pool(name):
+        if has_ids or (_is_pool(name) and name in same):
             moves = _is_pool(name) or bool(origin.asked_source)
-            matching.take(pairs[name] if name in same else identical, updates=True, moves=moves)
+            matching.take(pairs[name], updates=True, moves=moves)
+        elif _is_pool(name):
+            # Two people may both log "good" at 20:00, so stock lines alone claim no entry.
+            if any(is_telling(pair.offered.note.text) for pair in identical):
+                matching.take(identical, updates=True, moves=True)
         elif origin.asked_source:
             if name in same:
                 matching.take([pair for pair in identical if isinstance(pair.known, Forgotten)])
