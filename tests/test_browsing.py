@@ -55,6 +55,9 @@ def test_a_selection_is_forgotten_only_on_confirmation(k):
     for nothing in ({}, {"where": {}}, {"since": None}, {"kinds": ["note"], "labels": []}):
         with pytest.raises(InvalidInput, match="nothing is forgotten"):
             k.forget_all(**nothing)
+    for unset in (None, ["Ana", None]):
+        with pytest.raises(InvalidInput, match="'speaker' has no value"):
+            k.forget_all(where={"speaker": unset})
     assert "either an ID or a selection" in stderr_of("forget", "--yes")
 
 
@@ -126,6 +129,24 @@ def test_messages_with_ids_may_come_in_any_window(k):
     talk = [{"role": "user", "content": "Yes", "id": number} for number in range(3)]
     assert k.add_messages(talk[:2])[1] == k.add_messages(talk[1:])[0]
     assert len(k.memories()) == 3
+
+
+def test_an_id_that_is_used_again_loses_no_message(k):
+    talk = [{"role": "user", "content": text, "id": 1} for text in ("Tea", "Coffee")]
+    ids = k.add_messages(talk[:1]) + k.add_messages(talk[1:])
+    assert [k.get(id).text for id in ids] == ["Tea", "Coffee"]
+    assert k.add_messages(talk) == ids
+
+
+@pytest.mark.parametrize(
+    "time",
+    [{"at": "2025-03-09T13:00+01:00"}, {"created_at": 1741521600}, {"timestamp": 1741521600000}],
+)
+def test_a_message_keeps_its_time(k, time):
+    [id] = k.add_messages([{"role": "user", "content": "Hello", **time}])
+    assert k.get(id).at.timestamp() == 1741521600
+    with pytest.raises(InvalidInput, match="message 1 is no clear time"):
+        k.add_messages([{"role": "user", "content": "Hello", "at": "03/04/2025"}])
 
 
 def test_one_bad_message_stores_nothing(k):

@@ -18,7 +18,7 @@ from pathlib import Path
 import pytest
 from conftest import COMMAND, error_of, felt
 
-from kernle_nlp import Kernle, KernleError, KernleWarning, delete_stack
+from kernle_nlp import Kernle, KernleError, KernleWarning, delete_stack, list_stacks
 from kernle_nlp.store import connection, search
 
 WRITER = """
@@ -260,6 +260,7 @@ def test_a_store_of_format_1_that_is_cut_short_is_not_migrated(k):
     with pytest.warns(KernleWarning, match="damaged"):
         assert len(k.memories()) >= 9
     assert k.path.read_bytes() == whole[:-100]
+    assert [stack.count for stack in list_stacks()] == [None]
 
 
 @pytest.mark.parametrize("with_log", [False, True])

@@ -171,6 +171,14 @@ def test_a_promoted_capture_is_felt_whole_and_takes_every_field(k):
         k.process_raw(k.raw("x"), "note", valance=1, auto_detect=False)
 
 
+def test_a_promoted_capture_keeps_its_source_and_takes_no_used_key(k):
+    k.note("Earlier", key="a", **felt())
+    capture = k.raw("Ring the plumber", source="phone")
+    with pytest.raises(ValueError, match="the key 'a' is already used"):
+        k.process_raw(capture, "note", key="a")
+    assert k.get(k.process_raw(capture, "note")).source == "phone"
+
+
 def test_a_batch_of_beliefs_takes_what_one_belief_does(k):
     [id] = k.beliefs_batch([{"statement": "Be kind", "foundational": True, "source": "Gran"}])
     assert (k.get(id).text, k.get(id).source) == ("Be kind", "Gran")

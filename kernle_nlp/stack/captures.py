@@ -38,12 +38,17 @@ def process(
     with stack.store.reading() as db:
         captures = [memories.required(db, id, ["raw"]) for id in ids]
     made = [_from_capture(stack, raw, as_type, **fields) for raw in captures]
+    made = [
+        replace(m, source=m.source or raw.source) for m, raw in zip(made, captures, strict=True)
+    ]
     made = [with_emotion(stack, memory) if auto_detect else memory for memory in made]
     with stack.store.writing() as db:
         for id, memory in zip(ids, made, strict=True):
             raw = memories.required(db, id, ["raw"])
             if not raw.active:
                 raise InvalidInput(f"the capture {id} is already processed", "see `list_raw()`")
+            if memories.by_key(db, memory.kind, memory.key):
+                raise InvalidInput(f"the key {memory.key!r} is already used", "give another")
             memories.add(db, memory)
             details = raw.details | {"processed_into": [f"{as_type}:{memory.id}"]}
             memories.save(db, replace(raw, active=False, details=details, updated_at=stack.now()))

@@ -34,10 +34,18 @@ def forget_all(stack: Stack, chosen: Selection, dry_run: bool) -> list[str]:
 
 
 def refuse_empty_parts(arguments: Mapping[str, object]) -> None:
-    """To a reader an empty list is no condition. Here that would erase more than was meant."""
+    """A variable that was left empty would erase more than was meant.
+
+    To a reader, an empty list is no condition, and a field without a value finds all that lack it.
+    """
     for name, value in arguments.items():
         if isinstance(value, Sized) and not len(value):
             raise InvalidInput(f"{name} is empty, so nothing is forgotten", "give it a value")
+        if isinstance(value, Mapping):
+            for field, wanted in value.items():
+                if None in (wanted if isinstance(wanted, list | tuple | set) else [wanted]):
+                    cause = f"the field {field!r} has no value, so nothing is forgotten"
+                    raise InvalidInput(cause, "give it one")
 
 
 def _erase(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 from sqlite_utils import Database
@@ -9,6 +10,7 @@ from sqlite_utils import Database
 from kernle_nlp import checks
 from kernle_nlp.errors import InvalidInput
 from kernle_nlp.formats.chats.roles import message_text
+from kernle_nlp.formats.dates import day_comes_first, read_date
 from kernle_nlp.records import Memory
 from kernle_nlp.stack.corrections import digest
 from kernle_nlp.stack.emotions import with_emotions
@@ -17,6 +19,7 @@ from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import forgotten, memories
 
 _BODIES = {"content", "tool_calls", "function_call"}
+_TIMES = ("at", "timestamp", "created_at")
 
 
 def add(
@@ -53,7 +56,10 @@ def _drafts(
     tags: list[str] | None,
     shared: dict[str, Any],
 ) -> list[Memory]:
-    """A message is known by its id, or else by all that led up to it: a second "yes" is new."""
+    """A message is known by its id and words, or else by all that led up to it.
+
+    So a second "yes" is new, and an id that is used again for other words loses nothing.
+    """
     notes, history = [], (start := digest([source, shared]))
     for number, message in enumerate(messages, 1):
         if not (isinstance(message, Mapping) and message.get("role") and message.keys() & _BODIES):
@@ -65,12 +71,24 @@ def _drafts(
             continue
         named = {"name": message["name"]} if message.get("name") else {}
         own = named | checks.metadata(message.get("metadata"))
-        role, at, id = message["role"], message.get("at"), message.get("id")
+        role, at, id = message["role"], _time(message, number), message.get("id")
         note = draft_note(stack, text, at=at, tags=tags, source=source, metadata=shared | own)
         history = digest([history, checks.text("a role", role), text, str(at), own])
-        key = history if id is None else digest([start, str(id)])
+        key = history if id is None else digest([start, str(id), role, text])
         notes.append(replace(note, key=f"message:{key}:1", speaker=role))
     return notes
+
+
+def _time(message: Mapping[str, Any], number: int) -> date | None:
+    if not (name := next(filter(message.get, _TIMES), None)):
+        return None
+    try:
+        return read_date(message[name], day_comes_first([message[name]], name))
+    except ValueError as error:
+        raise InvalidInput(
+            f"the {name} of message {number} is no clear time",
+            "give a datetime, ISO text or a Unix time",
+        ) from error
 
 
 def _unknown(db: Database, notes: list[Memory]) -> list[Memory]:

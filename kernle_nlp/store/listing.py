@@ -39,7 +39,8 @@ def described(path: Path) -> StackInfo | None:
             if db.execute("pragma application_id").fetchone()[0] != APPLICATION_ID:
                 return None
             name = next(db.query("select * from marks")).get("name")
-            count = db.execute("select count(*) from memories").fetchone()[0]
+            if not opening.is_cut_short(path):
+                count = db.execute("select count(*) from memories").fetchone()[0]
     except FileNotFoundError:  # it was deleted or closed meanwhile
         return described(path) if path.exists() else None
     except sqlite3.DatabaseError:
