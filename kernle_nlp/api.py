@@ -18,7 +18,6 @@ from kernle_nlp.records import Epoch, Memory, SelfNarrative
 from kernle_nlp.selection import Selection, SelectionArguments, select
 from kernle_nlp.stack import (
     anxiety,
-    beliefs,
     browsing,
     captures,
     editing,
@@ -26,13 +25,14 @@ from kernle_nlp.stack import (
     exports,
     forgetting,
     memories,
+    mood_queries,
     narratives,
     notices,
     redetection,
     working_memory,
     working_state,
 )
-from kernle_nlp.stack.beliefs import add as add_beliefs
+from kernle_nlp.stack import beliefs as stored_beliefs
 from kernle_nlp.stack.stack import Stack
 from kernle_nlp.stack.working_memory import WorkingMemory
 
@@ -231,26 +231,26 @@ class Kernle:
     def beliefs_batch(self, beliefs: list[dict[str, Any]]) -> list[str]:
         """Add several, each a dict of `belief`'s arguments: all of them, or none."""
         compat.warn_of_lacking(derived_from=any(belief.get("derived_from") for belief in beliefs))
-        return add_beliefs(self._stack, beliefs)
+        return stored_beliefs.add(self._stack, beliefs)
 
     def supersede_belief(
         self, old_id: str, new_statement: str, confidence: float = 0.8, reason: str | None = None
     ) -> str:
         """Replace a belief, and keep the old one as history."""
-        return beliefs.supersede(self._stack, old_id, new_statement, confidence, reason)
+        return stored_beliefs.supersede(self._stack, old_id, new_statement, confidence, reason)
 
     def load_beliefs(self, limit: int = 20) -> list[compat.BeliefDict]:
         """Active beliefs, the most confident first."""
-        return list(map(compat.belief, beliefs.most_confident(self._stack, limit)))
+        return list(map(compat.belief, stored_beliefs.most_confident(self._stack, limit)))
 
     def list_beliefs(self, active_only: bool = True) -> list[dict[str, Any]]:
         """Beliefs with their history, the newest first."""
-        return compat.belief_listing(beliefs.listed(self._stack, active_only))
+        return compat.belief_listing(stored_beliefs.listed(self._stack, active_only))
 
     # Emotion and mood
 
     def detect_emotion(self, text: str) -> compat.Detection:
-        """`detect`, as a dict. Nothing is stored."""
+        """`detect`, as a dict. Nothing is stored. A guess at an unread language is marked."""
         return compat.detection(self._stack.detector.detect(text))
 
     def add_emotional_association(
@@ -273,7 +273,7 @@ class Kernle:
         self, days: int = 7, **selection: Unpack[SelectionArguments]
     ) -> Summary:
         """The mean mood of the past days, its leading tags, and each day's mean."""
-        return browsing.summary(self._stack, self._select(**selection), days)
+        return mood_queries.summary(self._stack, self._select(**selection), days)
 
     def search_by_emotion(
         self, valence_range: Sequence[float] | None = None,
@@ -282,7 +282,7 @@ class Kernle:
     ) -> list[compat.EmotionHit]:  # fmt: skip
         """Episodes and notes within the bounds and with any of the tags, the newest first."""
         selection |= {"valence_range": valence_range, "arousal_range": arousal_range}
-        found = browsing.by_emotion(self._stack, self._select(tags=tags, **selection), limit)
+        found = mood_queries.by_emotion(self._stack, self._select(tags=tags, **selection), limit)
         return list(map(compat.emotion_hit, found))
 
     def get_mood_relevant_memories(
@@ -291,7 +291,7 @@ class Kernle:
     ) -> list[compat.EmotionHit]:  # fmt: skip
         """Episodes and notes, the closest in feeling first."""
         mood = current_valence, current_arousal
-        found = browsing.by_mood(self._stack, self._select(**selection), *mood, limit)
+        found = mood_queries.by_mood(self._stack, self._select(**selection), *mood, limit)
         return list(map(compat.emotion_hit, found))
 
     def trajectory(

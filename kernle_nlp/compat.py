@@ -29,6 +29,8 @@ class Detection(TypedDict):
     arousal: float
     tags: list[str]
     confidence: float
+    language: NotRequired[str]  # these two only where no model reads the language
+    understood: NotRequired[bool]
 
 
 class EmotionHit(TypedDict):
@@ -41,6 +43,8 @@ class EmotionHit(TypedDict):
     emotional_arousal: float | None
     emotional_tags: list[str]
     created_at: str
+    language: NotRequired[str | None]  # as in a Detection
+    understood: NotRequired[bool]
 
 
 class Raw(TypedDict):
@@ -153,13 +157,16 @@ def iso(moment: datetime | None) -> str | None:
 
 
 def detection(found: Emotion) -> Detection:
-    return Detection(
+    result = Detection(
         valence=found.valence, arousal=found.arousal, tags=found.tags, confidence=found.confidence
     )
+    if not found.understood:
+        result["language"], result["understood"] = found.language, False
+    return result
 
 
 def emotion_hit(memory: Memory) -> EmotionHit:
-    return EmotionHit(
+    hit = EmotionHit(
         id=memory.id,
         kind=memory.kind,
         objective=memory.text,
@@ -170,6 +177,9 @@ def emotion_hit(memory: Memory) -> EmotionHit:
         emotional_tags=memory.emotion.tags,
         created_at=memory.at.isoformat(),
     )
+    if not memory.emotion.understood:
+        hit["language"], hit["understood"] = memory.emotion.language, False
+    return hit
 
 
 def raw(memory: Memory) -> Raw:

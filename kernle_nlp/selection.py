@@ -49,7 +49,7 @@ class Selection:
     # Users can't name the rest.
     subtype: str | None = None
     active: bool | None = None
-    felt: bool = False  # only memories with an emotion
+    has_emotion: bool = False
     unread: bool = False  # only those that lack a valence because no model reads their language
 
     def __bool__(self) -> bool:

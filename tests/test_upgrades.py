@@ -15,6 +15,7 @@ from kernle_nlp import Kernle, KernleWarning, detect, list_stacks
 from kernle_nlp.store import opening
 
 FIXTURES = Path(__file__).parent / "fixtures"
+GEORGIAN = "დღეს ძალიან ცუდი დღე მქონდა და მთელი საღამო ვტიროდი"
 FORKING = multiprocessing.get_context("fork")
 
 pytestmark = pytest.mark.filterwarnings("ignore:an earlier model")
@@ -114,9 +115,25 @@ def test_redetect_leaves_a_users_own_model_alone_unless_told(k):
     assert k.get(id).emotion.valence > 0
 
 
+def test_showing_an_outdated_memory_says_so():
+    with pytest.warns(KernleWarning, match=r"`redetect\(\)`"):
+        stored("format-1").get("12d276a6")
+
+
+def test_an_unread_language_is_marked_in_every_output(k):
+    assert "no model reads the language): 1\n" in kernle("import", jrnl("a", [GEORGIAN, "Fine."]))
+    with pytest.warns(KernleWarning, match="language of 1 of the memories"):
+        assert [hit["objective"] for hit in k.get_mood_relevant_memories(0, 0.3)] == ["Fine."]
+    k.note(GEORGIAN, emotional_tags=["grief"])
+    assert "not read: the language is ka" in kernle("emotion", "search", "--tag", "grief")
+    for marked in (k.detect_emotion(GEORGIAN), *k.search_by_emotion(tags=["grief"])):
+        assert (marked["language"], marked["understood"]) == ("ka", False)
+    assert k.detect_emotion("Fine.").keys() == {"valence", "arousal", "tags", "confidence"}
+
+
 def test_a_language_that_no_model_reads_is_marked_and_counted(k):
     k.note("Fine", **felt(0.5))
-    id = k.note("დღეს ძალიან ცუდი დღე მქონდა და მთელი საღამო ვტიროდი")
+    id = k.note(GEORGIAN)
     emotion = k.get(id).emotion
     assert (emotion.language, emotion.understood, emotion.valence) == ("ka", False, None)
     summary = k.get_emotional_summary()

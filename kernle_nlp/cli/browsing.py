@@ -141,6 +141,8 @@ def forget(k: Kernle, id: str | None, selection: dict[str, Any], yes: bool, as_j
         lines = [f"Forgotten: {counted(len(ids), 'memory')}"] if yes else list(_preview(k, ids))
     result = {"forgotten": yes or id is not None, "count": len(ids), "ids": ids}
     show(as_json, result, lines if ids else ["No memories match."])
+    if not ids and "source" in selection.get("where", {}):
+        inform("Hint: `kernle list --by source` names the sources.")
 
 
 def _preview(k: Kernle, ids: list[str]) -> Iterator[str]:

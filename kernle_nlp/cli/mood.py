@@ -9,7 +9,7 @@ import click
 from kernle_nlp.affect import arousal_word, valence_word
 from kernle_nlp.cli.options import limit_option, model_option, pass_kernle
 from kernle_nlp.cli.selecting import selection_options
-from kernle_nlp.cli.terminal import feeling, json_option, one_line, say, short, show
+from kernle_nlp.cli.terminal import feeling, json_option, one_line, say, short, show, unread_mark
 from kernle_nlp.errors import NotFound
 
 if TYPE_CHECKING:
@@ -32,6 +32,8 @@ def _show_hits(hits: list[EmotionHit], as_json: bool) -> None:
     lines = []
     for hit in hits:
         felt = feeling(hit["emotional_valence"], hit["emotional_arousal"], hit["emotional_tags"])
+        if not hit.get("understood", True):
+            felt += unread_mark(hit["language"])
         words = " → ".join(filter(None, [hit["objective"], hit["outcome_description"]]))
         lines += [f"{hit['id'][:8]}  {hit['created_at'][:10]}  {felt}", f"  {one_line(words, 160)}"]
     show(as_json, hits, lines or ["No memories match."])

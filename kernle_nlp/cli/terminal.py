@@ -51,8 +51,12 @@ def feeling(valence: float | None, arousal: float | None, tags: Iterable[str] = 
 
 
 def stored_feeling(emotion: StoredEmotion) -> str:
-    unread = "" if emotion.understood else f" (not read: the language is {emotion.language})"
-    return feeling(emotion.valence, emotion.arousal, emotion.tags) + unread
+    mark = "" if emotion.understood else unread_mark(emotion.language)
+    return feeling(emotion.valence, emotion.arousal, emotion.tags) + mark
+
+
+def unread_mark(language: str | None) -> str:
+    return f" (not read: the language is {language})"
 
 
 def counted(count: int, noun: str) -> str:

@@ -63,6 +63,7 @@ def _summary_lines(stack: str, report: ImportReport) -> list[str]:
     counts = {"Updated": report.updated, "Already there": report.already_present}
     counts |= {f"Skipped ({reason})": count for reason, count in report.skipped.items()}
     counts |= {"Left out (unreadable)": report.left_out}
+    counts |= {"Stored without a mood (no model reads the language)": report.unread}
     return [
         f"Imported into {stack} ({report.format}): {done}",
         *(f"  {name}: {count:,}" for name, count in counts.items() if count),

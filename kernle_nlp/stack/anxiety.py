@@ -29,7 +29,7 @@ def assess(
 ) -> Assessment:
     tokens = None if tokens is None else checks.count("the context's tokens", tokens)
     limit, now = checks.count("the context's limit", limit, 1), stack.now()
-    week = Selection(EXPERIENCES, since=now - _EXPRESSED_WINDOW, until=now, felt=True)
+    week = Selection(EXPERIENCES, since=now - _EXPRESSED_WINDOW, until=now, has_emotion=True)
     coherence = _coherence(stack, now)
     with stack.store.reading() as db:
         saved, first = state.last_checkpoint(db), backlog.first_written(db)

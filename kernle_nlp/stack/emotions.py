@@ -33,6 +33,10 @@ def lacks_emotion(memory: Memory) -> bool:
     return memory.kind != "belief" and len(memory.emotion.given) < len(EMOTION_PARTS)
 
 
+def count_unread(batch: list[Memory]) -> int:
+    return sum(not m.emotion.understood and m.emotion.valence is None for m in batch)
+
+
 def with_emotion(stack: Stack, memory: Memory) -> Memory:
     if not lacks_emotion(memory):
         return memory

@@ -10,7 +10,7 @@ from sqlite_utils import Database
 from kernle_nlp.detection.manifest import MANIFEST_FILE, read_manifest
 from kernle_nlp.errors import KernleWarning
 from kernle_nlp.languages import is_read
-from kernle_nlp.records import Memory
+from kernle_nlp.records import Memory, StoredEmotion
 from kernle_nlp.resources import MODEL_DIR, MULTILINGUAL_DIR
 from kernle_nlp.stack.emotions import with_emotions
 from kernle_nlp.stack.stack import Stack
@@ -26,7 +26,7 @@ def redetect(stack: Stack, everything: bool) -> int:
     """A batch at a time, so that a rerun carries on."""
     router = stack.detector.router
     with stack.store.reading() as db:
-        stale = _stale(db, router.ids, router.reads)
+        stale = [g for g in detections.groups(db) if _is_stale(g, router.ids, router.reads)]
         chosen = [g for g in stale if everything or stack.names_model or _was_shipped(g.model)]
         kept = [group for group in stale if group not in chosen]
         ids, left = detections.ids(db, chosen), detections.count(db, kept)
@@ -44,19 +44,24 @@ def redetect(stack: Stack, everything: bool) -> int:
 
 def outdated(db: Database) -> int:
     """How many memories the shipped models would now read otherwise. No model is loaded."""
-    stale = _stale(db, _shipped_now(), is_read)
-    return detections.count(db, [group for group in stale if _was_shipped(group.model)])
+    return detections.count(db, list(filter(_is_outdated, detections.groups(db))))
 
 
-def _stale(db: Database, current: Collection[str], reads: Callable[[str], bool]) -> list[Group]:
+def is_outdated(emotion: StoredEmotion) -> bool:
+    return _is_outdated(Group(emotion.model or "", emotion.understood, emotion.language))
+
+
+def _is_outdated(group: Group) -> bool:
+    return _was_shipped(group.model) and _is_stale(group, _shipped_now(), is_read)
+
+
+def _is_stale(group: Group, current: Collection[str], reads: Callable[[str], bool]) -> bool:
     """The first release noted no language, and read every text as English."""
-    return [
-        group
-        for group in detections.groups(db)
-        if group.model not in current
+    return (
+        group.model not in current
         or group.language is None
         or (not group.understood and reads(group.language))
-    ]
+    )
 
 
 def _was_shipped(model: str) -> bool:

@@ -68,7 +68,7 @@ def _clauses(db: Database, chosen: Selection) -> Iterator[_Clause]:
         yield f"kind in ({', '.join('?' * len(chosen.kinds))})", *chosen.kinds
         if not set(chosen.kinds) & set(EXPERIENCES):
             yield (RARE_KINDS,)
-    if chosen.felt:
+    if chosen.has_emotion:
         yield ("(valence is not null or arousal is not null or emotion_tags != '[]')",)
     if chosen.unread:
         yield ("not understood and valence is null",)

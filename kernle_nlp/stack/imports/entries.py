@@ -11,7 +11,7 @@ from kernle_nlp.errors import InvalidInput, KernleError
 from kernle_nlp.formats.entries import Entry, ReadResult
 from kernle_nlp.records import Forgotten, Memory, StoredEmotion
 from kernle_nlp.stack.corrections import PARTS, compared, digest
-from kernle_nlp.stack.emotions import given_emotion, overridden, with_emotions
+from kernle_nlp.stack.emotions import count_unread, given_emotion, overridden, with_emotions
 from kernle_nlp.stack.imports import sources
 from kernle_nlp.stack.imports.pairing import CONVERSATION, Entries, Known, Offered, stem
 from kernle_nlp.stack.imports.report import FORGOTTEN, ImportReport
@@ -58,6 +58,7 @@ def import_entries(stack: Stack, result: ReadResult, origin: Origin) -> ImportRe
         [*_undated_warning(plan, result, origin), *result.warnings, *_warnings(plan)],
         result.unreadable,
         plan.matching.source if entries.offered else None,
+        count_unread(felt),
     )
 
 

@@ -8,7 +8,7 @@ from sqlite_utils import Database
 from kernle_nlp.records import Contents, Epoch, Memory
 from kernle_nlp.selection import Selection
 from kernle_nlp.stack.corrections import as_imported, digest, is_entry
-from kernle_nlp.stack.emotions import with_emotions
+from kernle_nlp.stack.emotions import count_unread, with_emotions
 from kernle_nlp.stack.imports.report import FORGOTTEN, ImportReport
 from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import forgotten, memories, state
@@ -42,7 +42,15 @@ def import_records(
     erased = len(absent) - len(new)
     skipped = contents.skipped | ({FORGOTTEN: erased} if erased else {})
     present = contents.count - added.total() - erased
-    return ImportReport(format, dict(+added), 0, present, skipped, contents.warnings, 0, source)
+    return ImportReport(
+        format,
+        dict(+added),
+        already_present=present,
+        skipped=skipped,
+        warnings=contents.warnings,
+        source=source,
+        unread=count_unread(new),
+    )
 
 
 def _is_present(db: Database, memory: Memory) -> bool:

@@ -10,7 +10,8 @@ class ImportReport:
     """`added` counts by kind of record, and `skipped` by reason.
 
     `left_out` counts the entries that could not be read, which `warnings` name. `source` is the
-    name by which the import can be selected, and so undone.
+    name by which the import can be selected, and so undone. `unread` counts the new and reworded
+    memories that got no valence, since no model reads their language.
     """
 
     format: str
@@ -21,3 +22,4 @@ class ImportReport:
     warnings: list[str] = field(default_factory=list)
     left_out: int = 0
     source: str | None = None
+    unread: int = 0
