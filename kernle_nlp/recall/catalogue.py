@@ -176,7 +176,8 @@ class Catalogue:
         """From numbers with commas between."""
         mask, numbers = np.zeros(self.size, bool), np.fromstring(listed, np.int64, sep=",")
         mask[numbers[numbers < self.size]] = True
-        return mask & (self.facts["kind"] != NOBODY)
+        mask &= self.facts["kind"] != NOBODY
+        return mask
 
     @cached_property
     def count(self) -> int:

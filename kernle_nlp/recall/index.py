@@ -41,6 +41,7 @@ class Index:
     def __init__(self, store: Store, progress: Progress) -> None:
         self.store, self._progress = store, progress
         self._lock, self._process = threading.Lock(), os.getpid()
+        self._selected: tuple[Selection, Mask] | None
         self._clear()
 
     @contextmanager
@@ -106,7 +107,7 @@ class Index:
         self.catalogue = Catalogue()
         self._vectors: dict[str, Vectors] = {}
         self._version: changes.Version | None = None
-        self._selected: tuple[Selection, Mask] | None = None
+        self._selected = None
 
     def _catch_up(self) -> None:
         with self.store.reading() as db:

@@ -118,7 +118,7 @@ def time_fit(catalogue: Catalogue, spans: list[Span]) -> Scores:
             halvings = np.maximum((start - days) / _HALVING_BEFORE, (days - end) / _HALVING_AFTER)
             near = np.where(halvings > 0, _NEAR_SPAN * np.exp2(-halvings.clip(0, 60)), 1)
             np.maximum(fit, near * (_EARLIER_YEAR if back else 1), out=fit)
-    return fit.take(catalogue.facts["day"] - first, mode="clip")
+    return np.asarray(fit.take(catalogue.facts["day"] - first, mode="clip"))
 
 
 def shortlist(numbers: Numbers, parts: Parts, limit: int) -> tuple[Numbers, Parts]:

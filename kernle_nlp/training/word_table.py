@@ -47,7 +47,8 @@ def build(texts: list[str]) -> WordTable:
     meanings = unit(meanings - meanings.mean(axis=0))
     numbered = [[rows[word] for word in own if word in rows] for own in by_text]
     company = _company(numbered, meanings * np.log(len(texts) / counts))
-    vectors = unit(meanings + _COMPANY * company * counts / (counts + _HALF_TRUSTED_AT))
+    trusted = company * counts / (counts + _HALF_TRUSTED_AT)
+    vectors = unit(np.asarray(meanings + _COMPANY * trusted, np.float32))
     vectors -= vectors.mean(axis=0)
     main_axes = np.linalg.eigh(vectors.T @ vectors)[1][:, -_WIDTH:]
     shares = noun_shares(texts)
