@@ -70,7 +70,7 @@ class Kernle:
         embedder: Location | None = None,
         progress: Progress = no_progress,
     ) -> None:
-        compat.warn_of_lacking(storage=storage, checkpoint_dir=checkpoint_dir)
+        compat.warn_if_unsupported(storage=storage, checkpoint_dir=checkpoint_dir)
         self._stack = Stack(stack_id, clock, model, embedder, progress)
         self.stack_id = self._stack.name
         self.path = self._stack.store.path
@@ -101,7 +101,7 @@ class Kernle:
         metadata: Metadata = None,
     ) -> str:  # fmt: skip
         """Record what was tried and how it went. The emotion that isn't given is detected."""
-        compat.warn_of_lacking(derived_from=derived_from)
+        compat.warn_if_unsupported(derived_from=derived_from)
         episode = memories.draft_episode(
             self._stack, objective, outcome, lessons, at=at, key=key, tags=tags,
             emotion=emotions.given_emotion(valence, arousal, emotional_tags),
@@ -133,7 +133,7 @@ class Kernle:
         metadata: Metadata = None,
     ) -> str:  # fmt: skip
         """Record a note. With a `key` that was used before, nothing is added."""
-        compat.warn_of_lacking(derived_from=derived_from)
+        compat.warn_if_unsupported(derived_from=derived_from)
         note = memories.draft_note(
             self._stack, content, type, at=at, key=key, tags=tags,
             emotion=emotions.given_emotion(valence, arousal, emotional_tags),
@@ -230,7 +230,9 @@ class Kernle:
 
     def beliefs_batch(self, beliefs: list[dict[str, Any]]) -> list[str]:
         """Add several, each a dict of `belief`'s arguments: all of them, or none."""
-        compat.warn_of_lacking(derived_from=any(belief.get("derived_from") for belief in beliefs))
+        compat.warn_if_unsupported(
+            derived_from=any(belief.get("derived_from") for belief in beliefs)
+        )
         return stored_beliefs.add(self._stack, beliefs)
 
     def supersede_belief(
@@ -381,7 +383,7 @@ class Kernle:
         """Working memory within a budget of tokens, the most important first."""
         from kernle_nlp.stack import loading
 
-        compat.warn_of_lacking(sync=sync)
+        compat.warn_if_unsupported(sync=sync)
         selection.setdefault("epoch", epoch_id)
         longest = max_item_chars if truncate else None
         return loading.load(self._stack, budget, longest, self._select(**selection), topic, mood)
@@ -429,7 +431,7 @@ class Kernle:
         derived_from: Words = None, source_type: str | None = None,
     ) -> str:  # fmt: skip
         """Set a drive's intensity and focus."""
-        compat.warn_of_lacking(
+        compat.warn_if_unsupported(
             provenance=context or context_tags or source or derived_from or source_type
         )
         return working_state.set_drive(self._stack, drive_type, intensity, focus_areas)
@@ -468,7 +470,7 @@ class Kernle:
         self, task: str, pending: Words = None, context: str | None = None, sync: bool | None = None
     ) -> compat.CheckpointDict:
         """Save what is being worked on."""
-        compat.warn_of_lacking(sync=sync)
+        compat.warn_if_unsupported(sync=sync)
         saved = working_state.save_checkpoint(self._stack, task, pending, context)
         return compat.checkpoint(self.stack_id, saved)
 

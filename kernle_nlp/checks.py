@@ -23,12 +23,12 @@ def text(name: str, value: object) -> str:
         raise InvalidInput(f"{name} is blank", "give some words")
     if len(value) > MAX_TEXT_LENGTH:
         raise InvalidInput(
-            f"{name} has {len(value):,} characters and the limit is {MAX_TEXT_LENGTH:,}; split it"
+            f"{name} has {len(value):,} characters and the limit is {MAX_TEXT_LENGTH:,}", "split it"
         )
     try:
         value.encode()
     except UnicodeError as error:
-        raise InvalidInput(f"{name} is not valid Unicode; check its encoding") from error
+        raise InvalidInput(f"{name} is not valid Unicode", "check its encoding") from error
     return value
 
 
@@ -99,7 +99,7 @@ def number(name: str, value: object, low: float = 0, high: float = 1) -> float:
         raise TypeError(f"{name} must be a number, not {type(value).__name__}")
     if not low <= float(value) <= high:
         allowed = f"from {low:g} to {high:g}" if math.isfinite(high) else f"of {low:g} or more"
-        raise InvalidInput(f"{name} is {value}; give a number {allowed}")
+        raise InvalidInput(f"{name} is {value}", f"give a number {allowed}")
     return float(value)
 
 
@@ -119,7 +119,7 @@ def count(name: str, value: object, least: int = 0) -> int:
 
 def choice(name: str, value: str, choices: tuple[str, ...]) -> str:
     if value not in choices:
-        raise InvalidInput(f"unknown {name} {value!r}; choose from {', '.join(choices)}")
+        raise InvalidInput(f"unknown {name} {value!r}", f"choose from {', '.join(choices)}")
     return value
 
 
@@ -139,7 +139,7 @@ def moment(value: When, end_of_day: bool = False) -> tuple[datetime, bool]:
         )
         aware.astimezone(UTC)
     except (ValueError, OverflowError, OSError) as error:
-        raise InvalidInput(f"the time {value} can't be used ({error}); give another") from error
+        raise InvalidInput(f"the time {value} can't be used ({error})", "give another") from error
     return aware, not isinstance(value, datetime)
 
 
@@ -148,5 +148,5 @@ def _iso(value: str) -> date:
         return date.fromisoformat(value) if len(value) <= 10 else datetime.fromisoformat(value)
     except ValueError as error:
         raise InvalidInput(
-            f"{value!r} is no date; write it like 2025-03-09 or 2025-03-09T21:15+01:00"
+            f"{value!r} is no date", "write it like 2025-03-09 or 2025-03-09T21:15+01:00"
         ) from error

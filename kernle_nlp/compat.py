@@ -145,7 +145,7 @@ class _DisplayedReport(dict[str, Any]):
         return anxiety_html(self)
 
 
-def warn_of_lacking(**given: object) -> None:
+def warn_if_unsupported(**given: object) -> None:
     """For each of kernle 0.15's arguments that would have done something there."""
     for name in (name for name, value in given.items() if value):
         effect = "is stored, but not checked" if name == "derived_from" else "has no effect"

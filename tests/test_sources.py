@@ -114,6 +114,8 @@ def test_entries_of_one_minute_are_told_apart_by_their_words(k):
     k.forget(next(memory.id for memory in k.memories() if memory.text == ANA[1]))
     assert outcome(k.import_file(jrnl("a", ANA[1:], one_minute=True))) == (0, 0, 1)
     assert texts(k) == sorted([ANA[0], ANA[2]])
+    later = jrnl("a", ["A new one, put first.", *ANA], one_minute=True)
+    assert [outcome(k.import_file(later)) for _ in range(2)] == [(1, 0, 2), (0, 0, 3)]
 
 
 def test_a_later_export_of_a_chat_adds_only_what_is_new(k):

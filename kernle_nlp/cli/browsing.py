@@ -7,8 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kernle_nlp.cli.memories import emotion_options, metadata_from, metadata_option
-from kernle_nlp.cli.options import model_option, pass_kernle
+from kernle_nlp.cli.options import (
+    emotion_options,
+    metadata_from,
+    metadata_option,
+    model_option,
+    pass_kernle,
+)
 from kernle_nlp.cli.selecting import selection_options
 from kernle_nlp.cli.terminal import (
     counted,
@@ -157,10 +162,10 @@ def _line(memory: Memory) -> str:
     emotion = memory.emotion
     unknown = "" if emotion.understood else f"?{emotion.language}"
     valence = unknown if emotion.valence is None else f"{emotion.valence:+z.2f}"
-    told = " → ".join(filter(None, [memory.text, memory.outcome]))
-    told = f"{memory.speaker}: {told}" if memory.speaker else told
+    words = " → ".join(filter(None, [memory.text, memory.outcome]))
+    words = f"{memory.speaker}: {words}" if memory.speaker else words
     return (
-        f"{memory.id[:8]}  {memory.at.date()}  {memory.kind:9} {valence:>5}  {one_line(told, 70)}"
+        f"{memory.id[:8]}  {memory.at.date()}  {memory.kind:9} {valence:>5}  {one_line(words, 70)}"
     )
 
 

@@ -9,8 +9,8 @@ import click
 from click_default_group import DefaultGroup
 
 from kernle_nlp.affect import MAX_TEXT_LENGTH
-from kernle_nlp.cli.memories import emotion_options, show_saved
-from kernle_nlp.cli.options import limit_option, pass_kernle
+from kernle_nlp.cli.memories import show_saved
+from kernle_nlp.cli.options import emotion_options, limit_option, pass_kernle
 from kernle_nlp.cli.terminal import json_option, one_line, say, short, show
 from kernle_nlp.records import EXPERIENCES
 

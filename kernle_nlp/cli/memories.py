@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from kernle_nlp.cli.options import model_option, pass_kernle, together
-from kernle_nlp.cli.selecting import pairs
+from kernle_nlp.cli.options import (
+    emotion_options,
+    metadata_from,
+    metadata_option,
+    model_option,
+    pass_kernle,
+    together,
+)
 from kernle_nlp.cli.terminal import inform, json_option, say, short, show, stored_feeling
 from kernle_nlp.json_output import memory_json
 from kernle_nlp.records import NOTE_TYPES, Memory
@@ -18,23 +24,6 @@ if TYPE_CHECKING:
 
 # Words that people type after `kernle note` in the belief that they are commands.
 _MISTAKEN = {"list": "list", "ls": "list", "show": "show ID", "edit": "edit ID"}
-
-emotion_options = together(
-    click.option("--valence", "-v", type=float, help="From -1 to 1. Default: detected."),
-    click.option("--arousal", "-a", type=float, help="From 0 to 1. Default: detected."),
-    click.option(
-        "--emotion", "-e", "emotional_tags", multiple=True, help="An emotion tag. Repeatable."
-    ),
-)
-
-
-def metadata_option(help: str) -> Callable[[Any], Any]:
-    return click.option("--meta", "metadata", multiple=True, metavar="FIELD=VALUE", help=help)
-
-
-def metadata_from(given: Iterable[str]) -> dict[str, str]:
-    return dict(pairs("--meta", given))
-
 
 _memory_options = together(
     emotion_options,

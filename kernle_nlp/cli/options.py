@@ -1,12 +1,13 @@
 """Options that several commands share."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from kernle_nlp.cli.selecting import pairs
 from kernle_nlp.cli.terminal import progress, warn
 from kernle_nlp.errors import KernleError
 from kernle_nlp.formats.table import FORMATS
@@ -36,28 +37,28 @@ def pass_kernle(command: Callable[..., None]) -> Callable[..., None]:
 
         stack_id = click.get_current_context().obj
         k = Kernle(stack_id, model=arguments.pop("model", None), progress=progress)
-        with k, absence_told(k._stack):
+        with k, warning_if_missing(k._stack):
             command(k, **arguments)
 
     return with_kernle
 
 
 @contextmanager
-def absence_told(stack: "Stack") -> Iterator[None]:
+def warning_if_missing(stack: "Stack") -> Iterator[None]:
     """A stack that doesn't exist reads as empty, so a mistyped name could pass unnoticed."""
-    from kernle_nlp.stack.stacks import absence, nearest_name
+    from kernle_nlp.stack.stacks import missing_stack, nearest_name
 
-    def is_absent() -> bool:
+    def is_missing() -> bool:
         return stack.store.read_as_empty and not stack.store.path.exists()
 
     try:
         yield
     except KernleError as error:
-        if is_absent() and nearest_name(stack.name) and "does not exist" not in error.cause:
-            error.hint = "; ".join(filter(None, [error.hint, *absence(stack.name)]))
+        if is_missing() and nearest_name(stack.name) and "does not exist" not in error.cause:
+            error.hint = "; ".join(filter(None, [error.hint, *missing_stack(stack.name)]))
         raise
-    if is_absent():
-        warn("; ".join(absence(stack.name)))
+    if is_missing():
+        warn("; ".join(missing_stack(stack.name)))
 
 
 def limit_option(default: int) -> Callable[[_Command], _Command]:
@@ -72,10 +73,23 @@ def limit_option(default: int) -> Callable[[_Command], _Command]:
 
 
 period_choice = click.Choice(PERIODS, case_sensitive=False)
-date_options = together(
-    click.option("--since", metavar="DATE", help="The first day, like 2025-03-09."),
-    click.option("--until", metavar="DATE", help="The last day."),
+
+emotion_options = together(
+    click.option("--valence", "-v", type=float, help="From -1 to 1. Default: detected."),
+    click.option("--arousal", "-a", type=float, help="From 0 to 1. Default: detected."),
+    click.option(
+        "--emotion", "-e", "emotional_tags", multiple=True, help="An emotion tag. Repeatable."
+    ),
 )
+
+
+def metadata_option(help: str) -> Callable[[Any], Any]:
+    return click.option("--meta", "metadata", multiple=True, metavar="FIELD=VALUE", help=help)
+
+
+def metadata_from(given: Iterable[str]) -> dict[str, str]:
+    return dict(pairs("--meta", given))
+
 
 device_option = click.option(
     "--device", default="cpu", metavar="cpu|cuda", help="Where the model runs. Default: cpu."

@@ -11,15 +11,13 @@ from kernle_nlp.records import KINDS
 _Command = Callable[..., Any]
 
 
-def _option(*names: str, **settings: Any) -> Callable[[_Command], _Command]:
-    return click.option(*names, **settings)
-
-
-_OPTIONS = {
-    "since": [_option("--since", metavar="WHEN", help="The first day or time, like 2025-03-09.")],
-    "until": [_option("--until", metavar="WHEN", help="The last day or time.")],
+_OPTIONS: dict[str, list[Callable[[_Command], _Command]]] = {
+    "since": [
+        click.option("--since", metavar="WHEN", help="The first day or time, like 2025-03-09.")
+    ],
+    "until": [click.option("--until", metavar="WHEN", help="The last day or time.")],
     "kinds": [
-        _option(
+        click.option(
             "--kind",
             "-k",
             "kinds",
@@ -29,15 +27,17 @@ _OPTIONS = {
         )
     ],
     "tags": [
-        _option("--tag", "-t", "tags", multiple=True, help="Any of these emotion tags. Repeatable.")
+        click.option(
+            "--tag", "-t", "tags", multiple=True, help="Any of these emotion tags. Repeatable."
+        )
     ],
     "labels": [
-        _option(
+        click.option(
             "--label", "labels", multiple=True, help="Any of these labels of yours. Repeatable."
         )
     ],
     "where": [
-        _option(
+        click.option(
             "--where",
             multiple=True,
             metavar="FIELD=VALUE",
@@ -45,14 +45,14 @@ _OPTIONS = {
         )
     ],
     "valence_range": [
-        _option("--valence-min", type=float, help="The least valence, from -1."),
-        _option("--valence-max", type=float, help="The greatest valence, up to 1."),
+        click.option("--valence-min", type=float, help="The least valence, from -1."),
+        click.option("--valence-max", type=float, help="The greatest valence, up to 1."),
     ],
     "arousal_range": [
-        _option("--arousal-min", type=float, help="The least arousal, from 0."),
-        _option("--arousal-max", type=float, help="The greatest arousal, up to 1."),
+        click.option("--arousal-min", type=float, help="The least arousal, from 0."),
+        click.option("--arousal-max", type=float, help="The greatest arousal, up to 1."),
     ],
-    "epoch": [_option("--epoch", metavar="ID", help="Only what happened in this epoch.")],
+    "epoch": [click.option("--epoch", metavar="ID", help="Only what happened in this epoch.")],
 }
 
 
@@ -63,7 +63,7 @@ def selection_options(*without: str) -> Callable[[_Command], _Command]:
     def decorate(command: _Command) -> _Command:
         @functools.wraps(command)
         def with_selection(*first: Any, **arguments: Any) -> Any:
-            given = {name: _taken(name, arguments) for name in names}
+            given = {name: _pop_argument(name, arguments) for name in names}
             selection = {name: value for name, value in given.items() if value is not None}
             return command(*first, selection=selection, **arguments)
 
@@ -82,7 +82,7 @@ def pairs(flag: str, given: Iterable[str]) -> list[tuple[str, str]]:
     return [(name.strip(), value) for name, _, value in parts]
 
 
-def _taken(name: str, arguments: dict[str, Any]) -> Any:
+def _pop_argument(name: str, arguments: dict[str, Any]) -> Any:
     if name.endswith("_range"):
         low, high = (arguments.pop(name.replace("range", end)) for end in ("min", "max"))
         least = -1 if name == "valence_range" else 0

@@ -90,9 +90,11 @@ def synced(file: Path | int) -> Iterator[IO[bytes]]:
 def check_place(path: Path) -> None:
     target = path.resolve()
     if not target.parent.is_dir() or (target.exists() and not target.is_file()):
-        raise KernleError(f"{path} can't be written; name a file in a folder that exists")
+        raise KernleError(f"{path} can't be written", "name a file in a folder that exists")
 
 
 def unwritable(path: Path, error: OSError) -> KernleError:
     cause = error.strerror or error
-    return KernleError(f"{path} can't be written ({cause}); free some space or name another place")
+    return KernleError(
+        f"{path} can't be written ({cause})", "free some space or name another place"
+    )

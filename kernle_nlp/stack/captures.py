@@ -66,8 +66,8 @@ def _from_capture(
     protect: bool = False,
     **fields: Any,
 ) -> Memory:
-    felt = (fields.pop(name, None) for name in ("valence", "arousal", "emotional_tags"))
-    emotion = given_emotion(*felt)
+    given = (fields.pop(name, None) for name in ("valence", "arousal", "emotional_tags"))
+    emotion = given_emotion(*given)
     fields = {"at": raw.at, "speaker": raw.speaker, "metadata": raw.metadata} | fields
     fields["tags"] = [*checks.texts("tags", fields.get("tags")), *raw.tags, "raw"]
     origins = checks.texts("derived_from", fields.get("derived_from"))

@@ -41,7 +41,7 @@ def with_emotion(stack: Stack, memory: Memory) -> Memory:
     if not lacks_emotion(memory):
         return memory
     detector = stack.detector
-    return _completed(memory, _to_store(detector.detect(_felt_text(memory)), detector))
+    return _completed(memory, _to_store(detector.detect(_text_to_score(memory)), detector))
 
 
 def with_emotions(
@@ -49,7 +49,7 @@ def with_emotions(
 ) -> list[Memory]:
     """The same for many, on every core. `known` keeps each text's result for a later call."""
     known = {} if known is None else known
-    texts = [_felt_text(memory) if lacks_emotion(memory) else None for memory in batch]
+    texts = [_text_to_score(memory) if lacks_emotion(memory) else None for memory in batch]
     if wanted := [text for text in dict.fromkeys(texts) if text and text not in known]:
         detector = stack.detector
         with stack.progress("Detecting", len(wanted)) as advance:
@@ -79,7 +79,7 @@ def correct(stack: Stack, id: str, given: StoredEmotion) -> bool:
     return memory is not None
 
 
-def _felt_text(memory: Memory) -> str:
+def _text_to_score(memory: Memory) -> str:
     """An objective and an outcome may each be as long as the detector's limit."""
     if capture := memory.details.get("capture"):
         outcome = "" if memory.outcome == UNSTATED_OUTCOME else memory.outcome

@@ -14,7 +14,7 @@ from kernle_nlp.formats.atomic import partial_of, replacing
 from kernle_nlp.formats.export_file import is_export, read_export, write_export
 from kernle_nlp.formats.export_records import Record
 from kernle_nlp.stack.stack import Stack
-from kernle_nlp.stack.stacks import absence
+from kernle_nlp.stack.stacks import missing_stack
 from kernle_nlp.store import changes, forgotten, location, memories, partial_exports, state
 
 _LARGEST_EMPTY_EXPORT = 200  # bytes
@@ -55,7 +55,7 @@ def _check_can_replace(stack: Stack, path: Path, is_intact: bool) -> None:
     with stack.store.reading() as db:
         was_used = changes.version(db).last or any(_records(db))
     if not stack.store.path.exists():
-        cause, hint = absence(stack.name)
+        cause, hint = missing_stack(stack.name)
         raise KernleError(f"{cause}, so {path} is left as it is", hint)
     if not was_used:
         cause = f"the stack {stack.name!r} has never held anything, so {path} is left as it is"

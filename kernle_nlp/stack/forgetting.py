@@ -10,7 +10,7 @@ from kernle_nlp.records import Memory
 from kernle_nlp.selection import Selection
 from kernle_nlp.stack.corrections import trace_of
 from kernle_nlp.stack.stack import Stack
-from kernle_nlp.store import forgotten, memories
+from kernle_nlp.store import forgotten, memories, sources
 
 
 def forget(stack: Stack, id: str) -> list[str]:
@@ -52,7 +52,7 @@ def _erase(
     stack: Stack, find: Callable[[Database], list[Memory]], undone: Sequence[str] = ()
 ) -> list[str]:
     with stack.store.reading() as db:  # erasing rewrites the file, so it is not begun for nothing
-        if not (find(db) or any(forgotten.knows_source(db, source) for source in undone)):
+        if not (find(db) or any(sources.exists(db, source) for source in undone)):
             return []
     with stack.store.erasing() as db:
         found = _with_copies(db, find(db))
@@ -64,7 +64,7 @@ def _erase(
             if memory.source not in undone:
                 forgotten.add(db, trace_of(memory))
         for source in undone:
-            forgotten.drop_source(db, source)
+            sources.drop(db, source)
     return [memory.id for memory in found]
 
 
@@ -77,6 +77,6 @@ def _narratives_to_stay_active(db: Database, going: list[Memory]) -> dict[str, s
     gone, successors = {memory.id for memory in going}, {}
     for kind in {memory.subtype for memory in going if memory.kind == "narrative"}:
         chain = memories.newest(db, Selection(["narrative"], subtype=kind))
-        active = next((place for place, each in enumerate(chain) if each.active), len(chain))
+        active = next((index for index, each in enumerate(chain) if each.active), len(chain))
         successors[kind] = next((each.id for each in chain[active:] if each.id not in gone), None)
     return successors

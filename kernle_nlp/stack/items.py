@@ -51,9 +51,9 @@ def draft(
 
 def put(stack: Stack, drafts: list[Memory]) -> None:
     """All of them, or none."""
-    felt = iter(with_emotions(stack, [each for each in drafts if each.subtype == _SEARCHED]))
+    scored = iter(with_emotions(stack, [each for each in drafts if each.subtype == _SEARCHED]))
     with stack.store.writing() as db:
-        for new in (next(felt) if each.subtype == _SEARCHED else each for each in drafts):
+        for new in (next(scored) if each.subtype == _SEARCHED else each for each in drafts):
             if old := memories.by_key(db, "note", new.key):
                 memories.save(db, replace(new, id=old.id, written_at=old.written_at))
             else:

@@ -22,7 +22,7 @@ def save(
     tensions: list[str] | None,
     epoch_id: str | None,
 ) -> str:
-    chosen = of_type(checks.choice("narrative type", narrative_type, NARRATIVE_TYPES))
+    chosen = _of_type(checks.choice("narrative type", narrative_type, NARRATIVE_TYPES))
     new = draft(
         stack,
         "narrative",
@@ -47,18 +47,18 @@ def save(
 def listed(stack: Stack, narrative_type: str | None, active_only: bool) -> list[SelfNarrative]:
     """The latest to be saved or deactivated first."""
     with stack.store.reading() as db:
-        found = memories.newest(db, replace(of_type(narrative_type), active=active_only or None))
+        found = memories.newest(db, replace(_of_type(narrative_type), active=active_only or None))
     found.sort(key=lambda memory: memory.updated_at, reverse=True)
     return [as_narrative(stack, memory) for memory in found]
 
 
 def themes(stack: Stack, narrative_type: str | None) -> NarrativeThemes:
     with stack.store.reading() as db:
-        versions, epochs = memories.in_order(db, of_type(narrative_type)), state.epochs(db)
+        versions, epochs = memories.in_order(db, _of_type(narrative_type)), state.epochs(db)
     return narrative_themes([as_narrative(stack, each) for each in versions], epochs, stack.now())
 
 
-def of_type(narrative_type: str | None) -> Selection:
+def _of_type(narrative_type: str | None) -> Selection:
     if narrative_type is not None:
         checks.choice("narrative type", narrative_type, NARRATIVE_TYPES)
     return Selection(["narrative"], subtype=narrative_type)

@@ -2,11 +2,13 @@
 
 import warnings
 
+from sqlite_utils import Database
+
 from kernle_nlp.errors import KernleWarning
 from kernle_nlp.selection import Selection
 from kernle_nlp.stack import redetection
 from kernle_nlp.stack.stack import Stack
-from kernle_nlp.store import selecting
+from kernle_nlp.store import memories
 from kernle_nlp.taxonomy import TAGS
 
 
@@ -16,7 +18,7 @@ def warn_reader(stack: Stack, chosen: Selection) -> None:
         return
     with stack.store.reading() as db:
         outdated = 0 if stack.was_checked else redetection.outdated(db)
-        labels = [t for t in unusual if selecting.has_label(db, t) and not selecting.has_tag(db, t)]
+        labels = [tag for tag in unusual if _is_only_a_label(db, tag)]
     stack.was_checked = True
     for label in labels:
         _warn(f"{label!r} is one of your labels, and no emotion; select it with `labels=`")
@@ -25,6 +27,11 @@ def warn_reader(stack: Stack, chosen: Selection) -> None:
             f"an earlier model, or one that can't read their language, scored {outdated:,} of the "
             "memories; `redetect()` brings them up to date"
         )
+
+
+def _is_only_a_label(db: Database, word: str) -> bool:
+    as_label, as_tag = Selection(labels=[word]), Selection(tags=[word])
+    return memories.any_selected(db, as_label) and not memories.any_selected(db, as_tag)
 
 
 def _warn(message: str) -> None:

@@ -21,7 +21,7 @@ def delete_stack(name: str, dry_run: bool = False) -> StackInfo:
     # A stack of format 1 may be listed by its file's name.
     path = path if path.exists() else path.with_name(f"{name}.db")
     if path not in store_files() or not (found := described(path)):
-        raise NotFound(*absence(name))
+        raise NotFound(*missing_stack(name))
     if not dry_run:
         Store(path, name).delete()
     return found
@@ -32,7 +32,7 @@ def nearest_name(name: str) -> str | None:
     return next((names[close] for close in get_close_matches(name.casefold(), names, 1, 0)), None)
 
 
-def absence(name: str) -> tuple[str, str]:
+def missing_stack(name: str) -> tuple[str, str]:
     """The cause and the hint for a stack that doesn't exist."""
     nearest = nearest_name(name)
     hint = f"the nearest name is {nearest!r}" if nearest else "the first write makes it"

@@ -59,19 +59,19 @@ class Store:
 
     def reading(self) -> AbstractContextManager[Database]:
         """One consistent view, however many queries it serves."""
-        return self._transaction(write=False, lasting=False)
+        return self._transaction(write=False, on_disk=False)
 
     def writing(self) -> AbstractContextManager[Database]:
         """All or nothing. The write lock is taken first, so what is read inside stays true."""
-        return self._transaction(write=True, lasting=True)
+        return self._transaction(write=True, on_disk=True)
 
     def changing(self) -> AbstractContextManager[Database]:
         """`writing`, for what is already there: a mistyped name then makes no empty stack."""
-        return self._transaction(write=True, lasting=self._identity() is not None)
+        return self._transaction(write=True, on_disk=self._identity() is not None)
 
     def caching(self) -> AbstractContextManager[Database]:
         """`writing`, for what can be computed again. It also works on a read-only store."""
-        return self._transaction(write=True, lasting=False)
+        return self._transaction(write=True, on_disk=False)
 
     @contextmanager
     def erasing(self) -> Iterator[Database]:
@@ -83,7 +83,7 @@ class Store:
                 yield db
                 erasing.mark_unscrubbed(db)
                 partial_exports.remove(self.path)
-            with self._using(lasting=True) as opened:
+            with self._using(on_disk=True) as opened:
                 obstacle = erasing.scrub(opened.db, _QUIET_SECONDS)
                 opened.unscrubbed = bool(obstacle)
         if obstacle:
@@ -95,14 +95,14 @@ class Store:
     def flush(self) -> None:
         """Force what was written out to the disk."""
         with (
-            self._using(lasting=True) as opened,
+            self._using(on_disk=True) as opened,
             opening.waiting_at_most(opened.db, _QUIET_SECONDS),
         ):
             erasing.flush(opened.db)
 
     def is_intact(self) -> bool:
         """Reads the whole file. Of a damaged one, only the intact records are read from now on."""
-        with self._using(lasting=False) as opened:
+        with self._using(on_disk=False) as opened:
             try:
                 sound = opened.db.execute("pragma quick_check(1)").fetchone()[0] == "ok"
             except sqlite3.DatabaseError as error:
@@ -135,10 +135,11 @@ class Store:
         return not self._users
 
     @contextmanager
-    def _transaction(self, write: bool, lasting: bool) -> Iterator[Database]:
+    def _transaction(self, write: bool, on_disk: bool) -> Iterator[Database]:
+        """With `on_disk`, a private copy won't do: the file is made, or the work is refused."""
         while True:
-            with self._using(lasting) as opened, opening.transaction(opened.db, write):
-                if lasting and opened.identity != self._identity():
+            with self._using(on_disk) as opened, opening.transaction(opened.db, write):
+                if on_disk and opened.identity != self._identity():
                     continue  # the stack was deleted while we waited for the lock
                 if opened.db.execute("pragma user_version").fetchone()[0] != FORMAT:
                     opening.checked_format(opened.db, self.path)  # a newer release has migrated it
@@ -146,14 +147,14 @@ class Store:
                 return
 
     @contextmanager
-    def _using(self, lasting: bool) -> Iterator[_Connection]:
+    def _using(self, on_disk: bool) -> Iterator[_Connection]:
         with self.lock, self._explained():
             if open_stores.is_inherited(self.path):
                 raise KernleError(
                     f"this process was forked while {self.path} was in use",
                     "close the stack before the fork, or start the process with spawn",
                 )
-            opened = self._current(lasting)
+            opened = self._current(on_disk)
             self._users += 1
             try:
                 open_stores.used(self)
@@ -171,36 +172,36 @@ class Store:
             hint = _HINTS.get(opening.code_of(error), "check the file and its permissions")
             raise KernleError(f"{self.path} can't be used ({error})", hint) from error
 
-    def _current(self, lasting: bool) -> _Connection:
+    def _current(self, on_disk: bool) -> _Connection:
         if opened := self._open:
-            if lasting and opened.damaged and opened.identity == self._identity(of_content=True):
+            if on_disk and opened.damaged and opened.identity == self._identity(of_content=True):
                 raise self._refusal()
             replaced = opened.identity != self._identity(of_content=opened.is_copy)
-            if not (replaced or (lasting and opened.is_copy)):
+            if not (replaced or (on_disk and opened.is_copy)):
                 return opened
             self.close()
-        self._open = self._connect(lasting)
+        self._open = self._connect(on_disk)
         return self._open
 
-    def _connect(self, lasting: bool) -> _Connection:
+    def _connect(self, on_disk: bool) -> _Connection:
         before, content = self._identity(), self._identity(of_content=True)
-        if before is None and not lasting:
+        if before is None and not on_disk:
             self.read_as_empty = True
             return _Connection(copies.empty(), None, is_copy=True)
         try:
             if before and opening.is_cut_short(self.path):
-                if lasting:
+                if on_disk:
                     raise self._refusal()
                 return self._salvaged()
             if before and not opening.is_writable(self.path):
-                if lasting:
+                if on_disk:
                     raise KernleError(
                         f"{self.path} is read-only", "change its permissions, or use a copy"
                     )
                 return _Connection(copies.whole(self.path), content, is_copy=True)
             db = opening.open_to_write(self.path, self._name)
         except sqlite3.DatabaseError as error:
-            if lasting or opening.code_of(error) != sqlite3.SQLITE_CORRUPT:
+            if on_disk or opening.code_of(error) != sqlite3.SQLITE_CORRUPT:
                 raise
             return self._salvaged()
         return _Connection(db, before or self._identity(), unscrubbed=True)
@@ -227,7 +228,7 @@ class Store:
         return file.st_ino, file.st_size, file.st_mtime_ns, log
 
     def _announce_wait(self) -> None:
-        with self._using(lasting=True) as opened:
+        with self._using(on_disk=True) as opened:
             try:
                 with (
                     opening.waiting_at_most(opened.db, _QUIET_SECONDS),

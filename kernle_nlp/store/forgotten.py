@@ -1,13 +1,12 @@
-"""The SQL for what imports remember: their sources, and what the user has forgotten."""
+"""The SQL for what the user has forgotten, which no import may bring back."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 
 from sqlite_utils import Database
 
 from kernle_nlp.records import Forgotten
 from kernle_nlp.store import rows
-from kernle_nlp.store.memories import WITH_STEM
+from kernle_nlp.store.memories import with_key_prefixes
 
 _COLUMNS = "forgotten.id, forgotten.key, source, digest"
 
@@ -30,13 +29,13 @@ def count(db: Database) -> int:
 
 
 def keys_among(db: Database, keys: Iterable[str | None]) -> set[str]:
-    sql = "select key from forgotten where key in (select value from json_each(?))"
+    sql = f"select key from forgotten where key in {rows.LISTED}"
     return {row[0] for row in db.execute(sql, [rows.to_sql(list(keys))])}
 
 
-def by_stems(db: Database, stems: Iterable[str]) -> list[Forgotten]:
-    sql = f"select {_COLUMNS} from {WITH_STEM.format('forgotten')}"
-    return [Forgotten(*row) for row in db.execute(sql, [rows.to_sql(list(stems))])]
+def by_key_prefixes(db: Database, prefixes: Iterable[str]) -> list[Forgotten]:
+    sql = f"select {_COLUMNS} from {with_key_prefixes('forgotten')}"
+    return [Forgotten(*row) for row in db.execute(sql, [rows.to_sql(list(prefixes))])]
 
 
 def everything(db: Database) -> Iterator[Forgotten]:
@@ -46,31 +45,3 @@ def everything(db: Database) -> Iterator[Forgotten]:
 
 def move(db: Database, id: str, source: str) -> None:
     db.execute("update forgotten set source = ? where id = ?", [source, id])
-
-
-def knows_source(db: Database, source: str) -> bool:
-    tables = {"memories": "source", "forgotten": "source", "sources": "name"}
-    asked = (
-        f"select 1 from {table} where {column} = ? limit 1" for table, column in tables.items()
-    )
-    return any(db.execute(sql, [source]).fetchone() for sql in asked)
-
-
-def source_times(db: Database, source: str) -> list[datetime]:
-    sql = "select at from memories where source = ?"
-    return [datetime.fromisoformat(row[0]) for row in db.execute(sql, [source])]
-
-
-def drop_source(db: Database, source: str) -> None:
-    db.execute("delete from forgotten where source = ?", [source])
-    db.execute("delete from sources where name = ?", [source])
-
-
-def source_at(db: Database, path_digest: str) -> str | None:
-    """The source that was last imported from this path."""
-    row = db.execute("select name from sources where path_digest = ?", [path_digest]).fetchone()
-    return row[0] if row else None
-
-
-def set_source_at(db: Database, path_digest: str, source: str) -> None:
-    db.execute("insert or replace into sources values (?, ?)", [path_digest, source])

@@ -27,7 +27,7 @@ def stack_names() -> list[str]:
     """Opens only the files whose own name doesn't give the stack's."""
     files = location.store_files()
     opened = filter(None, (described(path) for path in files if "~" in path.stem))
-    return [path.stem for path in files if "~" not in path.stem] + [s.name for s in opened]
+    return location.plain_stack_names() + [stack.name for stack in opened]
 
 
 def described(path: Path) -> StackInfo | None:

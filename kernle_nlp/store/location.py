@@ -19,7 +19,8 @@ def stack_name(given: str | None) -> str:
         or not name.isprintable()
     ):
         raise InvalidInput(
-            f"{name[:120]!r} can't name a stack; use up to {_LONGEST_NAME} characters, no slashes"
+            f"{name[:120]!r} can't name a stack",
+            f"use up to {_LONGEST_NAME} characters, no slashes",
         )
     return name
 

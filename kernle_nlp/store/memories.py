@@ -10,10 +10,14 @@ from kernle_nlp.errors import NotFound
 from kernle_nlp.records import BUILT_IN_FIELDS, Memory
 from kernle_nlp.selection import Selection, field_text
 from kernle_nlp.store import rows
-from kernle_nlp.store.rows import memory_from, to_sql
+from kernle_nlp.store.rows import LISTED, memory_from, to_sql
 from kernle_nlp.store.selecting import RARE_KINDS, check_field, condition
 
-WITH_STEM = "json_each(?) cross join {0} on {0}.key > value || ':' and {0}.key < value || ';'"
+
+def with_key_prefixes(table: str) -> str:
+    """What follows `from`, for the rows whose key is one of a list, then a colon and more."""
+    bounds = f"{table}.key > value || ':' and {table}.key < value || ';'"
+    return f"json_each(?) cross join {table} on {bounds}"
 
 
 def add(db: Database, memory: Memory) -> None:
@@ -35,7 +39,7 @@ def index_metadata(db: Database, memory: Memory) -> None:
 
 
 def remove(db: Database, ids: list[str]) -> None:
-    db.execute("delete from memories where id in (select value from json_each(?))", [to_sql(ids)])
+    db.execute(f"delete from memories where id in {LISTED}", [to_sql(ids)])
 
 
 def select(db: Database, where: str, values: Sequence[Any] = ()) -> list[Memory]:
@@ -98,20 +102,19 @@ def everything(db: Database) -> Iterator[Memory]:
 
 
 def by_ids(db: Database, ids: list[str]) -> list[Memory]:
-    return select(db, "id in (select value from json_each(?))", [to_sql(ids)])
+    return select(db, f"id in {LISTED}", [to_sql(ids)])
 
 
-def by_stems(db: Database, stems: Iterable[str]) -> list[Memory]:
-    """The notes whose key is one of these, a colon and more."""
-    sql = f"select memories.* from {WITH_STEM.format('memories')} and kind = 'note'"
-    return list(map(memory_from, db.query(sql, [to_sql(list(stems))])))
+def by_key_prefixes(db: Database, prefixes: Iterable[str]) -> list[Memory]:
+    sql = f"select memories.* from {with_key_prefixes('memories')} and kind = 'note'"
+    return list(map(memory_from, db.query(sql, [to_sql(list(prefixes))])))
 
 
 def linked_by_processing(db: Database, found: list[Memory]) -> list[Memory]:
     """The captures that these memories were made from, and the memories made from these."""
     made = [link for memory in found for link in memory.details.get("processed_into", [])]
-    links = "select 1 from json_each(details, '$.processed_into') where value in"
-    where = f"kind = 'raw' and {RARE_KINDS} and exists ({links} (select value from json_each(?)))"
+    links = f"select 1 from json_each(details, '$.processed_into') where value in {LISTED}"
+    where = f"kind = 'raw' and {RARE_KINDS} and exists ({links})"
     captures = select(db, where, [to_sql([f"{memory.kind}:{memory.id}" for memory in found])])
     return captures + by_ids(db, [link.partition(":")[2] for link in made])
 
@@ -129,6 +132,11 @@ def chain_narratives(db: Database, narrative_type: str, active_id: str | None) -
             "update memories set supersedes = ?, active = ? where id = ?",
             [previous and previous.id, narrative.id == active_id, narrative.id],
         )
+
+
+def any_selected(db: Database, chosen: Selection) -> bool:
+    where, values = condition(db, chosen)
+    return bool(db.execute(f"select 1 from memories where {where} limit 1", values).fetchone())
 
 
 def count(db: Database, chosen: Selection) -> int:

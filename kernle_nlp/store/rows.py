@@ -11,6 +11,8 @@ from sqlite_utils import Database
 
 from kernle_nlp.records import Checkpoint, Drive, Epoch, Forgotten, Memory, StoredEmotion
 
+LISTED = "(select value from json_each(?))"  # after `in`, for a list of any length as one value
+
 _Plain = TypeVar("_Plain", Drive, Epoch, Checkpoint, Forgotten)
 _JSON_COLUMNS = {"focus_areas", "pending"}
 _TIME_COLUMNS = {*"at updated_at created_at started_at ended_at last_satisfied_at".split()}
@@ -120,15 +122,10 @@ def _from_json(text: str) -> Any:
 
 
 def record_from(kind: type[_Plain], row: dict[str, Any]) -> _Plain:
-    values = _parsed(row)
-    return kind(**{field.name: values[field.name] for field in fields(kind)})
+    return kind(**{field.name: _from_sql(field.name, row[field.name]) for field in fields(kind)})
 
 
-def _parsed(row: dict[str, Any]) -> dict[str, Any]:
-    values = dict(row)
-    for name, value in row.items():
-        if name in _JSON_COLUMNS:
-            values[name] = json.loads(value)
-        elif value and name in _TIME_COLUMNS:
-            values[name] = datetime.fromisoformat(value)
-    return values
+def _from_sql(column: str, value: Any) -> Any:
+    if column in _JSON_COLUMNS:
+        return json.loads(value)
+    return datetime.fromisoformat(value) if value and column in _TIME_COLUMNS else value

@@ -183,14 +183,6 @@ end;
 create trigger metadata_edited after update on memories when old.metadata != new.metadata begin
     delete from fields where seq = old.seq and name in (select key from json_each(old.metadata));
 end;
-
-drop trigger memory_removed;
-create trigger memory_removed after delete on memories begin
-    insert into words (words, rowid, text, outcome, lessons)
-        select 'delete', old.seq, old.text, old.outcome, old.lessons
-        from marks where old.seq <= words_up_to;
-    delete from embeddings where seq = old.seq;
-end;
 """
 
 

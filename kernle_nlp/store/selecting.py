@@ -11,12 +11,11 @@ from kernle_nlp.errors import NotFound
 from kernle_nlp.records import BUILT_IN_FIELDS, EXPERIENCES
 from kernle_nlp.selection import Selection, unknown_field
 from kernle_nlp.store import state
-from kernle_nlp.store.rows import to_sql
+from kernle_nlp.store.rows import LISTED, to_sql
 
 # Spelled as in the schema, so that SQLite uses the partial index.
 RARE_KINDS = "kind not in ('episode', 'note')"
 _WRITERS_DAY = "date(substr(at, 1, 19), utc_offset || ' seconds')"
-_LISTED = "(select value from json_each(?))"
 # SQLite's own lower() is quicker than a call into Python, but knows only ASCII.
 _FOLDED = "iif(length(value) = length(cast(value as blob)), lower(value), casefold(value))"
 _PLAIN_WORDS = re.compile(r"[\w -]{1,100}")  # which JSON writes as they are
@@ -42,19 +41,6 @@ def check_field(db: Database, name: str) -> None:
     """In an empty stack, any field is as good as another."""
     if not _has(db, name) and db.execute("select 1 from memories limit 1").fetchone():
         raise unknown_field(name, fields(db))
-
-
-def has_label(db: Database, label: str) -> bool:
-    return _exists(db, Selection(labels=[label]))
-
-
-def has_tag(db: Database, tag: str) -> bool:
-    return _exists(db, Selection(tags=[tag]))
-
-
-def _exists(db: Database, chosen: Selection) -> bool:
-    where, values = condition(db, chosen)
-    return bool(db.execute(f"select 1 from memories where {where} limit 1", values).fetchone())
 
 
 def _has(db: Database, name: str) -> bool:
@@ -97,7 +83,7 @@ def _any_of(column: str, wanted: list[str]) -> Iterator[_Clause]:
         likely = [f"{column} like ?"] * len(wanted)
         beyond_ascii = f"length({column}) != length(cast({column} as blob))"
         yield f"({' or '.join([*likely, beyond_ascii])})", *(f'%"{each}"%' for each in wanted)
-    found = f"select 1 from json_each({column}) where {_FOLDED} in {_LISTED}"
+    found = f"select 1 from json_each({column}) where {_FOLDED} in {LISTED}"
     yield f"{column} != '[]' and exists ({found})", wanted
 
 
@@ -123,9 +109,9 @@ def _epoch(db: Database, id: str) -> Iterator[_Clause]:
 def _field(db: Database, name: str, values: Sequence[str | None]) -> _Clause:
     texts = [value for value in values if value is not None]
     if name in BUILT_IN_FIELDS:
-        return f"({name} in {_LISTED}{f' or {name} is null' * (None in values)})", texts
+        return f"({name} in {LISTED}{f' or {name} is null' * (None in values)})", texts
     check_field(db, name)
     having = "select seq from fields where name = ?"
     if None in values:
-        return f"seq not in ({having} and value not in {_LISTED})", name, texts
-    return f"seq in ({having} and value in {_LISTED})", name, texts
+        return f"seq not in ({having} and value not in {LISTED})", name, texts
+    return f"seq in ({having} and value in {LISTED})", name, texts

@@ -35,7 +35,7 @@ def epoch_by_prefix(db: Database, prefix: str) -> Epoch | None:
     prefix = prefix.strip().removesuffix("...")
     found = [epoch for epoch in epochs(db) if prefix and epoch.id.startswith(prefix)]
     if len(found) > 1:
-        raise NotFound(f"{len(found)} epoch ids begin with {prefix!r}; give more of it")
+        raise NotFound(f"{len(found)} epoch ids begin with {prefix!r}", "give more of it")
     return next(iter(found), None)
 
 

@@ -12,13 +12,12 @@ from kernle_nlp.formats.entries import Entry, ReadResult
 from kernle_nlp.records import Forgotten, Memory, StoredEmotion
 from kernle_nlp.stack.corrections import PARTS, compared, digest
 from kernle_nlp.stack.emotions import count_unread, given_emotion, overridden, with_emotions
-from kernle_nlp.stack.imports import sources
-from kernle_nlp.stack.imports.pairing import CONVERSATION, Entries, Known, Offered, stem
+from kernle_nlp.stack.imports.pairing import CONVERSATION, Entries, Incoming, Stored, key_prefix
 from kernle_nlp.stack.imports.report import FORGOTTEN, ImportReport
-from kernle_nlp.stack.imports.sources import Matching, Origin
+from kernle_nlp.stack.imports.sources import Matching, Origin, match_file
 from kernle_nlp.stack.memories import draft_note
 from kernle_nlp.stack.stack import Stack
-from kernle_nlp.store import changes, forgotten, memories
+from kernle_nlp.store import changes, forgotten, memories, sources
 
 _IDS_NAMED = 5
 
@@ -31,50 +30,50 @@ class _Plan:
     new: list[Memory] = field(default_factory=list)
     reworded: list[Memory] = field(default_factory=list)  # these are detected again
     changed: list[Memory] = field(default_factory=list)
-    moved: list[Known] = field(default_factory=list)
+    moved: list[Stored] = field(default_factory=list)
     forgotten: int = 0
     undated: int = 0
     conflicts: list[str] = field(default_factory=list)
 
 
 def import_entries(stack: Stack, result: ReadResult, origin: Origin) -> ImportReport:
-    entries = Entries([_offered(stack, entry) for entry in result.entries])
+    entries = Entries([_incoming(stack, entry) for entry in result.entries])
     with stack.store.reading() as db:
         seen, plan = _state(db), _plan(db, entries, result, origin, stack.now())
     detected: dict[str, StoredEmotion] = {}
-    felt = with_emotions(stack, plan.new + plan.reworded, detected)  # long, so nothing is locked
+    scored = with_emotions(stack, plan.new + plan.reworded, detected)  # long, so nothing is locked
     with stack.store.writing() as db:
         if _state(db) != seen:
             plan = _plan(db, entries, result, origin, stack.now())
-            felt = with_emotions(stack, plan.new + plan.reworded, detected)
-        _write(db, plan, felt, origin)
+            scored = with_emotions(stack, plan.new + plan.reworded, detected)
+        _write(db, plan, scored, origin)
     updated = len(plan.reworded) + len(plan.changed)
     return ImportReport(
         result.format,
         {"note": len(plan.new)} if plan.new else {},
         updated,
-        len(entries.offered) - len(plan.new) - updated - plan.forgotten,
+        len(entries.incoming) - len(plan.new) - updated - plan.forgotten,
         dict(+result.skipped) | ({FORGOTTEN: plan.forgotten} if plan.forgotten else {}),
         [*_undated_warning(plan, result, origin), *result.warnings, *_warnings(plan)],
         result.unreadable,
-        plan.matching.source if entries.offered else None,
-        count_unread(felt),
+        plan.matching.source if entries.incoming else None,
+        count_unread(scored),
     )
 
 
-def _offered(stack: Stack, entry: Entry) -> Offered:
+def _incoming(stack: Stack, entry: Entry) -> Incoming:
     try:
         emotion, fields = given_emotion(entry.valence), entry.metadata
         note = draft_note(
             stack, entry.text, at=entry.at, tags=entry.tags, emotion=emotion, metadata=fields
         )
     except InvalidInput as error:
-        place = f"row {entry.row}" if entry.row else f"the entry of {entry.at or entry.text[:30]}"
-        raise KernleError(f"{place}: {error.cause}", error.hint) from error
+        where = f"row {entry.row}" if entry.row else f"the entry of {entry.at or entry.text[:30]}"
+        raise KernleError(f"{where}: {error.cause}", error.hint) from error
     if emotion.given:  # kept, to tell a change in the journal from a correction made here
         note.details["mood"] = [emotion.valence, emotion.arousal]
     note = replace(note, speaker=entry.speaker or None)
-    return Offered(note, entry.key, entry.former_key, entry.at is not None)
+    return Incoming(note, entry.key, entry.former_key, entry.at is not None)
 
 
 def _state(db: Database) -> object:
@@ -86,44 +85,44 @@ def _state(db: Database) -> object:
 def _plan(
     db: Database, entries: Entries, result: ReadResult, origin: Origin, now: datetime
 ) -> _Plan:
-    plan = _Plan(matching := sources.match(db, entries, result, origin))
+    plan = _Plan(matching := match_file(db, entries, result, origin))
     conversations = _earlier_conversation_names(matching)
-    columns = {name for each in entries.offered for name in each.note.metadata}
-    for offered in entries.offered:
-        note = offered.note
+    columns = {name for each in entries.incoming for name in each.note.metadata}
+    for incoming in entries.incoming:
+        note = incoming.note
         if conversations and (name := conversations.get(str(note.metadata.get(CONVERSATION)))):
             note = replace(note, metadata=note.metadata | {CONVERSATION: name})
-        if not (match := matching.matches.get(offered)):
-            key = _free_key(offered.key, matching)
+        if not (match := matching.matches.get(incoming)):
+            key = _free_key(incoming.key, matching)
             plan.new.append(replace(note, key=key, source=matching.source))
-            plan.undated += not offered.is_dated
+            plan.undated += not incoming.is_dated
             continue
-        old = match.known
+        old = match.stored
         if match.moves:
             old = replace(old, source=matching.source, key=_free_key(old.key or "", matching))
             plan.moved.append(old)
         if isinstance(old, Forgotten):
             plan.forgotten += 1
         elif match.updates:
-            _plan_update(plan, old, _completed(note, old, offered.is_dated, columns), now)
+            _plan_update(plan, old, _completed(note, old, incoming.is_dated, columns), now)
     return plan
 
 
 def _earlier_conversation_names(matching: Matching) -> dict[str, Any]:
     """A chat keeps its name when its next export is saved under another."""
     return {
-        str(offered.note.metadata[CONVERSATION]): old.metadata[CONVERSATION]
-        for offered, match in matching.matches.items()
+        str(incoming.note.metadata[CONVERSATION]): old.metadata[CONVERSATION]
+        for incoming, match in matching.matches.items()
         if match.updates
-        and isinstance(old := match.known, Memory)
-        and CONVERSATION in old.metadata.keys() & offered.note.metadata.keys()
+        and isinstance(old := match.stored, Memory)
+        and CONVERSATION in old.metadata.keys() & incoming.note.metadata.keys()
         and "metadata" not in old.details.get("corrected", {})
     }
 
 
 def _free_key(key: str, matching: Matching) -> str:
     if key in matching.taken_keys:
-        numbered = (f"{stem(key)}:{number}" for number in count(len(matching.taken_keys) + 1))
+        numbered = (f"{key_prefix(key)}:{number}" for number in count(len(matching.taken_keys) + 1))
         key = next(each for each in numbered if each not in matching.taken_keys)
     matching.taken_keys.add(key)
     return key
@@ -162,18 +161,18 @@ def _plan_update(plan: _Plan, old: Memory, new: Memory, now: datetime) -> None:
         group.append(replace(old, **taken, updated_at=now))
 
 
-def _write(db: Database, plan: _Plan, felt: list[Memory], origin: Origin) -> None:
+def _write(db: Database, plan: _Plan, scored: list[Memory], origin: Origin) -> None:
     for each in plan.moved:
         if isinstance(each, Forgotten):
             forgotten.move(db, each.id, plan.matching.source)
         else:
             memories.save(db, each)
-    for note in felt[: len(plan.new)]:
+    for note in scored[: len(plan.new)]:
         memories.add(db, note)
-    for note in felt[len(plan.new) :] + plan.changed:
+    for note in scored[len(plan.new) :] + plan.changed:
         memories.save(db, note)
-    if origin.path_digest and forgotten.knows_source(db, plan.matching.source):
-        forgotten.set_source_at(db, origin.path_digest, plan.matching.source)
+    if origin.path_digest and sources.exists(db, plan.matching.source):
+        sources.set_last_at(db, origin.path_digest, plan.matching.source)
 
 
 def _undated_warning(plan: _Plan, result: ReadResult, origin: Origin) -> list[str]:

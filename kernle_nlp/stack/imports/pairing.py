@@ -1,7 +1,8 @@
 """Pair a file's entries with what one source already has in the stack.
 
-A key is a stem, which says what identifies the entry, and a number that tells twins apart. The
-numbers shift when a twin is added or deleted, so twins are paired by their content.
+A key is a prefix, which says what identifies the entry, and a number for entries that share
+one, such as two of the same minute. The numbers shift when one of those is added or deleted, so
+they are paired by their content.
 """
 
 import html
@@ -16,13 +17,13 @@ from kernle_nlp.records import Forgotten, Memory
 from kernle_nlp.stack.corrections import as_imported, digest
 
 CONVERSATION = "conversation"  # a key of the metadata, which readers may take from a file's name
-_LEAST_TELLING_WORDS = 3
+_DISTINCTIVE_WORDS = 3
 
-Known = Memory | Forgotten
+Stored = Memory | Forgotten
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Offered:
+class Incoming:
     """An entry of the file, as the note that it would be if it were new."""
 
     note: Memory
@@ -40,87 +41,89 @@ class Likeness(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    offered: Offered
-    known: Known
+    incoming: Incoming
+    stored: Stored
     likeness: Likeness
 
 
-def stem(key: str | None) -> str:
+def key_prefix(key: str | None) -> str:
     return ":".join((key or "").split(":")[:2])
 
 
 class Entries:
     """A file's entries, by their keys."""
 
-    def __init__(self, offered: list[Offered]) -> None:
-        self.offered = offered
-        self.by_stem: defaultdict[str, list[Offered]] = defaultdict(list)
-        self.by_former_key = {each.former_key: each for each in offered if each.former_key}
-        for each in offered:
-            self.by_stem[stem(each.key)].append(each)
+    def __init__(self, incoming: list[Incoming]) -> None:
+        self.incoming = incoming
+        self.by_prefix: defaultdict[str, list[Incoming]] = defaultdict(list)
+        self.by_former_key = {each.former_key: each for each in incoming if each.former_key}
+        for each in incoming:
+            self.by_prefix[key_prefix(each.key)].append(each)
 
     @property
-    def stems(self) -> set[str]:
-        return {*self.by_stem, *map(stem, self.by_former_key)}
+    def prefixes(self) -> set[str]:
+        return {*self.by_prefix, *map(key_prefix, self.by_former_key)}
 
-    def pairs(self, known: list[Known], from_first_release: bool) -> list[Pair]:
+    def pairs(self, stored: list[Stored], from_first_release: bool) -> list[Pair]:
         pairs, groups = [], defaultdict(list)
-        for each in sorted(known, key=lambda each: (len(each.key or ""), each.key)):
-            if offered := self.by_former_key.get(each.key or ""):
-                pairs.append(Pair(offered, each, Likeness.SAME))
+        for each in sorted(stored, key=lambda each: (len(each.key or ""), each.key)):
+            if incoming := self.by_former_key.get(each.key or ""):
+                pairs.append(Pair(incoming, each, Likeness.SAME))
             else:
-                groups[stem(each.key)].append(each)
-        taken = {pair.offered for pair in pairs}
+                groups[key_prefix(each.key)].append(each)
+        taken = {pair.incoming for pair in pairs}
         for name, group in groups.items():
-            free = [each for each in self.by_stem.get(name, []) if each not in taken]
-            for offered, other in _twins_paired(free, group):
+            free = [each for each in self.by_prefix.get(name, []) if each not in taken]
+            for incoming, other in _paired_by_content(free, group):
                 pairs.append(
-                    Pair(offered, other, _likeness(offered.note, other, from_first_release))
+                    Pair(incoming, other, _likeness(incoming.note, other, from_first_release))
                 )
         return pairs
 
 
-def is_telling(text: str) -> bool:
+def is_distinctive(text: str) -> bool:
     """Whether it is unlikely that two people wrote it by chance."""
-    return len(text.split(maxsplit=_LEAST_TELLING_WORDS)) >= _LEAST_TELLING_WORDS or (
-        not text.isascii() and len(text) >= 3 * _LEAST_TELLING_WORDS  # scripts without spaces
+    return len(text.split(maxsplit=_DISTINCTIVE_WORDS)) >= _DISTINCTIVE_WORDS or (
+        not text.isascii() and len(text) >= 3 * _DISTINCTIVE_WORDS  # scripts without spaces
     )
 
 
-def _twins_paired(offered: list[Offered], known: list[Known]) -> Iterable[tuple[Offered, Known]]:
-    if len(offered) == len(known) == 1:
-        yield offered[0], known[0]
+def _paired_by_content(
+    incoming: list[Incoming], stored: list[Stored]
+) -> Iterable[tuple[Incoming, Stored]]:
+    if len(incoming) == len(stored) == 1:
+        yield incoming[0], stored[0]
         return
-    signs: list[Callable[[Known], object]] = [_whole_content, _text_digest, lambda _: None]
-    for sign in signs:
-        waiting: defaultdict[object, deque[Known]] = defaultdict(deque)
-        for each in known:
-            waiting[sign(each)].append(each)
+    ways: list[Callable[[Stored], object]] = [_whole_content, _text_digest, lambda _: None]
+    for compared_by in ways:
+        waiting: defaultdict[object, deque[Stored]] = defaultdict(deque)
+        for each in stored:
+            waiting[compared_by(each)].append(each)
         unpaired, paired = [], set()
-        for entry in offered:
-            if candidates := waiting.get(sign(entry.note)):
+        for entry in incoming:
+            if candidates := waiting.get(compared_by(entry.note)):
                 paired.add((other := candidates.popleft()).id)
                 yield entry, other
             else:
                 unpaired.append(entry)
-        offered, known = unpaired, [each for each in known if each.id not in paired]
+        incoming, stored = unpaired, [each for each in stored if each.id not in paired]
 
 
-def _whole_content(known: Known) -> object:
-    if isinstance(known, Forgotten):
+def _whole_content(stored: Stored) -> object:
+    if isinstance(stored, Forgotten):
         return None
-    return _text_digest(known), known.speaker, digest(_own_fields(known))
+    return _text_digest(stored), stored.speaker, digest(_own_fields(stored))
 
 
-def _text_digest(known: Known) -> str | None:
-    return known.digest if isinstance(known, Forgotten) else as_imported(known, "text")
+def _text_digest(stored: Stored) -> str | None:
+    return stored.digest if isinstance(stored, Forgotten) else as_imported(stored, "text")
 
 
 def _own_fields(memory: Memory) -> dict[str, Any]:
     return {name: value for name, value in memory.metadata.items() if name != CONVERSATION}
 
 
-def _likeness(new: Memory, old: Known, from_first_release: bool) -> Likeness:
+def _likeness(new: Memory, old: Stored, from_first_release: bool) -> Likeness:
     if isinstance(old, Forgotten):
         return Likeness.SAME if old.digest == _text_digest(new) else Likeness.ALIKE
     corrected = old.details.get("corrected", {})
@@ -129,7 +132,7 @@ def _likeness(new: Memory, old: Known, from_first_release: bool) -> Likeness:
     if "text" in corrected:
         return Likeness.ALIKE
     before, after = (re.findall(r"\w+", memory.text.casefold()) for memory in (old, new))
-    if is_telling(old.text) and f" {' '.join(before)} " in f" {' '.join(after)} ":
+    if is_distinctive(old.text) and f" {' '.join(before)} " in f" {' '.join(after)} ":
         return Likeness.GROWN
     # That release left markup and templates in, and took "&regret" for an HTML entity.
     as_released = html.unescape(new.text).split() == old.text.split()

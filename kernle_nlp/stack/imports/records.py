@@ -18,15 +18,15 @@ def import_records(
     stack: Stack, format: str, contents: Contents, source: str | None, detect: bool
 ) -> ImportReport:
     """With a `source`, the new memories all get it; otherwise each keeps its own."""
-    offered = contents.memories
+    incoming = contents.memories
     if detect:  # it takes long, so the store is not locked
         with stack.store.reading() as db:
-            unknown = [m for m in offered if not (_is_present(db, m) or _was_forgotten(db, m))]
+            unknown = [m for m in incoming if not (_is_present(db, m) or _was_forgotten(db, m))]
         detected = {memory.id: memory for memory in with_emotions(stack, unknown)}
-        offered = [detected.get(memory.id, memory) for memory in offered]
+        incoming = [detected.get(memory.id, memory) for memory in incoming]
     added: Counter[str] = Counter()
     with stack.store.writing() as db:
-        absent = [memory for memory in offered if not _is_present(db, memory)]
+        absent = [memory for memory in incoming if not _is_present(db, memory)]
         new = [memory for memory in absent if not _was_forgotten(db, memory)]
         _add_memories(db, new, source)
         added.update(memory.kind for memory in new)
@@ -75,10 +75,9 @@ def _add_memories(db: Database, new: list[Memory], source: str | None) -> None:
     for memory in new:
         if source:
             memory = replace(memory, source=source)
+            # Two journals with the same keys may now come under one name.
             while any(m.source == source for m in memories.with_key(db, memory.kind, memory.key)):
-                memory = replace(
-                    memory, key=f"{memory.key}:2"
-                )  # of two journals, now under one name
+                memory = replace(memory, key=f"{memory.key}:2")
         unlinked = memory.kind == "narrative"
         memories.add(db, replace(memory, active=False, supersedes=None) if unlinked else memory)
     narratives = [memory for memory in new if memory.kind == "narrative"]
