@@ -34,10 +34,12 @@ for n in range(500):
     write(n)
 print(500 / (time.perf_counter() - started))
 """
+TEAMS = [f"team {number}" for number in range(100)]
 READS = {
     "a week's summary": lambda k: k.get_emotional_summary(),
     "that, for one team": lambda k: k.get_emotional_summary(where={"team": "team 7"}),
     "all of one team": lambda k: k.memories(where={"team": "team 7"}),
+    "the newest 50 of half the teams": lambda k: k.memories(where={"team": TEAMS[:50]}, limit=50),
     "a search": lambda k: k.search_by_emotion((0.5, 1), (0.7, 1), ["joy"]),
     "a search that finds nothing": lambda k: k.search_by_emotion(tags=["awe"]),
     "the anxiety report": lambda k: k.get_anxiety_report(),
@@ -56,7 +58,7 @@ def with_teams(k):
     """Each memory belongs to one of a hundred."""
     with k._stack.store.writing() as db:
         for number, memory in enumerate(list(memories.everything(db))):
-            memories.save(db, replace(memory, metadata={"team": f"team {number % 100}"}))
+            memories.save(db, replace(memory, metadata={"team": TEAMS[number % 100]}))
     k.close()
     return k
 

@@ -114,4 +114,5 @@ def _field(db: Database, name: str, values: Sequence[str | None]) -> _Clause:
     having = "select seq from fields where name = ?"
     if None in values:
         return f"seq not in ({having} and value not in {LISTED})", name, texts
-    return f"seq in ({having} and value in {LISTED})", name, texts
+    # The plus has SQLite walk the index of times. It would fetch and sort every row with the value.
+    return f"+seq in ({having} and value in {LISTED})", name, texts
