@@ -48,7 +48,7 @@ def stop_words(language: str | None = None) -> frozenset[str]:
 
 @cache
 def _stop_words_by_language() -> dict[str, list[str]]:
-    listed = defaultdict(list)
+    listed = defaultdict[str, list[str]](list)
     for line in (DATA_DIR / "stop-words.txt").read_text(encoding="utf-8").splitlines():
         language, *words = line.split()
         listed[language] += words

@@ -90,6 +90,31 @@ def test_a_person_is_not_taken_for_another(meaning):
     assert ids_of(ilse) == ids_of(tobias) == [4] and ilse.valence > 0.2 > -0.2 > tobias.valence
 
 
+@pytest.mark.parametrize(
+    ("person", "rows"), [("my husband", [0]), ("my wife", [1]), ("Dad", [2]), ("my boss", [4])]
+)
+def test_one_person_is_not_all_who_are_like_them(person, rows, meaning):
+    texts = [
+        "My hubby cooked for me.",
+        "I had a nice evening with my wife.",
+        "I enjoyed lunch with my father.",
+        "It was good to spend time with my son.",
+        "My boss praised me.",
+        "I was productive at work yesterday.",
+    ]
+    assert ids_of(frame_of(texts).emotion.about(person)) == rows
+
+
+def test_a_doubtful_match_counts_but_is_quoted_last(k, meaning):
+    doubtful = k.note("The pager woke me again and it was utterly horrible.", tags=["work"])
+    clear = k.note("The office was a bit dull.")
+    for text in ("I love my job.", "Work was great."):
+        k.note(text)
+    work = k.feeling_about("work")
+    assert [mention.id for mention in work.worst(1)] == [clear]
+    assert [mention.id for mention in work.worst(2)] == [doubtful, clear]
+
+
 def test_a_passage_is_found_in_a_long_entry(meaning):
     errands = "I bought stamps. The bus came at nine. I folded the towels. " * 20
     [mention] = (

@@ -142,13 +142,12 @@ def _months(days: list[Day]) -> Sentence:
     }
     if len(means) < _LEAST_MONTHS or max(means.values()) - min(means.values()) < 0.01:
         return []
-    worst, *_, best = (
-        [
-            Link(f"{month:%B} {month.year}", {"period": "month", "day": month.isoformat()}),
-            f" ({signed(means[month])})",
-        ]
-        for month in sorted(means, key=lambda month: means[month])
-    )
+
+    def named(month: date) -> Sentence:
+        query = {"period": "month", "day": month.isoformat()}
+        return [Link(f"{month:%B} {month.year}", query), f" ({signed(means[month])})"]
+
+    worst, *_, best = map(named, sorted(means, key=lambda month: means[month]))
     sentence: Sentence = ["The best month was ", *best, " and the hardest was ", *worst]
     if short := len(months) - len(means):
         rule = f"with entries on fewer than {_LEAST_DAYS_A_MONTH} days"

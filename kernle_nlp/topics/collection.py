@@ -31,11 +31,15 @@ Groups = dict[Any, "Collection"]
 
 @dataclass(frozen=True)
 class _Found:
-    """By entry: the feeling toward a topic, and the valence of whatever else it says."""
+    """By entry: the feeling toward a topic, and the valence of whatever else it says.
+
+    The `clear` entries have a passage that shows the topic by itself.
+    """
 
     name: str
     toward: dict[int, FeltPassage]
     rest: dict[int, float]
+    clear: set[int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,9 +160,11 @@ class Collection:
 
         name = checked_topic(topic)
         if not self.entries:
-            return _Found(name, {}, {})
-        weights = self.index().weights(name)
-        return _Found(name, self.index().feelings(weights), self.index().other_valences(weights))
+            return _Found(name, {}, {}, set())
+        index = self.index()
+        matches = index.matches(name)
+        toward, rest = index.feelings(matches), index.other_valences(matches)
+        return _Found(name, toward, rest, index.clear_texts(matches))
 
     def _mentions(self, found: _Found) -> dict[int, Mention]:
         return {
@@ -187,6 +193,7 @@ class Collection:
             words=telling_words(found.name, quoted),
             groups={value: group._topic(found, {}) for value, group in groups.items()},
             _entries=list(mentions),
+            _clear=found.clear,
         )
 
     def _trajectory(self, period: str, found: _Found | None) -> Trajectory:

@@ -60,7 +60,8 @@ def _rows(
     if len(columns) > 1 and Path(source) == STANDARD_INPUT:
         raise InvalidInput("standard input can be read for one column only", "save it as a file")
     rows, problems = [], []
-    for column in columns or [options.column]:
+    named: Sequence[str | None] = columns or [options.column]
+    for column in named:
         read = read_entries(source, replace(options, column=column))
         problems += read.warnings
         ids = [entry.row for entry in read.entries]
@@ -70,7 +71,7 @@ def _rows(
             fields = _fields(entry, name)
             if len(columns) > 1:
                 id, fields = f"{id}:{column}", fields | {"column": column}
-            at = entry.at and checks.moment(entry.at)[0]
+            at = checks.moment(entry.at)[0] if entry.at else None
             rows.append(
                 ScoredEntry(id, entry.text, at, entry.valence, tags=entry.tags, fields=fields)
             )

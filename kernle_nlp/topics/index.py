@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import groupby, pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,18 +25,21 @@ if TYPE_CHECKING:
 _Floats = NDArray[np.float32]
 
 # These were tuned together; docs/topics.md has the method.
-_THRESHOLD, _MULTILINGUAL_THRESHOLD = 0.34, 0.31
+_THRESHOLD, _MULTILINGUAL_THRESHOLD = 0.345, 0.31
 _BROAD = 0.032  # a broad topic's threshold is lower by this
-_CONTEXT = 0.45  # its share of a passage's score
-_AS_JUDGED = 0.06  # what the second of a query's vectors loses
+_CONTEXT = 0.33  # its share of a passage's score
+_AS_JUDGED = 0.09  # what the second of a query's vectors loses
 # A short passage speaks of one thing, while a long one may only touch on it. So from the first of
 # these numbers of words to the second, it needs its context more, and any one word counts less.
 _SHORT, _LONG = 6, 11
-_LOST_ALONE = (0, 0.09)
+_LOST_ALONE = (0, 0.04)
 _FOR_A_WORD = (0.15, 0.032)
-_NEARNESS = (0.2, 0.585)  # of a word that gains nothing, and of one that gains all
+_NEARNESS = (0.12, 0.585)  # of a word that gains nothing, and of one that gains all
 _USUAL_GAIN = 0.4  # of that, for a topic or a language that the word table lacks
 _HAVING_THE_LABEL = 0.3
+# All that is said of people is alike, so "my sister" needs a word for her, or this much more.
+_FOR_A_PERSON = 0.1
+_CLEARLY = 0.05  # above the threshold, without help from context or label
 _NEARLY_THE_BEST = 0.65  # of the best passage's similarity; from here on, another one counts too
 _CONTINUING = 0.7  # of the weight of the passage before
 
@@ -44,6 +47,16 @@ _ROWS_AT_ONCE = 4096
 _MOST_TAGS = 3
 _SHORTEST_QUOTE = 15  # characters
 _LETTERS = re.compile("[a-z]+")
+
+
+class Matches(NamedTuple):
+    """How much each passage counts toward a topic: 1 for a text's best, 0 for most.
+
+    One `is_clear` if it would show the topic to a reader by itself, so it can be quoted.
+    """
+
+    weights: _Floats
+    is_clear: NDArray[np.bool_]
 
 
 class PassageIndex:
@@ -66,7 +79,7 @@ class PassageIndex:
 
     def words_of(self, row: int) -> str:
         passage = self.passages[row]
-        return self.texts[self.owners[row]][passage.start : passage.end]
+        return self.texts[int(self.owners[row])][passage.start : passage.end]
 
     def rows_of(self, text: int) -> range:
         return range(self._firsts[text], self._firsts[text + 1])
@@ -74,42 +87,47 @@ class PassageIndex:
     def unit_vectors(self, rows: slice | Sequence[int]) -> _Floats:
         return np.asarray(self._vectors[rows] * self._scales[rows, :1])
 
-    def weights(self, topic: str) -> _Floats:
-        """How much each passage counts toward the topic: 1 for a text's best, 0 for most."""
+    def matches(self, topic: str) -> Matches:
         if not self.passages:
-            return np.zeros(0, np.float32)
+            return Matches(np.zeros(0, np.float32), np.zeros(0, bool))
         query = query_for(topic, self.embedder)
-        has_words = self._having(query)
+        is_clear = has_words = self._having(query)
         if query.vectors is None:
             weights = has_words.astype(np.float32)
         else:
             own, in_context = self._similarities(query.vectors)
             extra = self._by_length(_FOR_A_WORD) * self._nearness(query)
+            if query.is_person:  # we know the words for a person in English only
+                extra[self._is_english] = np.where(has_words, 0, -_FOR_A_PERSON)[self._is_english]
             score = np.maximum(in_context, own - self._by_length(_LOST_ALONE)) + extra
             speaks = (score >= self._thresholds(topic, query)) | (has_words & (not query.is_broad))
             own = (own + extra).clip(min=1e-6)
             share = own / self._best(own)
             weights = ((share - _NEARLY_THE_BEST) / (1 - _NEARLY_THE_BEST)).clip(0, 1)
             weights = np.maximum(weights, has_words & speaks) * self._best(speaks)
+            is_clear = speaks & (has_words | (own >= self.threshold + _CLEARLY))
         carried = _CONTINUING * weights[:-1] * self._continuing[1:]
         weights[1:] = np.maximum(weights[1:], carried)
-        return weights
+        return Matches(weights, is_clear & (weights > 0))
 
-    def feelings(self, weights: _Floats) -> dict[int, FeltPassage]:
+    def feelings(self, matches: Matches) -> dict[int, FeltPassage]:
         """For each text with any weight: its weighted feeling, at the most telling passage."""
-        rows = np.flatnonzero(weights)
-        weighted = zip(
-            self.owners[rows].tolist(), rows.tolist(), weights[rows].tolist(), strict=True
-        )
-        return {
-            text: _blended([(self.passages[row], weight) for _, row, weight in own])
-            for text, own in groupby(weighted, key=lambda each: each[0])
-        }
+        owners, weights, is_clear = (each.tolist() for each in (self.owners, *matches))
+        found = {}
+        for text, own in groupby(np.flatnonzero(matches.weights).tolist(), owners.__getitem__):
+            rows = list(own)
+            weighted = [(self.passages[row], weights[row]) for row in rows]
+            found[text] = _blended(weighted, [is_clear[row] for row in rows])
+        return found
 
-    def other_valences(self, weights: _Floats) -> dict[int, float]:
+    def clear_texts(self, matches: Matches) -> set[int]:
+        return set(self.owners[matches.is_clear].tolist())
+
+    def other_valences(self, matches: Matches) -> dict[int, float]:
         """For each text, the mean valence of its passages that have no weight."""
-        owners = self.owners[weights == 0]
-        counts, sums = np.bincount(owners), np.bincount(owners, self._valences[weights == 0])
+        others = matches.weights == 0
+        owners = self.owners[others]
+        counts, sums = np.bincount(owners), np.bincount(owners, self._valences[others])
         texts = np.flatnonzero(counts)
         return dict(zip(texts.tolist(), (sums[texts] / counts[texts]).tolist(), strict=True))
 
@@ -177,12 +195,16 @@ class PassageIndex:
 
     def _having(self, query: Query) -> NDArray[np.bool_]:
         lines, ends = self._lines
-        found = np.ones(len(self.passages), bool)
-        for pattern in query.patterns:
+
+        def having(pattern: re.Pattern[str]) -> NDArray[np.bool_]:
             rows = ends.searchsorted([match.start() for match in pattern.finditer(lines)], "right")
-            found &= np.bincount(rows, minlength=len(found)) > 0
+            return np.bincount(rows, minlength=len(ends)) > 0
+
+        found: NDArray[np.bool_] = np.logical_and.reduce(list(map(having, query.patterns)))
+        for pattern in query.synonyms:
+            found |= having(pattern)
         if name := query.capitalised:
-            for row in np.flatnonzero(found):
+            for row in np.flatnonzero(found).tolist():
                 words = self.words_of(row)
                 is_uncased = self.texts[self.owners[row]].islower()
                 found[row] = name in words or name.upper() in words or is_uncased
@@ -210,7 +232,7 @@ def label_key(label: str) -> str:
     return " ".join(words_in_order(label))
 
 
-def _blended(weighted: list[tuple[FeltPassage, float]]) -> FeltPassage:
+def _blended(weighted: list[tuple[FeltPassage, float]], is_clear: list[bool]) -> FeltPassage:
     if len(weighted) == 1:
         return weighted[0][0]
     total = sum(weight for _, weight in weighted)
@@ -219,9 +241,8 @@ def _blended(weighted: list[tuple[FeltPassage, float]]) -> FeltPassage:
     tags: Counter[str] = Counter()
     for passage, weight in weighted:
         tags.update(dict.fromkeys(passage.tags, round(100 * weight)))
-    place = max(
-        range(len(weighted)), key=lambda n: weighted[n][1] - abs(weighted[n][0][2] - valence)
-    )
+    telling = [weight - abs(passage.valence - valence) for passage, weight in weighted]
+    place = max(range(len(weighted)), key=lambda n: (is_clear[n], telling[n]))
     start, end = weighted[place][0][:2]
     for passage, _ in weighted[place + 1 : place + 2]:
         if (passage.continues or end - start < _SHORTEST_QUOTE) and passage.start - end <= 2:

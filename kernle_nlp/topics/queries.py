@@ -50,7 +50,7 @@ _ROUGH_FRAME = ("a diary entry about {}",)
 _EMPTY = ("it", "that", "something")
 # The words that go with a topic are added to it. Some of the bare word is taken away, since it
 # draws in the word's other senses, and words that are only spelled like it.
-_RELATED_WORDS, _RELATED, _BARE = 10, 0.3, 0.53
+_RELATED_WORDS, _RELATED, _BARE = 10, 0.16, 0.58
 _COMMON_WORDS = 300  # the first of the word table
 
 # To an embedder all names are alike, so a name is found only by its letters.
@@ -76,6 +76,8 @@ class Query:
     enough, since it has other senses.
     `nearness` is the topic's to each word of the word table.
     `capitalised` is a name that is also a word, like Bill, as it must be written to count.
+    `is_person` if it is one person, like "my sister". A passage with any of the `synonyms` has the
+    words too.
     """
 
     patterns: list[re.Pattern[str]]
@@ -83,6 +85,8 @@ class Query:
     is_broad: bool = False
     nearness: _Vectors | None = None
     capitalised: str | None = None
+    is_person: bool = False
+    synonyms: tuple[re.Pattern[str], ...] = ()
 
 
 def checked_topic(topic: object) -> str:
@@ -104,18 +108,22 @@ def query_for(topic: str, embedder: "Embedder | None") -> Query:
         whole = _bounded(plain, r"\W+".join(map(re.escape, words_in_order(topic))), "s?")
         return Query([whole], capitalised=topic if topic in _ALSO_WORDS else None)
     patterns = [_inflected(word) for word in words]
-    if not embedder:
-        return Query(patterns)
     if english:
         plain, words = english, [english]
-    elif embedder.multilingual and not is_english:
+    is_person = words[-1] in table.people
+    others = [*words, *table.people[words[0]]] if is_person and len(words) == 1 else []
+    synonyms = tuple(map(_inflected, others))
+    if not embedder:
+        return Query(patterns, synonyms=synonyms)
+    if embedder.multilingual and not (english or is_english):
         return Query(patterns, np.repeat(_among_words([topic], embedder)[None], len(_FRAMES), 0))
     vectors = np.array([_framed([plain], *frames, embedder)[0] for frames in _FRAMES.items()])
     vectors -= _BARE * _bare([plain], embedder)
     if related := table.related(words):
         vectors += _RELATED * _among_words(related.words[:_RELATED_WORDS], embedder)
     is_common = len(words) == 1 and (words[0] in table.words[:_COMMON_WORDS] or place_of(words[0]))
-    return Query(patterns, unit(vectors), bool(is_common), related and related.nearness)
+    is_broad, nearness = bool(is_common) and not is_person, related.nearness if related else None
+    return Query(patterns, unit(vectors), is_broad, nearness, None, is_person, synonyms)
 
 
 def rough_vectors(topics: list[str], embedder: "Embedder") -> _Vectors:
@@ -132,7 +140,7 @@ def _framed(
 
 
 def _bare(topics: list[str], embedder: "Embedder") -> _Vectors:
-    return unit(embedder.embed_whole(topics) - _empty(("{}",), embedder) / 2)
+    return unit(embedder.embed_whole(topics) - _empty(("{}",), embedder) * np.float32(0.5))
 
 
 def _among_words(words: list[str], embedder: "Embedder") -> _Vectors:

@@ -111,6 +111,7 @@ class Topic(Feeling):
     words: list[str] = field(repr=False)
     groups: dict[Hashable, "Topic"] = field(repr=False)
     _entries: list[int] = field(repr=False, compare=False)  # the number of each mention's
+    _clear: set[int] = field(repr=False, compare=False)  # those that surely speak of it
 
     @property
     def valences(self) -> dict[int, float]:
@@ -141,12 +142,12 @@ class Topic(Feeling):
         return differences({value: topic.valences for value, topic in self.groups.items()})
 
     def best(self, count: int = 3) -> list[Mention]:
-        """The most pleasant mentions. They come from the better half, so none is also a worst."""
-        return _varied(self._ranked[: (self.count + 1) // 2], count)
+        """The most pleasant mentions, from the better half. Doubtful matches are taken last."""
+        return self._quoted(self._ranked[: (self.count + 1) // 2], count)
 
     def worst(self, count: int = 3) -> list[Mention]:
-        """The least pleasant mentions, from the worse half."""
-        return _varied(self._ranked[::-1][: self.count // 2], count)
+        """The least pleasant mentions, from the worse half, in the same way."""
+        return self._quoted(self._ranked[::-1][: self.count // 2], count)
 
     def to_dict(self, quotes: int = 3) -> dict[str, Any]:
         """The figures and the best and worst quotations, as JSON can hold them."""
@@ -169,8 +170,16 @@ class Topic(Feeling):
         return found
 
     @cached_property
-    def _ranked(self) -> list[Mention]:
-        return sorted(self.mentions, key=lambda mention: -mention.valence)
+    def _ranked(self) -> list[tuple[int, Mention]]:
+        numbered = zip(self._entries, self.mentions, strict=True)
+        return sorted(numbered, key=lambda pair: -pair[1].valence)
+
+    def _quoted(self, ranked: list[tuple[int, Mention]], count: int) -> list[Mention]:
+        """The first few, still in their order, without quoting the same words twice."""
+        places: dict[str, int] = {}
+        for place in sorted(range(len(ranked)), key=lambda n: ranked[n][0] not in self._clear):
+            places.setdefault(ranked[place][1].text, place)
+        return [ranked[place][1] for place in sorted([*places.values()][:count])]
 
     def _repr_html_(self) -> str:
         from kernle_nlp.topics.notebook import topic_html
@@ -189,11 +198,3 @@ class Topics(list[Topic]):
 
 def mention_dict(mention: Mention) -> dict[str, Any]:
     return vars(mention) | {"at": mention.at and mention.at.isoformat()}
-
-
-def _varied(mentions: list[Mention], count: int) -> list[Mention]:
-    """The first few, without quoting the same words twice."""
-    first: dict[str, Mention] = {}
-    for mention in mentions:
-        first.setdefault(mention.text, mention)
-    return list(first.values())[:count]

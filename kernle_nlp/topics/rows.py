@@ -32,7 +32,7 @@ def valences_toward(
             entries = [ScoredEntry(0, text, None, None, language=code) for text in own]
             index = PassageIndex(entries, read, embedder)
             for column, name in enumerate(names):
-                for number, felt in index.feelings(index.weights(name)).items():
+                for number, felt in index.feelings(index.matches(name)).items():
                     found[rows[number]][column] = felt.valence
     return found
 

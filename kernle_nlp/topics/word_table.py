@@ -1,9 +1,10 @@
-"""Everyday English words: which of them go together, and which are nouns.
+"""Everyday English words: which of them go together, which are nouns, and which are people.
 
 A sentence embedder knows that "job" means "work", but hardly that a boss belongs there. This table
 adds what is said in one breath. `training/word_table.py` makes it.
 """
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -40,11 +41,15 @@ class Related:
 
 
 class WordTable:
-    """The commonest word comes first. `as_noun` is the share of its uses that show a noun."""
+    """The commonest word comes first. `as_noun` is the share of its uses that show a noun.
+
+    `people` has the words for one person, such as "dad", each with the others for the same.
+    """
 
     def __init__(self, words: list[str], vectors: _Floats, as_noun: _Floats) -> None:
         self.words, self.vectors, self.as_noun = words, unit(vectors), as_noun
         self.rows = {word: row for row, word in enumerate(words)}
+        self.people: dict[str, list[str]] = {}
 
     def related(self, words: list[str]) -> Related | None:
         """None unless it has them all: half of a phrase would lead astray."""
@@ -66,6 +71,7 @@ class WordTable:
             words=np.frombuffer(" ".join(self.words).encode(), np.uint8),
             vectors=np.rint(self.vectors * 31 / largest).astype(np.int8),
             as_noun=self.as_noun.astype(np.float16),
+            people=np.frombuffer(json.dumps(self.people).encode(), np.uint8),
         )
 
 
@@ -73,7 +79,9 @@ class WordTable:
 def word_table() -> WordTable:
     with np.load(TABLE_FILE) as saved:
         vectors, as_noun = (saved[name].astype(np.float32) for name in ("vectors", "as_noun"))
-        return WordTable(saved["words"].tobytes().decode().split(), vectors, as_noun)
+        table = WordTable(saved["words"].tobytes().decode().split(), vectors, as_noun)
+        table.people = json.loads(saved["people"].tobytes())
+    return table
 
 
 def noun_shares(texts: Iterable[str]) -> dict[str, float]:

@@ -48,7 +48,8 @@ def difference_sentences(differences: Sequence[Difference]) -> list[str]:
     shown = sorted(sure, key=lambda each: -abs(each.difference))[:_MOST_DIFFERENCES]
     sentences = list(map(_difference_sentence, shown))
     if more := len(sure) - len(shown):
-        sentences.append(f"So {'is' if more == 1 else 'are'} {more} more of the differences.")
+        others = "1 smaller difference is" if more == 1 else f"{more} smaller differences are"
+        sentences.append(f"{others} more than chance too.")
     if len(sure) < len(differences):
         sentences.append(f"No {'other ' * bool(sure)}difference is more than chance.")
     return sentences

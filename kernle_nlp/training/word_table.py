@@ -20,6 +20,7 @@ from kernle_nlp.recall.embedders import english_embedder, multilingual_embedder
 from kernle_nlp.topics.glossary import GLOSSARY_FILE, Glossary
 from kernle_nlp.topics.word_table import TABLE_FILE, WordTable, noun_shares, unit
 from kernle_nlp.training.corpora import read_corpora
+from kernle_nlp.training.people import people_of
 from kernle_nlp.training.rows import CLOSE, OPEN
 from kernle_nlp.words import all_words
 
@@ -31,6 +32,7 @@ _COMPANY = 1.2  # its weight, against 1 for the word's own meaning
 _HALF_TRUSTED_AT = 30  # texts
 _WIDTH = 96
 _GLOSSARY_WORDS = 5000
+_GENDERS = "he him his man", "she her hers woman"
 
 _Floats = NDArray[np.float32]
 
@@ -43,8 +45,8 @@ def build(texts: list[str]) -> WordTable:
     words = [word for word, count in times.most_common() if count >= _LEAST_TEXTS]
     rows = {word: row for row, word in enumerate(words)}
     counts = np.array([times[word] for word in words], np.float32)[:, None]
-    meanings = embedder.embed_whole(words)
-    meanings = unit(meanings - meanings.mean(axis=0))
+    embedded = embedder.embed_whole(words)
+    meanings = unit(embedded - embedded.mean(axis=0))
     numbered = [[rows[word] for word in own if word in rows] for own in by_text]
     company = _company(numbered, meanings * np.log(len(texts) / counts))
     trusted = company * counts / (counts + _HALF_TRUSTED_AT)
@@ -52,7 +54,10 @@ def build(texts: list[str]) -> WordTable:
     vectors -= vectors.mean(axis=0)
     main_axes = np.linalg.eigh(vectors.T @ vectors)[1][:, -_WIDTH:]
     shares = noun_shares(texts)
-    return WordTable(words, vectors @ main_axes, np.array([shares.get(w, 0) for w in words], "f"))
+    table = WordTable(words, vectors @ main_axes, np.array([shares.get(w, 0) for w in words], "f"))
+    he, she = (embedder.embed_whole(own.split()).mean(axis=0) for own in _GENDERS)
+    table.people = people_of(table, embedded, he - she, texts)
+    return table
 
 
 def _company(texts: list[list[int]], vectors: _Floats) -> _Floats:
