@@ -162,9 +162,15 @@ class EmotionAccessor:
         """The dated rows, with the frame's own scores, but for those that a model only guessed."""
         names, nothing = ("valence", "arousal", "tags", "understood"), [None] * len(rows)
         columns = (self._frame.get(name, nothing) for name in names)
-        for row, valence, arousal, tags, understood in zip(rows, *columns, strict=True):
+        # Without `understood`, a language column is the user's own, and may hold anything.
+        ours = "detected_language" if "detected_language" in self._frame else "language"
+        codes = self._frame.get(ours, nothing) if "understood" in self._frame else nothing
+        for row, code, valence, arousal, tags, understood in zip(
+            rows, codes, *columns, strict=True
+        ):
             if not row.at or pd.isna(valence):
                 continue
+            row = replace(row, language=code if isinstance(code, str) else None)
             if pd.api.types.is_bool(understood) and not understood:
                 yield row
                 continue

@@ -3,8 +3,10 @@ import ast
 from conftest import ROOT
 
 LAYERS = [
-    "averages errors resources progress display",
-    "affect languages taxonomy words",
+    "averages errors resources progress",
+    "languages taxonomy words",
+    "display",
+    "affect",
     "records",
     "checks",
     "selection json_output",
