@@ -101,7 +101,9 @@ def _results(node):
 
 
 def fields(node):
-    return [member for member in node.body if isinstance(member, ast.AnnAssign)]
+    """A dict's keys are all public; a dataclass keeps those with an underscore to itself."""
+    found = [member for member in node.body if isinstance(member, ast.AnnAssign)]
+    return [field for field in found if not (node.decorator_list and field.target.id[0] == "_")]
 
 
 def attributes(node):

@@ -106,7 +106,7 @@ def _rating(row: TextRow, name: str, value: Any, scales: Scales) -> float | None
         raise KernleError(
             row.complaint(
                 f"the {name} {typed} is outside {first:g} to {last:g}; "
-                f"give the ends of your scale with `{name}_scale=LOW HIGH`"
+                f"give the ends of your scale with `{name}_scale=` LOW HIGH"
             )
         )
     return low + (number - first) / (last - first) * (high - low)
