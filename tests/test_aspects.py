@@ -5,7 +5,6 @@ import re
 import numpy as np
 import pytest
 from conftest import kernle
-from shipped import needs_aspects, needs_multilingual
 
 from kernle_nlp import Detector, aspects, detect
 from kernle_nlp.detection.cleaning import clean, clean_traced
@@ -72,7 +71,6 @@ def test_a_compound_or_a_title_and_name_is_one_term():
     assert [aspect.text for aspect in found] == ["mother-in-law", "Dr. Lee", "Cafe\u0301"]
 
 
-@needs_aspects
 @pytest.mark.parametrize(
     ("text", "liked", "disliked"),
     [
@@ -91,7 +89,6 @@ def test_each_thing_gets_its_own_feeling(text, liked, disliked):
     assert good.valence > 0.1 and bad.valence < -0.1
 
 
-@needs_aspects
 def test_offsets_are_true_and_results_independent_of_their_neighbours():
     texts, detector = messy_texts(30, seed=1), shared_detector()
     for terms in (None, ["waiter", "café"]):
@@ -104,7 +101,6 @@ def test_offsets_are_true_and_results_independent_of_their_neighbours():
     assert sum(map(len, together[:-1])) > 5
 
 
-@needs_aspects
 def test_named_terms_are_found_wherever_they_occur():
     text = "The Waiter was rude. " * 30 + "Waiters aside, the  wine\nlist was lovely."
     found = aspects(text, terms=["waiter", "wine list", "dessert"])
@@ -114,7 +110,6 @@ def test_named_terms_are_found_wherever_they_occur():
         aspects(text, terms=[" "])
 
 
-@needs_aspects
 def test_aspects_do_not_change_the_emotion_and_plain_detection_does_not_load_them():
     detector, text = Detector(), "Bad bus. Bad bus. " + REVIEW
     plain = detector.detect(text)
@@ -124,7 +119,6 @@ def test_aspects_do_not_change_the_emotion_and_plain_detection_does_not_load_the
     assert "_tail" in vars(detector.router.main.pipeline.classifier)
 
 
-@needs_aspects
 def test_the_command_and_the_notebook_show_them():
     found = aspects(REVIEW)
     for flag in ("--aspects", "--explain"):
@@ -137,7 +131,6 @@ def test_the_command_and_the_notebook_show_them():
     assert pickle.loads(pickle.dumps(found)) == found
 
 
-@needs_multilingual
 @pytest.mark.parametrize(
     ("text", "liked", "disliked"),
     [

@@ -18,7 +18,6 @@ import pandas as pd
 import pytest
 from conftest import COMMAND, error_of, kernle
 from distributed import Client
-from shipped import needs_aspects
 
 import kernle_nlp.dask  # noqa: F401
 from kernle_nlp import Detector, KernleError
@@ -249,7 +248,6 @@ def test_a_dask_frame_on_the_cluster(cluster, address, frame):
         cluster.compute(not_yet, sync=True)
 
 
-@needs_aspects
 def test_aspects_come_back_from_the_cluster(cluster, address):
     frame = pd.DataFrame({"text": ["Lovely food, but a rude waiter", None, "I adore my sister"]})
     frame.to_csv("reviews.csv")

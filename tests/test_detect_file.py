@@ -7,7 +7,6 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 from conftest import kernle
-from shipped import needs_aspects
 
 from kernle_nlp import KernleError, KernleWarning, aspects, detect, detect_file
 from kernle_nlp.batch.results import Result, decode, encode
@@ -128,7 +127,6 @@ def test_a_chat_is_scored_message_by_message():
     assert omar["valence"] == detect("I feel awful").valence
 
 
-@needs_aspects
 @pytest.mark.parametrize("output", ["out.jsonl", "out.csv", "out.parquet"])
 def test_aspects_are_a_column(output):
     detect_file(write(["text"], [REVIEW], [""]), output, aspects=True)
@@ -138,7 +136,6 @@ def test_aspects_are_a_column(output):
     assert not blank["aspects"]
 
 
-@needs_aspects
 def test_a_job_with_everything_resumes_to_the_same_bytes(tiny_embedder):
     write(["a", "b"], *([f"{REVIEW} {n}", f"The price was {n}"] for n in range(6)))
     options = {"column": ["a", "b"], "aspects": True, "scores": True, "about": "price"}

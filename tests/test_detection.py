@@ -242,16 +242,18 @@ def passes(case, emotion):
         "any": True,
     }
     arousal = {"low": emotion.arousal < 0.4, "high": emotion.arousal > 0.6, "any": True}
+    unwanted = TAGS if case["lacks"] == "*" else case["lacks"].replace("|", " ").split()
     return (
         valence[case["valence"]]
         and arousal[case["arousal"]]
         and all(set(wanted.split("|")) & set(emotion.tags) for wanted in case["has"].split())
-        and not set(case["lacks"].split()) & set(emotion.tags)
+        and not set(unwanted) & set(emotion.tags)
     )
 
 
-def test_nine_in_ten_of_the_hard_cases_pass(shared):
-    with (shared / "cases/detection.csv").open(encoding="utf-8") as file:
+@pytest.mark.parametrize(("name", "least"), [("detection.csv", 0.95), ("harder.csv", 0.78)])
+def test_most_of_the_hard_cases_pass(shared, name, least):
+    with (shared / "cases" / name).open(encoding="utf-8") as file:
         cases = list(csv.DictReader(file))
     failed = [case["text"] for case in cases if not passes(case, detect(case["text"]))]
-    assert len(failed) <= len(cases) / 10, failed
+    assert len(failed) <= (1 - least) * len(cases), failed

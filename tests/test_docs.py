@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -36,9 +37,11 @@ def test_links(page):
         assert (page.parent / target).exists(), target
 
 
-def test_the_readmes_result_is_real():
-    shown = re.search(r'\$ kernle emotion detect "([^"]*)"\n(.*?)```', PAGES[0].read_text(), re.S)
-    printed = subprocess.check_output([COMMAND, "emotion", "detect", shown[1]], text=True)
+@pytest.mark.parametrize("page", ["README.md", "docs/aspects.md"])
+def test_the_result_shown_is_real(page):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    shown = re.search(r"\$ kernle (emotion detect .*)\n([^`]*)```", text)
+    printed = subprocess.check_output([COMMAND, *shlex.split(shown[1])], text=True)
     number = r"[+-]?\d+\.\d+|\d+(?=%)"
     assert re.sub(number, "", printed) == re.sub(number, "", shown[2])
     for ours, theirs in zip(

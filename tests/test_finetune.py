@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 from conftest import error_of, felt, kernle, run
-from shipped import needs_aspects, needs_multilingual
 
 from kernle_nlp import Detector, Kernle, KernleError, aspects, detect
 from kernle_nlp.formats.table import ReadOptions
@@ -69,7 +68,6 @@ def test_only_what_the_user_gave_in_a_stack_is_learnt(k):
     assert Detector("mine").detect("Hive 40 has capped brood.").valence > 0.4
 
 
-@needs_multilingual
 def test_labels_in_another_language_tune_the_multilingual_model():
     seen = {"verdeckelte Brut": 0.7, "frische Eier": 0.7, "Wachsmotten": -0.7, "Milben": -0.7}
     line = "Im Kasten {} haben wir heute {} gefunden."
@@ -81,7 +79,6 @@ def test_labels_in_another_language_tune_the_multilingual_model():
     assert emotion.understood and emotion.valence < -0.4
 
 
-@needs_aspects
 def test_a_tuned_model_keeps_the_aspects_of_its_base():
     write((text, 0.7 if good else -0.7, "") for text, good in itertools.islice(entries(), 40))
     finetune()

@@ -6,7 +6,6 @@ import unicodedata
 
 import pytest
 from conftest import kernle
-from shipped import needs_multilingual
 
 from kernle_nlp import Detector, KernleWarning, detect, detect_many
 from kernle_nlp.detection.cleaning import clean
@@ -157,14 +156,12 @@ def test_cleaning_suits_scripts_without_spaces():
     assert clean("نمی\u200cخواهم") == "نمی\u200cخواهم"
 
 
-@needs_multilingual
 def test_sixteen_languages_are_read():
     for code, emotion in zip(SAD, detect_many(SAD.values()), strict=True):
         assert (emotion.language, emotion.understood) == (code, True)
         assert emotion.valence < -0.2, code
 
 
-@needs_multilingual
 def test_the_shared_cases_get_their_valence(shared):
     ranges = {"negative": (-1, -0.1), "neutral": (-0.25, 0.25), "positive": (0.1, 1)}
     with (shared / "cases/languages.csv").open(encoding="utf-8") as file:
@@ -173,14 +170,12 @@ def test_the_shared_cases_get_their_valence(shared):
             assert low <= detect(case["text"]).valence <= high, case
 
 
-@needs_multilingual
 def test_any_mix_gives_each_text_its_own_result():
     texts = [*SAD.values(), *UNREAD.values(), "Lovely day", "Awful night", "", "www.a.com"] * 2
     random.Random(0).shuffle(texts)
     assert list(detect_many(texts)) == [detect(text) if text else None for text in texts]
 
 
-@needs_multilingual
 def test_vader_is_kept_off_other_languages():
     assert shared_detector().explain("Die Kinder sind da, es war schön.").valence_from["vader"] == 0
 

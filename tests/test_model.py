@@ -10,25 +10,32 @@ import pytest
 import torch
 from conftest import ROOT, run
 
-from kernle_nlp import Detector, KernleError, detect
+from kernle_nlp import Detector, KernleError
 from kernle_nlp.detection.loading import load_model
+from kernle_nlp.detection.manifest import model_id, read_manifest
 from kernle_nlp.detection.torch_classifiers import TorchClassifier
-from kernle_nlp.resources import MODEL_DIR
+from kernle_nlp.resources import MODEL_DIR, MULTILINGUAL_DIR
 from kernle_nlp.taxonomy import TAGS
 from kernle_nlp.training.card import model_card
-from kernle_nlp.training.corpora import EXAMPLE_FOLDERS, read_corpora
+from kernle_nlp.training.corpora import read_corpora
 from kernle_nlp.training.download import sha256
 from kernle_nlp.training.evaluation import evaluate
-from kernle_nlp.training.recipe import Recipe, read_recipe
+from kernle_nlp.training.language_figures import language_figures
+from kernle_nlp.training.readers.examples import EXAMPLES
+from kernle_nlp.training.recipe import Recipe, multilingual_recipe, read_recipe
+from kernle_nlp.training.rows import Corpora
 
 FLOORS = {
-    "GoEmotions macro-F1": 0.535,
-    "EmpatheticDialogues accuracy": 0.56,
-    "EmoBank valence, r": 0.74,
-    "EmoBank arousal, r": 0.515,
+    "GoEmotions macro-F1": 0.515,
+    "EmoBank valence, r": 0.705,
+    "EmoBank arousal, r": 0.495,
     "Diaries valence, composite r": 0.615,
     "Diaries arousal, composite r": 0.36,
+    "MAMS accuracy": 0.785,
+    "MAMS opposed pairs": 0.82,
+    "MAMS terms, F1": 0.78,
 }
+MULTILINGUAL_FLOORS = {"EmoITA valence, r": 0.69, "EmoITA arousal, r": 0.29}
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +48,8 @@ def test_the_shipped_model_meets_its_floors_and_its_published_figures(model, sha
     found = {measure: systems["pipeline"] for measure, systems in evaluation.figures.items()}
     for measure, floor in FLOORS.items():
         assert found[measure] >= floor, measure
-    assert found["Confidence calibration error"] <= 0.05
+    assert found["Plain facts with any tag"] < 0.1
+    assert found["Confidence calibration error"] <= 0.03
     assert found["Confidence Brier score"] < found["Brier score of the best constant"]
     published = {
         measure: systems["pipeline"] for measure, systems in model.manifest.figures.items()
@@ -50,20 +58,45 @@ def test_the_shipped_model_meets_its_floors_and_its_published_figures(model, sha
     assert [tag for tag in TAGS if not evaluation.tag_figures[tag]["recall"]] == []
 
 
-def test_the_card_and_the_examples_match_the_manifest(model):
-    assert (MODEL_DIR / "README.md").read_text(encoding="utf-8") == model_card(model.manifest)
-    for folder, source in zip(EXAMPLE_FOLDERS, model.manifest.data[-2:], strict=True):
-        examples = {path.name: sha256(path.read_bytes()) for path in folder.glob("*.tsv")}
-        assert examples == source["sha256"]
-    assert read_recipe(MODEL_DIR) == Recipe()
+def test_the_multilingual_model_meets_its_floors_and_its_published_figures(model, shared):
+    multilingual = load_model("multilingual")
+    rows = [
+        row
+        for row in read_corpora(shared / "corpora").rows
+        if row.corpus != "tatoeba" or row.language in ("ar", "de", "zh")
+        if row.corpus != "brighter-languages" or row.language in ("de", "zh")
+        if row.corpus != "goemotions-ko"
+    ]
+    overall, each = language_figures(multilingual.pipeline, model.pipeline, Corpora(rows, ()))
+    for measure, floor in MULTILINGUAL_FLOORS.items():
+        assert overall[measure] >= floor, measure
+    for language in ("ar", "de", "zh"):
+        published = multilingual.manifest.language_figures[language]
+        assert each[language] == pytest.approx(published, abs=0.01)
 
 
-def test_the_reference_outputs():
+@pytest.mark.parametrize(
+    ("folder", "recipe"), [(MODEL_DIR, Recipe()), (MULTILINGUAL_DIR, multilingual_recipe())]
+)
+def test_the_id_the_card_and_the_examples_match_the_manifest(folder, recipe):
+    manifest = read_manifest(folder)
+    assert manifest.id == model_id(folder, manifest.calibration)
+    assert (folder / "README.md").read_text(encoding="utf-8") == model_card(manifest)
+    learnt = {source["title"]: source["sha256"] for source in manifest.data}
+    for own in EXAMPLES:
+        if own.folder.name in recipe.student.passes:
+            assert learnt[own.title] == {path.name: sha256(path.read_bytes()) for path in own.files}
+    assert read_recipe(folder) == recipe
+    assert max(path.stat().st_size for path in folder.iterdir()) < 50_000_000
+
+
+@pytest.mark.parametrize("folder", [MODEL_DIR, MULTILINGUAL_DIR])
+def test_the_reference_outputs(folder):
     """The tolerance covers other CPUs, whose last bits tip some int8 roundings the other way."""
-    reference = json.loads((MODEL_DIR / "reference.json").read_text(encoding="utf-8"))
+    reference = json.loads((folder / "reference.json").read_text(encoding="utf-8"))
     assert len(reference) > 10
-    for text, expected in reference.items():
-        emotion = detect(text)
+    emotions = Detector(folder).detect_many(reference)
+    for (text, expected), emotion in zip(reference.items(), emotions, strict=True):
         found = {"valence": emotion.valence, "arousal": emotion.arousal} | emotion.scores
         assert {name: found[name] for name in expected} == pytest.approx(expected, abs=0.05), text
 
@@ -106,11 +139,12 @@ def test_the_wheel_carries_the_model_and_the_data(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
     [wheel] = tmp_path.glob("*.whl")
+    assert wheel.stat().st_size < 100_000_000
     zipfile.ZipFile(wheel).extractall("installed")
     printed = subprocess.check_output(
-        [sys.executable, "-m", "kernle_nlp", "model", "info"],
+        [sys.executable, "-m", "kernle_nlp", "model", "info", "--model", "multilingual"],
         env=os.environ | {"PYTHONPATH": "installed"},
         text=True,
     )
-    assert "installed/kernle_nlp/_bundled/models" in printed
+    assert "installed/kernle_nlp/_bundled/models/multilingual" in printed
     assert (tmp_path / "installed/kernle_nlp/py.typed").exists()

@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 import xlsxwriter
 from conftest import ROOT, error_of, felt, kernle
-from shipped import needs_multilingual
 
 from kernle_nlp import Kernle, KernleError, KernleWarning
 from kernle_nlp.detection.detector import shared_detector
@@ -378,7 +377,6 @@ def test_a_chat_shows_each_speakers_mood_over_its_days_or_its_messages(opened, d
     assert page.locator("#panel .written").all_inner_texts() == ["I feel miserable."]
 
 
-@needs_multilingual
 def test_a_german_journal_shows_its_turn():
     good = ["Heute war ein wunderschöner Tag.", "Ich bin so glücklich über den Besuch."]
     bad = ["Die Arbeit war heute schrecklich.", "Ich fühle mich traurig und allein."]

@@ -16,7 +16,6 @@ from conftest import ROOT, error_of, kernle
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
-from shipped import needs_multilingual
 
 import kernle_nlp.pandas  # noqa: F401
 from kernle_nlp import InvalidInput, Kernle, KernleWarning, detect_file
@@ -291,7 +290,6 @@ def test_topic_words_suit_the_language(language, text, wanted, unwanted):
     assert wanted in words and unwanted not in words
 
 
-@needs_multilingual
 @pytest.mark.parametrize(
     ("work", "weather", "texts"),
     [

@@ -182,7 +182,7 @@ def test_training_from_a_server_and_from_a_folder_give_one_working_model(corpora
 def test_multilingual_training_gives_a_model_with_an_embedder_and_a_figure_for_each_language(
     corpora, encoder
 ):
-    recipe = recipe_folder(multilingual_recipe())
+    recipe = recipe_folder(multilingual_recipe().changed(encoder, {}))
     kernle("model", "train", "--recipe", recipe, "--encoder", encoder, "--data", corpora)
     folder = Path("models/multilingual")
     manifest = read_manifest(folder)

@@ -64,7 +64,7 @@ def _student() -> Stage:
         encoder="sentence-transformers/all-MiniLM-L6-v2",
         layers=6,
         frozen_layers=1,
-        epochs=5,
+        epochs=3,
         batch_size=64,
         max_tokens=96,
         encoder_rate=2.8e-4,
@@ -149,7 +149,7 @@ def _multilingual() -> Stage:
 @dataclass(frozen=True)
 class Recipe:
     student: Stage = field(default_factory=_student)
-    teacher: Stage | None = field(default_factory=_teacher)
+    teacher: Stage | None = None
     # A multilingual student also learns from an English model, and keeps its encoder for recall.
     multilingual: bool = False
 
