@@ -35,7 +35,7 @@ FLOORS = {
     "MAMS opposed pairs": 0.82,
     "MAMS terms, F1": 0.78,
 }
-MULTILINGUAL_FLOORS = {"EmoITA valence, r": 0.69, "EmoITA arousal, r": 0.29}
+MULTILINGUAL_FLOORS = {"EmoITA valence, r": 0.74, "EmoITA arousal, r": 0.38}
 
 
 @pytest.fixture(scope="module")
