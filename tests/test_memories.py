@@ -161,7 +161,8 @@ def test_a_promoted_capture_is_felt_whole_and_takes_every_field(k):
     text += " all round. Then my father collapsed and died. I am devastated, and can't stop crying."
     episode = k.get(k.process_raw(k.raw(text), "episode"))
     assert episode.text == text[:100]
-    assert episode.emotion.valence == detect(text).valence < 0 < detect(text[:100]).valence
+    assert episode.emotion.valence == detect(text).valence < detect(text[:100]).valence - 0.3
+    assert "sadness" in episode.emotion.tags
     for kind in ("episode", "note"):
         fields = {"valence": 0.25, "speaker": "Ana", "metadata": {"a": 1}, "at": "2020-01-01"}
         made = k.get(k.process_raw(k.raw(text), kind, **fields))

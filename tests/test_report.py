@@ -348,7 +348,7 @@ def test_a_survey_without_dates_compares_groups_and_topics_and_stores_nothing(op
     assert "No entry speaks of “zeppelins”" in page.inner_text("#findings")
     assert page.locator("#timeline, #calendar").count() == 0
 
-    entries = file_collection("survey.xlsx", ReadOptions(), Selection(), shared_detector(None))
+    entries = file_collection("survey.xlsx", ReadOptions(), (), Selection(), shared_detector(None))
     canteen = entries.about("canteen", by="team")
     page.tap("#topics a:has(bdi:text-is('canteen'))")
     assert re.search(figures(canteen.count, canteen), page.inner_text("#panel .figures"))

@@ -112,7 +112,8 @@ class PassageIndex:
 
     def feelings(self, matches: Matches) -> dict[int, FeltPassage]:
         """For each text with any weight: its weighted feeling, at the most telling passage."""
-        owners, weights, is_clear = (each.tolist() for each in (self.owners, *matches))
+        owners = self.owners.tolist()
+        weights, is_clear = matches.weights.tolist(), matches.is_clear.tolist()
         found = {}
         for text, own in groupby(np.flatnonzero(matches.weights).tolist(), owners.__getitem__):
             rows = list(own)
