@@ -27,6 +27,11 @@ def measure(size):
     command = "-s", k.stack_id, "recall", words(rng, 4)
     first, first_peak = run(KERNLE, *command)
     (later, peak), (detect, _) = cold(*command), cold("emotion", "detect", "What a lovely day")
+    print(  # now, since each forget below takes minutes at a million
+        f"{size:,} memories\n"
+        f"  cold command: {later:.2f} s, {later / detect:.1f} times a cold detect; {peak:.0f} MB\n"
+        f"  the first command, which builds the index: {first:.1f} s; {first_peak:.0f} MB"
+    )
 
     def recall():
         return k.recall(f"what about {words(rng, 4)}")
@@ -45,11 +50,8 @@ def measure(size):
     vectors = np.random.default_rng(0).random((size, 384), np.float32)
     scan = median_seconds(lambda: vectors @ vectors[0], REPEATS)
     print(
-        f"{size:,} memories\n"
         f"  warm: {warm * 1000:.1f} ms, {warm / scan:.1f} times the scan's {scan * 1000:.1f} ms\n"
-        f"  after an edit: {edited / warm:.1f} times a warm one; a forget: {forgotten / warm:.1f}\n"
-        f"  cold command: {later:.2f} s, {later / detect:.1f} times a cold detect; {peak:.0f} MB\n"
-        f"  the first command, which builds the index: {first:.1f} s; {first_peak:.0f} MB"
+        f"  after an edit: {edited / warm:.1f} times a warm one; a forget: {forgotten / warm:.1f}"
     )
 
 
