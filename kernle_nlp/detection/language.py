@@ -41,6 +41,7 @@ _SCRIPTS = {"ja": KANA, "ko": HANGUL, "zh": HAN, "th": THAI, "el": GREEK, "he": 
 # The English tokenizer numbers its words by frequency, from about 2,000.
 _COMMONEST, _COMMON = 2130, 6000
 _CLEARLY_ENGLISH, _SURELY_ENGLISH = 1.5, 3.0  # of one word, and of a text
+_SHORT_COMMON_WORD = -0.3  # "day" is English, but "die" and "con" are as often not
 _OTHER_LETTER, _UNSPACED_LETTER = -0.8, -2.0
 _FOR_ENGLISH, _AGAINST_ENGLISH, _ENGLISH_BIAS = 0.6, 0.25, 1.1
 _LONE_WORD_BIAS = 0.5  # the identifier has little to go on there
@@ -65,7 +66,8 @@ def language_of(text: str) -> str:
     weights = [_english_weight(word) for word in dict.fromkeys(words)]
     foreign = sum(map(_script_weight, dict.fromkeys(others)))
     evidence = sum(weights) + foreign
-    if evidence >= _SURELY_ENGLISH or (not others and min(weights, default=0) >= 0):
+    all_common = not others and evidence >= 0 and min(weights, default=0) >= _SHORT_COMMON_WORD
+    if evidence >= _SURELY_ENGLISH or all_common:
         return ENGLISH
     if others and -foreign >= len(weights):  # not just a borrowed word or two
         return _by_script(others) or _identified(others)[0]
@@ -106,7 +108,7 @@ def _english_weight(word: str) -> float:
     if rank < _COMMONEST or (is_felt and len(word) > 3):
         return 2.7
     if len(word) == 3:
-        return 1.0 if is_felt else -0.3 if rank < _COMMON else -1.4
+        return 1.0 if is_felt else _SHORT_COMMON_WORD if rank < _COMMON else -1.4
     return -1.4 if rank == math.inf else 1.5 if rank < _COMMON or len(word) > 5 else 0.2
 
 
