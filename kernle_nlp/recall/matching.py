@@ -1,6 +1,7 @@
 """How well each memory matches a query, by meaning and by words."""
 
 import re
+from concurrent.futures import Executor
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,14 +35,16 @@ class Meanings:
     # An English stack's few memories in other languages are also read by the multilingual model.
     others: tuple["Meanings", Mask] | None = None
 
-    def cosines(self, query: str, vector: Floats | None = None) -> Scores:
+    def cosines(
+        self, query: str, vector: Floats | None = None, helpers: Executor | None = None
+    ) -> Scores:
         """For each memory. `vector` is the query's, if that has been made already."""
         cosines = self.vectors.cosines(
-            self.embedder.embed_query(query) if vector is None else vector
+            self.embedder.embed_query(query) if vector is None else vector, helpers
         )
         if self.others:
             meanings, foreign = self.others
-            np.maximum(cosines, meanings.cosines(query), out=cosines, where=foreign)
+            np.maximum(cosines, meanings.cosines(query, None, helpers), out=cosines, where=foreign)
         return cosines
 
 

@@ -60,8 +60,9 @@ def relevance(
         parts["time"] = weight * time_fit(catalogue, question.spans)
     first = _leading(sum(list(parts.values())[2:], own), eligible, max(limit, _LOOKED_AT))
     before, after = catalogue.neighbours
-    numbers = np.unique(np.concatenate([first, before[first], after[first]]))
-    numbers = numbers[eligible[numbers]]
+    near = np.zeros_like(eligible)
+    near[first] = near[before[first]] = near[after[first]] = True
+    numbers = np.flatnonzero(near & eligible)
     facts = catalogue.facts
     return numbers, {name: part[numbers] for name, part in parts.items()} | {
         "neighbours": _neighbour_part(catalogue, numbers, own),

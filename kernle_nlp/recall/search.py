@@ -6,6 +6,7 @@ from datetime import date
 
 import numpy as np
 
+from kernle_nlp.detection.cores import usable_cores
 from kernle_nlp.recall import matching, ranking
 from kernle_nlp.recall.catalogue import Mask, language_in
 from kernle_nlp.recall.embedder import Embedder
@@ -111,28 +112,23 @@ def _matches(
     embedder: Embedder | None,
     folder: Folder | None,
 ) -> tuple[_Closeness | None, Scores]:
-    """Another thread embeds the query and scans, while this one does what needs the store."""
+    """Another thread embeds the query while this one does what needs the store. Both then scan."""
     if embedder is None:
         return None, matching.word_scores(index, question.words, allowed)
     # In a conversation, a name pulls the vector toward every turn that greets that person.
     drops_names = question.unnamed != question.text and index.catalogue.spoken_share >= 0.5
-
-    def closeness() -> _Closeness:
-        vector = embedded.result()
-        cosines = meanings.cosines(question.text, vector)
-        if not drops_names:
-            return _Closeness(meanings, vector, cosines, cosines)
-        unnamed = meanings.cosines(question.unnamed)
-        to_topic = unnamed + _WITH_NAMES * cosines
-        return _Closeness(meanings, vector, np.maximum(cosines, unnamed), to_topic)
-
-    with ThreadPoolExecutor(1) as pool:
-        embedded = pool.submit(embedder.embed_query, question.text)
+    with ThreadPoolExecutor(max(usable_cores() - 1, 1)) as helpers:
+        embedded = helpers.submit(embedder.embed_query, question.text)
         meanings = matching.meanings_for(index, allowed, embedder, folder)
-        close = pool.submit(closeness)
         bm25 = matching.word_scores(index, question.words, allowed)
         _ = index.catalogue.neighbours  # made now, while there is time to spare
-        return close.result(), bm25
+        vector = embedded.result()
+        cosines = meanings.cosines(question.text, vector, helpers)
+        if not drops_names:
+            return _Closeness(meanings, vector, cosines, cosines), bm25
+        unnamed = meanings.cosines(question.unnamed, None, helpers)
+    to_topic = unnamed + _WITH_NAMES * cosines
+    return _Closeness(meanings, vector, np.maximum(cosines, unnamed), to_topic), bm25
 
 
 def _shown(cosines: Scores) -> np.ndarray[tuple[int, ...], np.dtype[np.float64]]:

@@ -1,6 +1,6 @@
 """One embedder's vectors for a stack, a byte for each dimension, in blocks of memories."""
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Self
 
@@ -83,7 +83,7 @@ class Vectors:
             if (kept := self.held[block.owners]).any():
                 self.blocks[number] = block.only(kept)
 
-    def cosines(self, query: Floats) -> Floats:
+    def cosines(self, query: Floats, helpers: Executor | None = None) -> Floats:
         """For each memory, that of its closest passage; -1 if it has no vector here."""
         [scale], rounded = _rounded(query[None])
         closest = np.full(len(self.held), -1, np.float32)
@@ -95,9 +95,8 @@ class Vectors:
                 np.maximum.at(closest, block.owners, products * (block.scales * scale))
 
         threads = min(_CORES, len(self.blocks) // _BLOCKS_WORTH_A_THREAD)
-        with ThreadPoolExecutor(max(threads, 1)) as pool:
-            others = [pool.submit(scan) for _ in range(threads - 1)]
-            scan()
+        others = [helpers.submit(scan) for _ in range(threads - 1)] if helpers else []
+        scan()
         for other in others:
             other.result()
         return closest
