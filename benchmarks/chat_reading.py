@@ -11,6 +11,7 @@ import csv
 import io
 import json
 import random
+import statistics
 import tempfile
 import zipfile
 from collections import defaultdict
@@ -119,15 +120,17 @@ FILES = {
 }
 
 
-def seconds_to_read(path, chat, repeats):
+def reading(path, chat, copies):
+    """Every copy is kept, so that ten small chats need as much new memory as a large one."""
     content = FILES[path.name](chat)
+    path.parent.mkdir(exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
 
     def read():
-        result = read_entries(path, ReadOptions())
-        assert len(result.entries) + result.skipped.total() == len(chat)
+        for result in [read_entries(path, ReadOptions()) for _ in range(copies)]:
+            assert len(result.entries) + result.skipped.total() == len(chat)
 
-    return median_seconds(read, repeats)
+    return read
 
 
 def main():
@@ -146,9 +149,12 @@ def main():
     print("|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for name in asked.files or FILES:
-            tenth = seconds_to_read(Path(folder, name), chat[: len(chat) // 10], asked.repeats)
-            whole = seconds_to_read(Path(folder, name), chat, asked.repeats)
-            print(f"| {name} | {whole:.2f} | {whole / scoring:.1%} | {whole / tenth:.1f} |")
+            small = reading(Path(folder, "small", name), chat[: len(chat) // 10], 10)
+            large = reading(Path(folder, "large", name), chat, 1)
+            # In turns, so that a slow spell of the machine falls on both.
+            turns = [[median_seconds(w, 1) for w in (small, large)] for _ in range(asked.repeats)]
+            tenths, whole = map(statistics.median, zip(*turns, strict=True))
+            print(f"| {name} | {whole:.2f} | {whole / scoring:.1%} | {10 * whole / tenths:.1f} |")
 
 
 if __name__ == "__main__":
