@@ -250,6 +250,16 @@ assert "onnxruntime" not in sys.modules
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
+def test_a_stack_that_needs_no_migration_opens_without_pandas():
+    Kernle().note("The garden is in bloom.")
+    program = """
+import sys
+from kernle import Kernle
+assert Kernle().recall("garden") and "pandas" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
 def test_the_specs_commands_and_python_run_as_printed(shared):
     pages = [
         (shared / "spec" / name).read_text() for name in ("psychology.txt", "self-narrative.md")

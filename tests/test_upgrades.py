@@ -50,9 +50,7 @@ def test_a_migration_that_is_killed_is_made_again(fatal):
 
     def doomed(name):
         db = connect(name)
-        db.conn.set_trace_callback(
-            lambda sql: fatal in sql and os.kill(os.getpid(), signal.SIGKILL)
-        )
+        db.set_trace_callback(lambda sql: fatal in sql and os.kill(os.getpid(), signal.SIGKILL))
         return db
 
     def work():

@@ -13,7 +13,6 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 import numpy as np
-from sqlite_utils import Database
 
 from kernle_nlp.progress import Progress
 from kernle_nlp.recall.catalogue import SAVED_AS, Catalogue, Mask, Numbers, Rows
@@ -22,6 +21,7 @@ from kernle_nlp.records import Memory
 from kernle_nlp.selection import Selection
 from kernle_nlp.store import changes, search
 from kernle_nlp.store.connection import Store
+from kernle_nlp.store.database import Database
 from kernle_nlp.store.search_schema import BLOCK_SIZE
 
 if TYPE_CHECKING:

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from sqlite_utils import Database
-
 from kernle_nlp import checks
 from kernle_nlp.psyche import anxiety
 from kernle_nlp.psyche.anxiety import Assessment, Dimension
@@ -14,6 +12,7 @@ from kernle_nlp.selection import Selection
 from kernle_nlp.stack import narratives, working_state
 from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import backlog, memories, search, state
+from kernle_nlp.store.database import Database
 from kernle_nlp.words import content_words
 
 EMERGENCY_TASK = "EMERGENCY_SAVE"

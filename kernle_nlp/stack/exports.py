@@ -7,8 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, cast
 
-from sqlite_utils import Database
-
 from kernle_nlp.errors import InvalidInput, KernleError
 from kernle_nlp.formats.atomic import partial_of, replacing
 from kernle_nlp.formats.export_file import is_export, read_export, write_export
@@ -16,6 +14,7 @@ from kernle_nlp.formats.export_records import Record
 from kernle_nlp.stack.stack import Stack
 from kernle_nlp.stack.stacks import missing_stack
 from kernle_nlp.store import changes, forgotten, location, memories, partial_exports, state
+from kernle_nlp.store.database import Database
 
 _LARGEST_EMPTY_EXPORT = 200  # bytes
 

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence, Sized
 from dataclasses import replace
 
-from sqlite_utils import Database
-
 from kernle_nlp.errors import InvalidInput
 from kernle_nlp.records import Memory
 from kernle_nlp.selection import Selection
 from kernle_nlp.stack.corrections import trace_of
 from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import forgotten, memories, sources
+from kernle_nlp.store.database import Database
 
 
 def forget(stack: Stack, id: str) -> list[str]:

@@ -5,8 +5,6 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from sqlite_utils import Database
-
 from kernle_nlp import checks
 from kernle_nlp.errors import InvalidInput
 from kernle_nlp.formats.chats.roles import message_text
@@ -17,6 +15,7 @@ from kernle_nlp.stack.emotions import with_emotions
 from kernle_nlp.stack.memories import draft_note
 from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import forgotten, memories
+from kernle_nlp.store.database import Database
 
 _BODIES = {"content", "tool_calls", "function_call"}
 _TIMES = ("at", "timestamp", "created_at")

@@ -3,8 +3,6 @@
 import warnings
 from dataclasses import replace
 
-from sqlite_utils import Database
-
 from kernle_nlp import checks
 from kernle_nlp.errors import KernleWarning
 from kernle_nlp.mood.summary import Summary, summarise
@@ -12,6 +10,7 @@ from kernle_nlp.records import EXPERIENCES, Memory
 from kernle_nlp.selection import Selection
 from kernle_nlp.stack.stack import Stack, days_before
 from kernle_nlp.store import memories
+from kernle_nlp.store.database import Database
 
 
 def by_emotion(stack: Stack, chosen: Selection, limit: int) -> list[Memory]:

@@ -2,13 +2,12 @@
 
 import warnings
 
-from sqlite_utils import Database
-
 from kernle_nlp.errors import KernleWarning
 from kernle_nlp.selection import Selection
 from kernle_nlp.stack import redetection
 from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import memories
+from kernle_nlp.store.database import Database
 from kernle_nlp.taxonomy import TAGS
 
 

@@ -5,8 +5,6 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cache
 
-from sqlite_utils import Database
-
 from kernle_nlp.detection.manifest import MANIFEST_FILE, read_manifest
 from kernle_nlp.errors import KernleWarning
 from kernle_nlp.languages import is_read
@@ -15,6 +13,7 @@ from kernle_nlp.resources import MODEL_DIR, MULTILINGUAL_DIR
 from kernle_nlp.stack.emotions import with_emotions
 from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import detections, memories
+from kernle_nlp.store.database import Database
 from kernle_nlp.store.detections import Group
 
 # A model that has been shipped is listed here for good. Any other was the user's own choice.

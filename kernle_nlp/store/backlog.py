@@ -2,9 +2,8 @@
 
 from datetime import datetime
 
-from sqlite_utils import Database
-
 from kernle_nlp.psyche.anxiety import LOW_CONFIDENCE, Backlog
+from kernle_nlp.store.database import Database
 from kernle_nlp.store.rows import to_sql
 from kernle_nlp.store.selecting import RARE_KINDS
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlite_utils import Database
+from kernle_nlp.store.database import Database
 
 
 @dataclass(frozen=True)

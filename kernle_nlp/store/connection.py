@@ -10,10 +10,9 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from sqlite_utils import Database
-
 from kernle_nlp.errors import KernleError, KernleWarning
 from kernle_nlp.store import copies, erasing, open_stores, opening, partial_exports
+from kernle_nlp.store.database import Database
 from kernle_nlp.store.location import log_of
 from kernle_nlp.store.schema import FORMAT
 
@@ -39,7 +38,7 @@ class _Connection:
 
     def __post_init__(self) -> None:
         # Left to the collector, a connection could outlive its store and cross a fork unnoticed.
-        self.close = weakref.finalize(self, self.db.conn.close)
+        self.close = weakref.finalize(self, self.db.close)
 
 
 class Store:

@@ -11,11 +11,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from sqlite_utils import Database
-
 from kernle_nlp.store import memories, rows
+from kernle_nlp.store.database import Database
 from kernle_nlp.store.opening import checked_format, connect, connect_to_read, transaction
-from kernle_nlp.store.schema import FORMAT, migrations
+from kernle_nlp.store.schema import migrate
 
 _SALVAGED_TABLES = ("memories", "drives", "epochs", "checkpoints", "forgotten")
 _LEAST_ROW_BYTES = 100
@@ -23,7 +22,7 @@ _LEAST_ROW_BYTES = 100
 
 def empty() -> Database:
     db = connect(":memory:")
-    migrations.apply(db)
+    migrate(db)
     return db
 
 
@@ -31,9 +30,9 @@ def whole(path: Path) -> Database:
     copy = connect("")
     with closing(connect_to_read(path)) as original:
         checked_format(original, path)
-        original.conn.backup(copy.conn)
+        original.backup(copy)
     with transaction(copy, write=True):
-        migrations.apply(copy)
+        migrate(copy)
     return copy
 
 
@@ -43,7 +42,7 @@ def salvaged(path: Path) -> tuple[Database, int]:
     with closing(connect_to_read(path)) as original, transaction(copy, write=True):
         original.execute("pragma writable_schema = on")  # or SQLite refuses a file that lacks pages
         found = checked_format(original, path)
-        migrations.apply(copy, stop_before=f"format_{found + 1}" if found < FORMAT else None)
+        migrate(copy, up_to=found)
         for table in set(_SALVAGED_TABLES) & set(copy.table_names()):
             for number in _row_numbers(original, table, path):
                 try:
@@ -51,7 +50,7 @@ def salvaged(path: Path) -> tuple[Database, int]:
                         rows.insert(copy, table, _intact(row))
                 except (sqlite3.DatabaseError, ValueError, TypeError):
                     lost += 1
-        migrations.apply(copy)
+        migrate(copy)
         for memory in memories.select(copy, "metadata != '{}'"):
             memories.index_metadata(copy, memory)
     return copy, lost

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sqlite_utils import Database
+from kernle_nlp.store.database import Database
 
 _IN_GROUP = "from memories where emotion_model = ? and understood = ? and language is ?"
 

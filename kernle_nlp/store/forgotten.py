@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from sqlite_utils import Database
-
 from kernle_nlp.records import Forgotten
 from kernle_nlp.store import rows
+from kernle_nlp.store.database import Database
 from kernle_nlp.store.memories import with_key_prefixes
 
 _COLUMNS = "forgotten.id, forgotten.key, source, digest"

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from sqlite_utils import Database
-
 from kernle_nlp.store import location, open_stores, opening
+from kernle_nlp.store.database import Database
 from kernle_nlp.store.schema import APPLICATION_ID
 
 

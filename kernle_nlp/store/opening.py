@@ -7,22 +7,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from sqlite_utils import Database
-
 from kernle_nlp.errors import KernleError
+from kernle_nlp.store.database import Database
 from kernle_nlp.store.location import log_of
-from kernle_nlp.store.schema import APPLICATION_ID, FORMAT, migrations
+from kernle_nlp.store.schema import APPLICATION_ID, FORMAT, migrate
 
 BUSY_SECONDS = 120
 _PAGE = 4096  # SQLite's default size, which every store has
 
 
 def connect(name: str) -> Database:
-    connection = sqlite3.connect(
-        name, BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
-    )
-    connection.create_function("casefold", 1, str.casefold, deterministic=True)
-    return Database(connection, execute_plugins=False)
+    db = Database(name, BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
+    db.create_function("casefold", 1, str.casefold, deterministic=True)
+    db.execute("pragma recursive_triggers = on")  # so that a replaced row fires those of a deletion
+    return db
 
 
 def connect_to_read(path: Path) -> Database:
@@ -57,7 +55,7 @@ def open_to_write(path: Path, name: str) -> Database:
         db.execute("pragma wal_autocheckpoint = 4000")  # each one waits for the disk twice
         if found < FORMAT:
             with transaction(db, write=True):
-                migrations.apply(db)
+                migrate(db)
                 db.execute("update marks set name = ?", [name])
     except BaseException:
         db.close()

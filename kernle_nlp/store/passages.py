@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from sqlite_utils import Database
-
+from kernle_nlp.store.database import Database
 from kernle_nlp.store.rows import to_sql
 
 

@@ -1,13 +1,15 @@
 """The store's format. A released migration never changes: add one, and raise FORMAT."""
 
-from sqlite_utils import Database, Migrations
+from typing import TYPE_CHECKING
 
 from kernle_nlp.store import search_schema
+from kernle_nlp.store.database import Database
+
+if TYPE_CHECKING:
+    import sqlite_utils
 
 FORMAT = 2
 APPLICATION_ID = 0x4B4E4C50  # "KNLP"
-
-migrations = Migrations("kernle-nlp")
 
 _FORMAT_1 = """
 create table memories (
@@ -186,14 +188,22 @@ end;
 """
 
 
-@migrations()
-def format_1(db: Database) -> None:
+def format_1(db: "sqlite_utils.Database") -> None:
     db.executescript(_FORMAT_1)
     db.execute(f"pragma application_id = {APPLICATION_ID}")
     db.execute("pragma user_version = 1")
 
 
-@migrations()
-def format_2(db: Database) -> None:
+def format_2(db: "sqlite_utils.Database") -> None:
     db.executescript(_FORMAT_2 + search_schema.FORMAT_2)
     db.execute("pragma user_version = 2")
+
+
+def migrate(db: Database, up_to: int = FORMAT) -> None:
+    """Within the caller's transaction, if there is one. The store records each step by its name."""
+    import sqlite_utils  # see `database.py`
+
+    migrations = sqlite_utils.Migrations("kernle-nlp")
+    for step in (format_1, format_2)[:up_to]:
+        migrations()(step)
+    migrations.apply(sqlite_utils.Database(db, execute_plugins=False))

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlite_utils import Database
-
 from kernle_nlp.records import EXPERIENCES, Memory
 from kernle_nlp.selection import Selection
 from kernle_nlp.store import terms
 from kernle_nlp.store.connection import Store
+from kernle_nlp.store.database import Database
 from kernle_nlp.store.rows import memory_from, to_sql
 from kernle_nlp.store.selecting import RARE_KINDS, condition
 
@@ -56,7 +55,7 @@ def index_words(store: Store) -> None:
             rows = db.execute(
                 f"select {columns} {new} order by seq limit {_INDEXED_TOGETHER}"
             ).fetchall()
-            db.conn.executemany(
+            db.executemany(
                 "insert into words (rowid, text) values (?, ?)",
                 (
                     (number, terms.indexed("\n".join([text, outcome, *json.loads(lessons)])))

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from typing import Any
 
-from sqlite_utils import Database
-
 from kernle_nlp.errors import NotFound
 from kernle_nlp.records import BUILT_IN_FIELDS, EXPERIENCES
 from kernle_nlp.selection import Selection, unknown_field
 from kernle_nlp.store import state
+from kernle_nlp.store.database import Database
 from kernle_nlp.store.rows import LISTED, to_sql
 
 # Spelled as in the schema, so that SQLite uses the partial index.

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlite_utils import Database
+from kernle_nlp.store.database import Database
 
 
 def exists(db: Database, source: str) -> bool:

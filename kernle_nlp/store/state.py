@@ -1,10 +1,9 @@
 """The SQL for what is not a memory: drives, epochs and checkpoints."""
 
-from sqlite_utils import Database
-
 from kernle_nlp.errors import NotFound
 from kernle_nlp.records import Checkpoint, Drive, Epoch
 from kernle_nlp.store import rows
+from kernle_nlp.store.database import Database
 
 
 def drives(db: Database) -> list[Drive]:

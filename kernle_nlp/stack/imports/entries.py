@@ -5,8 +5,6 @@ from datetime import datetime
 from itertools import count
 from typing import Any
 
-from sqlite_utils import Database
-
 from kernle_nlp.errors import InvalidInput, KernleError
 from kernle_nlp.formats.entries import Entry, ReadResult
 from kernle_nlp.records import Forgotten, Memory, StoredEmotion
@@ -18,6 +16,7 @@ from kernle_nlp.stack.imports.sources import Matching, Origin, match_file
 from kernle_nlp.stack.memories import draft_note
 from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import changes, forgotten, memories, sources
+from kernle_nlp.store.database import Database
 
 _IDS_NAMED = 5
 

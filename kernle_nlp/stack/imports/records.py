@@ -3,8 +3,6 @@
 from collections import Counter
 from dataclasses import replace
 
-from sqlite_utils import Database
-
 from kernle_nlp.records import Contents, Epoch, Memory
 from kernle_nlp.selection import Selection
 from kernle_nlp.stack.corrections import as_imported, digest, is_entry
@@ -12,6 +10,7 @@ from kernle_nlp.stack.emotions import count_unread, with_emotions
 from kernle_nlp.stack.imports.report import FORGOTTEN, ImportReport
 from kernle_nlp.stack.stack import Stack
 from kernle_nlp.store import forgotten, memories, state
+from kernle_nlp.store.database import Database
 
 
 def import_records(

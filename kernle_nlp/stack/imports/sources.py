@@ -9,8 +9,6 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count
 
-from sqlite_utils import Database
-
 from kernle_nlp.formats.entries import ReadResult
 from kernle_nlp.records import FIRST_RELEASE_SOURCES, Forgotten, Memory
 from kernle_nlp.stack.imports.pairing import (
@@ -23,6 +21,7 @@ from kernle_nlp.stack.imports.pairing import (
     is_distinctive,
 )
 from kernle_nlp.store import forgotten, memories, sources
+from kernle_nlp.store.database import Database
 
 _LEAST_AGREEMENT = 0.75
 _ENOUGH_FOR_A_RENAMED_CHAT = 3  # messages in common
