@@ -104,6 +104,22 @@ def test_one_person_is_not_all_who_are_like_them(person, rows, meaning):
     assert ids_of(frame_of(texts).emotion.about(person)) == rows
 
 
+@pytest.mark.parametrize(
+    "topics", [("neighbours", "neighbors"), ("theatre", "theater"), ("travelling", "traveling")]
+)
+def test_a_topic_is_the_same_in_either_spelling(topics, meaning):
+    frame = frame_of([*(f"I was so glad of the {topic}." for topic in topics), *DAYS])
+    one, other = map(frame.emotion.about, topics)
+    assert one.mentions == other.mentions and {0, 1} <= {*ids_of(one)}
+
+
+def test_other_spellings_are_matched_without_the_embedder_but_other_words_are_not(no_embedder):
+    frame = frame_of(["The counseling helped.", "Counselling was hard.", "I hate filing."])
+    with pytest.warns(KernleWarning):
+        found = [ids_of(frame.emotion.about(topic)) for topic in ("counselling", "filling")]
+    assert found == [[0, 1], []]
+
+
 def test_a_doubtful_match_counts_but_is_quoted_last(k, meaning):
     doubtful = k.note("The pager woke me again and it was utterly horrible.", tags=["work"])
     clear = k.note("The office was a bit dull.")

@@ -40,7 +40,8 @@ _HAVING_THE_LABEL = 0.3
 # All that is said of people is alike, so "my sister" needs a word for her, or this much more.
 _FOR_A_PERSON = 0.1
 _CLEARLY = 0.05  # above the threshold, without help from context or label
-_NEARLY_THE_BEST = 0.65  # of the best passage's similarity; from here on, another one counts too
+_NEARLY_THE_BEST = 0.5  # of the best passage's similarity; from here on, another one counts too
+_BESIDE_ITS_WORDS = 0.3  # what is left of its weight, where another passage names the topic
 _CONTINUING = 0.7  # of the weight of the passage before
 
 _ROWS_AT_ONCE = 4096
@@ -104,7 +105,9 @@ class PassageIndex:
             own = (own + extra).clip(min=1e-6)
             share = own / self._best(own)
             weights = ((share - _NEARLY_THE_BEST) / (1 - _NEARLY_THE_BEST)).clip(0, 1)
-            weights = np.maximum(weights, has_words & speaks) * self._best(speaks)
+            names_it = has_words & speaks
+            weights[self._best(names_it) > 0] *= _BESIDE_ITS_WORDS
+            weights = np.maximum(weights, names_it) * self._best(speaks)
             is_clear = speaks & (has_words | (own >= self.threshold + _CLEARLY))
         carried = _CONTINUING * weights[:-1] * self._continuing[1:]
         weights[1:] = np.maximum(weights[1:], carried)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from kernle_nlp.recall.embedder import Embedder
 
 # Part of the key under which a stack keeps passages. Raise it when reading gives other ones.
-_VERSION = 1
+_VERSION = 2
 NEIGHBOURS = 3  # on each side; they are a passage's context
 
 _SAME_FEELING = 0.3  # in valence
@@ -121,19 +121,22 @@ def _by_tokens(
 
 
 def _felt_parts(tokens: TokenFeelings, span: Span, things: list[Aspect]) -> Iterator[Aspect]:
-    """A clause feels as its aspects do. It is cut between two that are opposed."""
+    """A clause is cut between two aspects that are opposed."""
     start, end = span
-    if not things:
-        yield from filter(None, [tokens.toward(start, end)])
-        return
     first = 0
     for number, (left, right) in enumerate(pairwise(things), 1):
         if abs(left.valence - right.valence) >= _OPPOSED and left.end <= right.start:
             between = tokens.text[left.end : right.start]
             cut = left.end + max(0, between.rfind(" ", 0, len(between) // 2 + 1))
-            yield _joined(things[first:number], start, cut)
+            yield from _felt(tokens, things[first:number], start, cut)
             first, start = number, cut + tokens.text[cut].isspace()
-    yield _joined(things[first:], start, end)
+    yield from _felt(tokens, things[first:], start, end)
+
+
+def _felt(tokens: TokenFeelings, things: list[Aspect], start: int, end: int) -> Iterator[Aspect]:
+    """Half as its aspects feel, and half as all its words do. A bare link has no feeling."""
+    if all_words := tokens.toward(start, end):
+        yield _joined([_joined(things, start, end), all_words], start, end) if things else all_words
 
 
 def _by_clauses(

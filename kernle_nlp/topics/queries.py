@@ -14,6 +14,7 @@ from kernle_nlp.errors import InvalidInput
 from kernle_nlp.resources import DATA_DIR
 from kernle_nlp.taxonomy import place_of
 from kernle_nlp.topics.glossary import in_english
+from kernle_nlp.topics.spellings import spellings
 from kernle_nlp.topics.word_table import unit, word_table
 from kernle_nlp.words import content_words, lowered, stop_words, words_in_order
 
@@ -98,8 +99,8 @@ def checked_topic(topic: object) -> str:
 
 @lru_cache(256)
 def query_for(topic: str, embedder: "Embedder | None") -> Query:
-    plain = lowered(topic)
-    words, table = content_words(topic) or words_in_order(topic), word_table()
+    plain, table = lowered(topic), word_table()
+    words = [spellings(word)[0] for word in content_words(topic) or words_in_order(topic)]
     is_english = all(word in table.rows for word in words)
     [english] = in_english([topic], embedder) if embedder and not is_english else [None]
     is_translated = english not in (None, plain)
@@ -107,7 +108,8 @@ def query_for(topic: str, embedder: "Embedder | None") -> Query:
     if topic in _ALSO_WORDS or (not is_translated and _is_name(topic, likeness)):
         whole = _bounded(plain, r"\W+".join(map(re.escape, words_in_order(topic))), "s?")
         return Query([whole], capitalised=topic if topic in _ALSO_WORDS else None)
-    patterns = [_inflected(word) for word in words]
+    patterns = [_in_any_spelling(word) for word in words]
+    plain = re.sub(r"\w+", lambda word: spellings(word[0])[0], plain)
     if english:
         plain, words = english, [english]
     is_person = words[-1] in table.people
@@ -180,6 +182,10 @@ def _toward_names(embedder: "Embedder") -> _Vectors:
 @cache
 def _given_names() -> frozenset[str]:
     return frozenset(words_in_order((DATA_DIR / "names.txt").read_text(encoding="utf-8")))
+
+
+def _in_any_spelling(word: str) -> re.Pattern[str]:
+    return re.compile("|".join(_inflected(spelling).pattern for spelling in spellings(word)))
 
 
 def _inflected(word: str) -> re.Pattern[str]:
