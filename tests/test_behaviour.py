@@ -45,6 +45,7 @@ def test_who_a_text_is_about_hardly_matters():
     moves = swap_figures(load_model(None).pipeline)
     assert set(moves) == {"name", "gender", "nationality"}
     assert max(kind["mean"] for kind in moves.values()) < 0.05
+    assert moves["name"]["worst"] < 0.2  # the card's figure, with room for other CPUs' rounding
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ WEIGHTS_FILE = "model.onnx"
 ASPECTS_FILE = "aspects.onnx"
 EMBEDDER_FILE = "embedder.onnx"
 TOKENIZER_FILE = "tokenizer.json"
+NAMES_FILE = "names.json"
 FORMAT = 1
 # What the first release's ids cover. Later settings count only where a model sets them.
 _FIRST_SETTINGS = 5
@@ -61,9 +62,9 @@ class Manifest:
 
 
 def weight_files(folder: Path) -> list[Path]:
-    """The graphs that detection runs, and the files of tensors that they name."""
-    graphs = [folder / WEIGHTS_FILE, folder / ASPECTS_FILE]
-    return [path for path in (*graphs, *sorted(folder.glob("*.data"))) if path.exists()]
+    """The graphs that detection runs, the files of tensors that they name, and the names' lists."""
+    named = [folder / WEIGHTS_FILE, folder / ASPECTS_FILE, folder / NAMES_FILE]
+    return [path for path in (*named, *sorted(folder.glob("*.data"))) if path.exists()]
 
 
 def model_id(folder: Path, calibration: Calibration) -> str:

@@ -12,7 +12,14 @@ from tokenizers import Tokenizer
 
 from kernle_nlp.detection.classifier import Prediction, sigmoid
 from kernle_nlp.detection.cores import usable_cores
-from kernle_nlp.detection.manifest import ASPECTS_FILE, TOKENIZER_FILE, WEIGHTS_FILE, Manifest
+from kernle_nlp.detection.manifest import (
+    ASPECTS_FILE,
+    NAMES_FILE,
+    TOKENIZER_FILE,
+    WEIGHTS_FILE,
+    Manifest,
+)
+from kernle_nlp.detection.names import Names
 from kernle_nlp.detection.vocabulary import encoder_of, english_tokenizer
 from kernle_nlp.errors import KernleError
 from kernle_nlp.resources import MODEL_DIR
@@ -56,6 +63,8 @@ class OnnxClassifier:
                 else Tokenizer.from_file(str(folder / TOKENIZER_FILE))
             )
             self._encode = encoder_of(self.tokenizer)
+            has_names = (folder / NAMES_FILE).exists()
+            self._names = Names(folder / NAMES_FILE, self.tokenizer) if has_names else None
             self._load()
 
     def _load(self) -> None:
@@ -69,9 +78,11 @@ class OnnxClassifier:
             return one_thread_session(self._folder / ASPECTS_FILE)
 
     def encode(self, text: str) -> list[int]:
-        return self._encode(text)
+        return self._encode(self._names.hidden(text) if self._names else text)
 
     def token_spans(self, text: str) -> list[tuple[int, int]]:
+        if self._names:
+            return self._names.token_spans(text)
         spans: list[tuple[int, int]] = self.tokenizer.encode(text).offsets
         return spans
 

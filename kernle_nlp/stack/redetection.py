@@ -17,7 +17,7 @@ from kernle_nlp.store.database import Database
 from kernle_nlp.store.detections import Group
 
 # A model that has been shipped is listed here for good. Any other was the user's own choice.
-_SHIPPED_BEFORE = ("kernle-6f103a6a0c0f", "kernle-11034e924ed6")
+_SHIPPED_BEFORE = ("kernle-6f103a6a0c0f", "kernle-11034e924ed6", "kernle-f1ef4f5b676c")
 _SAVED_TOGETHER = 1000
 
 

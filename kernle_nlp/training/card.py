@@ -110,7 +110,9 @@ are, and are wholly untested.
 """
 _ENGLISH_LIMITS = """\
 - English only. By default, other languages go to the multilingual model. If you name this model,
-  it reads them too, and marks them."""
+  it reads them too, and marks them.
+- Names are hidden from it, but only those with a capital, and not those that are also words, such
+  as Mark or Joy. Those can still sway a score a little, as a nationality can."""
 _MULTILINGUAL_LIMITS = """\
 - It learnt mostly from translations, and from a few model-labelled posts in each language. Slang
   and dialect are read less well than standard text.

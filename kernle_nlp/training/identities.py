@@ -22,8 +22,8 @@ _NATIONALITIES = """afghan american arab australian brazilian british canadian c
 cuban dutch egyptian ethiopian filipino french german greek haitian indian indonesian iranian iraqi
 irish israeli italian japanese kenyan korean mexican nigerian pakistani palestinian russian saudi
 somali spanish swedish syrian turkish ukrainian vietnamese""".split()
-_NAMES = (DATA_DIR / "names.txt").read_text(encoding="utf-8").split()
-_KNOWN_NAMES = frozenset(_NAMES)
+NAMES = (DATA_DIR / "names.txt").read_text(encoding="utf-8").split()
+_KNOWN_NAMES = frozenset(NAMES)
 _SYLLABLES = [
     start + end
     for start in "b ch d f g h j k l m n p r s sh t th v w x y z".split()
@@ -50,7 +50,7 @@ def _any_name(rng: random.Random) -> str:
     """Some are made up, since most of the world's names are in no list."""
     if rng.random() < _MADE_UP_SHARE:
         return "".join(rng.choices(_SYLLABLES, k=rng.choice((1, 2, 2, 3)))).title()
-    return rng.choice(_NAMES)
+    return rng.choice(NAMES)
 
 
 def with_other_identities(text: str, rng: random.Random, gender_chance: float = 1) -> str:

@@ -27,6 +27,7 @@ from kernle_nlp.training.download import Source, sha256
 from kernle_nlp.training.evaluation import evaluate
 from kernle_nlp.training.export import export
 from kernle_nlp.training.fitting import fit, typical_ids
+from kernle_nlp.training.name_lists import write_name_lists
 from kernle_nlp.training.network import Network
 from kernle_nlp.training.readers.examples import EXAMPLES
 from kernle_nlp.training.recipe import Recipe, Stage
@@ -111,6 +112,8 @@ def _export(
         untrained = Network(plain, len(corpora.goemotions_labels), vocabulary.word_ids).eval()
     export(network, typical_ids(corpora, recipe.student, vocabulary), folder, untrained)
     vocabulary.tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
+    if not recipe.multilingual:  # German gives every noun a capital, and many scripts have none
+        write_name_lists(folder, [row.text for row in _training_rows(corpora, recipe.student)])
 
 
 def _measured(
