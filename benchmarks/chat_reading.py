@@ -7,9 +7,11 @@ repeats hardly helps it. With a smaller --scored, the time to score is scaled up
 """
 
 import argparse
+import cProfile
 import csv
 import io
 import json
+import pstats
 import random
 import statistics
 import tempfile
@@ -133,6 +135,13 @@ def reading(path, chat, copies):
     return read
 
 
+def calls(work):
+    """Unlike a time, the number of function calls is the same in every run."""
+    with cProfile.Profile() as profile:
+        work()
+    return pstats.Stats(profile).total_calls
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", metavar="FILE", help=", ".join(FILES))
@@ -145,8 +154,10 @@ def main():
     list(detect_many(["Load the model first."]))
     scoring = median_seconds(lambda: list(detect_many(texts)), 1) * len(chat) / len(texts)
     print(f"{machine()}\nScoring {len(chat):,} messages: {scoring:.1f} s (from {len(texts):,})")
-    print("| File | Seconds to read | Share of scoring | Times a tenth of the messages |")
-    print("|---|---|---|---|")
+    print(
+        "| File | Seconds to read | Share of scoring | Times a tenth of the chat | In calls |"
+    )
+    print("|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for name in asked.files or FILES:
             small = reading(Path(folder, "small", name), chat[: len(chat) // 10], 10)
@@ -154,7 +165,8 @@ def main():
             # In turns, so that a slow spell of the machine falls on both.
             turns = [[median_seconds(w, 1) for w in (small, large)] for _ in range(asked.repeats)]
             tenths, whole = map(statistics.median, zip(*turns, strict=True))
-            print(f"| {name} | {whole:.2f} | {whole / scoring:.1%} | {10 * whole / tenths:.1f} |")
+            growth = f"{10 * whole / tenths:.1f} | {10 * calls(large) / calls(small):.2f}"
+            print(f"| {name} | {whole:.2f} | {whole / scoring:.1%} | {growth} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ import numpy as np
 from made_up import filled, words
 from timing import KERNLE, machine, median_seconds, run
 
-REPEATS, COLD_REPEATS, CHANGES = 41, 3, 5
+REPEATS, COLD_REPEATS, CHANGES = 201, 5, 5
 
 
 def cold(*arguments):
@@ -30,7 +30,8 @@ def measure(size):
     print(  # now, since each forget below takes minutes at a million
         f"{size:,} memories\n"
         f"  cold command: {later:.2f} s, {later / detect:.1f} times a cold detect; {peak:.0f} MB\n"
-        f"  the first command, which builds the index: {first:.1f} s; {first_peak:.0f} MB"
+        f"  the first command, which builds the index: {first:.1f} s; {first_peak:.0f} MB",
+        flush=True,
     )
 
     def recall():
@@ -43,14 +44,19 @@ def measure(size):
             times.append(median_seconds(recall, 1))
         return statistics.median(times)
 
+    def in_ordinary_words():
+        """The embedder cuts a made-up word into four tokens, which doubles a query's length."""
+        return k.recall(f"what about the garden and {words(rng, 1)}")
+
     recall()
-    warm = median_seconds(recall, REPEATS)
+    warm, ordinary = (median_seconds(work, REPEATS) for work in (recall, in_ordinary_words))
     edited, forgotten = after(lambda id: k.edit(id, text=words(rng, 12))), after(k.forget)
     k.close()
     vectors = np.random.default_rng(0).random((size, 384), np.float32)
     scan = median_seconds(lambda: vectors @ vectors[0], REPEATS)
     print(
         f"  warm: {warm * 1000:.1f} ms, {warm / scan:.1f} times the scan's {scan * 1000:.1f} ms\n"
+        f"  warm, in ordinary words: {ordinary * 1000:.1f} ms, {ordinary / scan:.1f} times\n"
         f"  after an edit: {edited / warm:.1f} times a warm one; a forget: {forgotten / warm:.1f}"
     )
 
