@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple
@@ -135,8 +135,11 @@ def _felt_parts(tokens: TokenFeelings, span: Span, things: list[Aspect]) -> Iter
 
 def _felt(tokens: TokenFeelings, things: list[Aspect], start: int, end: int) -> Iterator[Aspect]:
     """Half as its aspects feel, and half as all its words do. A bare link has no feeling."""
-    if all_words := tokens.toward(start, end):
-        yield _joined([_joined(things, start, end), all_words], start, end) if things else all_words
+    all_words = tokens.toward(start, end)
+    if all_words and things:
+        yield _joined([_joined(things, start, end), replace(all_words, tags=[])], start, end)
+    elif all_words:
+        yield all_words
 
 
 def _by_clauses(

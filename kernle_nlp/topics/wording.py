@@ -67,7 +67,6 @@ def _difference_sentence(found: Difference) -> str:
     if found.difference < 0:
         above, below, low, high = below, above, -high, -low
     verdict = "more than chance" if found.beyond_chance else "this could be chance"
-    return (
-        f"{label(above)} is {abs(found.difference):.2f} above {label(below)} "
-        f"({low:+z.2f} to {high:+z.2f}): {verdict}."
-    )
+    gap = round(abs(found.difference), 2)
+    stands = f"{gap:.2f} above" if gap else "level with"
+    return f"{label(above)} is {stands} {label(below)} ({low:+z.2f} to {high:+z.2f}): {verdict}."
