@@ -183,7 +183,8 @@ def test_vader_is_kept_off_other_languages():
 def test_english_loads_neither_the_identifier_nor_the_other_model():
     program = (
         "import sys, kernle_nlp; detector = kernle_nlp.Detector();"
-        "list(detector.detect_many(['Nothing', 'Good day', 'Bad job', 'I am so nervous']));"
+        "list(detector.detect_many(['Nothing', 'I am excited but nervous about the deadline']));"
+        "list(detector.detect_many(['Good day', 'Bad job']));"
         "assert 'py3langid' not in sys.modules and detector.router._multilingual is None"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
