@@ -154,9 +154,7 @@ def main():
     list(detect_many(["Load the model first."]))
     scoring = median_seconds(lambda: list(detect_many(texts)), 1) * len(chat) / len(texts)
     print(f"{machine()}\nScoring {len(chat):,} messages: {scoring:.1f} s (from {len(texts):,})")
-    print(
-        "| File | Seconds to read | Share of scoring | Times a tenth of the chat | In calls |"
-    )
+    print("| File | Seconds to read | Share of scoring | Times a tenth of the chat | In calls |")
     print("|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for name in asked.files or FILES:
