@@ -1,4 +1,4 @@
-"""What one `forget` costs as a stack grows, and whether erased words stay in its file.
+"""What one `forget` costs as a stack grows, and whether erased words stay in its files.
 
 python benchmarks/store_erasing.py [--memories 100000]
 """
@@ -18,8 +18,12 @@ from kernle_nlp.store import memories, word_index
 ERASED = 100
 
 
-def text(rng, number):
-    return f"x{number}x " + " ".join(f"w{rng.randrange(3000)}" for _ in range(rng.randint(3, 40)))
+def numbered(model, number, rng):
+    """Its number is in its text, and in all that has an index: its key, source and a field."""
+    own, words = f"x{number}x", (f"w{rng.randrange(3000)}" for _ in range(rng.randint(3, 40)))
+    key, source, field = (f"{rng.randrange(10**9)} {own}" for _ in range(3))
+    parts = {"text": " ".join([own, *words]), "key": key, "source": source}
+    return replace(model, id=f"{number:09}", metadata={"field": field}, **parts)
 
 
 def filled(count, rng):
@@ -28,9 +32,9 @@ def filled(count, rng):
     first = k.get(k.note("First", auto_detect=False))
     with k._stack.store.writing() as db:
         for number in range(count):
-            memories.add(db, replace(first, id=f"{number:09}", text=text(rng, number)))
+            memories.add(db, numbered(first, number, rng))
         for number in rng.sample(range(count), count // 10):
-            memories.save(db, replace(first, id=f"{number:09}", text=text(rng, number)))
+            memories.save(db, numbered(first, number, rng))
     word_index.catch_up(k._stack.store)
     k.close()
     return k
@@ -38,14 +42,20 @@ def filled(count, rng):
 
 def measure(count):
     k, seconds = filled(count, rng := random.Random(0)), []
+    processor = time.process_time()
     for number in (gone := rng.sample(range(count), ERASED)):
         started = time.perf_counter()
         k.forget(f"{number:09}")
         seconds.append(time.perf_counter() - started)
+    processor = (time.process_time() - processor) / ERASED
     k.close()
-    left = set(map(int, re.findall(rb"x(\d+)x", k.path.read_bytes()))) & set(gone)
-    print(f"{count:,} memories: median {statistics.median(seconds) * 1000:.0f} ms, ", end="")
-    print(f"slowest {max(seconds) * 1000:.0f} ms; traces of {len(left)} of {ERASED}")
+    files = b"".join(path.read_bytes() for path in k.path.parent.glob(f"{k.path.name}*"))
+    left = set(map(int, re.findall(rb"x(\d+)x", files))) & set(gone)
+    print(
+        f"{count:,} memories: median {statistics.median(seconds) * 1000:.0f} ms, "
+        f"slowest {max(seconds) * 1000:.0f} ms, mean CPU time {processor * 1000:.0f} ms; "
+        f"traces of {len(left)} of {ERASED}"
+    )
 
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -22,7 +22,7 @@ from contextlib import closing
 from pathlib import Path
 
 from kernle_nlp import Kernle, delete_stack, detect
-from kernle_nlp.store import erasing
+from kernle_nlp.store import erasing, sweeping
 
 FIXTURES = Path(__file__).resolve().parent.parent / "tests/fixtures"
 OPERATIONS = ["write"] * 4 + ["edit"] * 3 + "import messages replace restore forget undo".split()
@@ -156,11 +156,12 @@ def main(kills):
     Kernle("timed").path.write_bytes(old[0])
     migration = seconds_of(Kernle("timed").load_drives)
     migrations = itertools.cycle([(content, migrated(content)[0]) for content in old])
-    usual = erasing._ALWAYS_REWRITTEN, erasing._REWRITTEN_FOR_EACH
+    usual = erasing._ALWAYS_REWRITTEN, erasing._REWRITTEN_FOR_EACH, sweeping.FEW_PAGES
     for number in range(1, kills + 1):
         # Every other stack is erased in place, as a large one is.
         in_place = number // KILLS_FOR_EACH_STACK % 2
-        erasing._ALWAYS_REWRITTEN, erasing._REWRITTEN_FOR_EACH = (0, 0) if in_place else usual
+        limits = (0, 0, 0) if in_place else usual
+        erasing._ALWAYS_REWRITTEN, erasing._REWRITTEN_FOR_EACH, sweeping.FEW_PAGES = limits
         if number % 5:
             state, done, name = kill_among_operations(k, state, 5 * step)
             acknowledged += done

@@ -6,14 +6,14 @@ import threading
 import warnings
 import weakref
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from kernle_nlp.core.errors import KernleError, KernleWarning
 from kernle_nlp.store import changes, copies, erasing, log, open_stores, opening, partial_exports
 from kernle_nlp.store.database import Database
-from kernle_nlp.store.location import log_of
+from kernle_nlp.store.location import file_at, log_of
 from kernle_nlp.store.schema import FORMAT
 
 _QUIET_SECONDS = 2  # how long erasing waits for another program without a word
@@ -35,10 +35,17 @@ class _Connection:
     is_copy: bool = False
     damaged: bool = False
     unscrubbed: bool = False
+    path: Path | None = None  # if it was opened to write
 
     def __post_init__(self) -> None:
         # Left to the collector, a connection could outlive its store and cross a fork unnoticed.
-        self.close = weakref.finalize(self, self.db.close)
+        self.close = weakref.finalize(self, _close, self.db, self.path)
+
+
+def _close(db: Database, path: Path | None) -> None:
+    with closing(db):
+        if path and not open_stores.is_inherited(path):
+            log.before_closing(db, path)
 
 
 class Store:
@@ -202,7 +209,7 @@ class Store:
             if on_disk or opening.code_of(error) != sqlite3.SQLITE_CORRUPT:
                 raise
             return self._salvaged()
-        return _Connection(db, before or self._identity(), unscrubbed=True)
+        return _Connection(db, db.file, unscrubbed=True, path=self.path)
 
     def _salvaged(self) -> _Connection:
         content = self._identity(of_content=True)
@@ -216,12 +223,12 @@ class Store:
 
     def _identity(self, of_content: bool = False) -> object:
         """Changes when the file is deleted or replaced; `of_content`, also when it is written."""
+        if not of_content:
+            return file_at(self._file)
         try:
-            file = os.stat(self._file)  # noqa: PTH116 (quicker, and every write pays for it)
+            file = self.path.stat()
         except (FileNotFoundError, NotADirectoryError):
             return None
-        if not of_content:
-            return file.st_dev, file.st_ino
         logged = opening.has_log(self.path) and self._log.stat().st_mtime_ns
         return file.st_ino, file.st_size, file.st_mtime_ns, logged
 

@@ -10,6 +10,8 @@ from typing import Any
 
 
 class Database(sqlite3.Connection):
+    file: tuple[int, int] | None = None  # the device and inode, if it was opened to write
+
     def query(self, sql: str, values: Sequence[Any] = ()) -> Iterator[dict[str, Any]]:
         cursor = self.execute(sql, values)
         names = [column[0] for column in cursor.description]

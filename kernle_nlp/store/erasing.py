@@ -1,6 +1,8 @@
 """Get deleted text off the disk, at a cost that follows what is erased and not the store's size.
 
-SQLite zeroes what it frees (`secure_delete`). That leaves the word index and the log to us.
+SQLite zeroes what it frees (`secure_delete`). That leaves to us the word index, the log, and the
+copies of rows that it has moved (see `sweeping.py`).
+
 `marks.unscrubbed` says what is left to do. It is set in the transaction that deletes, so that work
 which a kill, a full disk or a reader interrupts is taken up when the store is next opened.
 """
@@ -13,7 +15,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from kernle_nlp.core.errors import KernleError
-from kernle_nlp.store import log, word_index
+from kernle_nlp.store import log, sweeping, word_index
 from kernle_nlp.store.database import Database
 from kernle_nlp.store.location import files_of
 from kernle_nlp.store.opening import code_of, connect, transaction, waiting_at_most
@@ -28,7 +30,8 @@ def mark_unscrubbed(db: Database, path: Path, erased: int) -> None:
     word_index.erase_outdated(db)
     pages, size = (db.execute(f"pragma {n}").fetchone()[0] for n in ("page_count", "page_size"))
     left = _LOG_TO_EMPTY
-    if pages * size <= _ALWAYS_REWRITTEN + erased * _REWRITTEN_FOR_EACH:
+    is_small = pages * size <= _ALWAYS_REWRITTEN + erased * _REWRITTEN_FOR_EACH
+    if is_small or not sweeping.is_possible(db):
         _check_room(path, pages * size)
         left = _FILE_TO_REWRITE
     db.execute("update marks set unscrubbed = max(unscrubbed, ?), edits = edits + 1", [left])
@@ -50,7 +53,7 @@ def scrub(db: Database, path: Path, seconds: float) -> str | None:
                     return "another program is reading the store"
                 with transaction(db, write=True):
                     db.execute(mark, [_DONE])
-    except (sqlite3.OperationalError, FileNotFoundError) as error:  # the stack was deleted, say
+    except (sqlite3.OperationalError, OSError) as error:  # the stack was deleted, say
         busy = isinstance(error, sqlite3.Error) and code_of(error) == sqlite3.SQLITE_BUSY
         return "another program is writing to the store" if busy else str(error)
     return None

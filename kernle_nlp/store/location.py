@@ -73,9 +73,23 @@ def log_of(path: Path) -> Path:
     return path.with_name(f"{path.name}-wal")
 
 
+def sweeping_note_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}-swept")
+
+
 def files_of(path: Path) -> list[Path]:
-    """All that SQLite may keep for a store, the store's own file last."""
-    return [path.with_name(path.name + end) for end in ("-wal", "-shm", "-journal", "")]
+    """All that we or SQLite may keep for a store, the store's own file last."""
+    sqlites = [path.with_name(path.name + end) for end in ("-wal", "-shm", "-journal", "")]
+    return [sweeping_note_of(path), *sqlites]
+
+
+def file_at(path: Path | str) -> tuple[int, int] | None:
+    """Its device and inode, which change when it is replaced."""
+    try:
+        file = os.stat(path)  # noqa: PTH116 (quicker, and every write pays for it)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return file.st_dev, file.st_ino
 
 
 def is_store_file(path: Path) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kernle_nlp.core.errors import KernleError
 from kernle_nlp.store.database import Database
-from kernle_nlp.store.location import log_of
+from kernle_nlp.store.location import file_at, log_of
 from kernle_nlp.store.schema import APPLICATION_ID, FORMAT, migrate, respell_for_old_sqlite
 
 BUSY_SECONDS = 120
@@ -49,8 +49,10 @@ def open_to_write(path: Path, name: str) -> Database:
     if sqlite3.sqlite_version_info < (3, 35):
         with closing(connect(path.as_uri())) as db:
             respell_for_old_sqlite(db)
+    before = file_at(path)
     db = connect(path.as_uri())
     try:
+        db.file = before or file_at(path)
         with transaction(db, write=False):
             found = checked_format(db, path)
         _use_write_ahead_log(db)

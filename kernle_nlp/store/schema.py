@@ -233,8 +233,8 @@ when (
         on conflict (seq) do update set edited = excluded.edited,
             reworded = max(reworded, excluded.reworded);
 end;
--- Wording that earlier edits replaced may still be in the log.
-update marks set unscrubbed = max(unscrubbed, edits > 0);
+-- Earlier releases left replaced wording in the log, and in the unused bytes of pages.
+update marks set unscrubbed = 1 where edits > 0 or exists (select 1 from memories);
 """
 
 
