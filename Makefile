@@ -22,7 +22,8 @@ lint: dev
 
 # Idle maths threads spin, which starves the other test process.
 pytest: dev
-	OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --durations 10
+	OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile \
+		--no-loadscope-reorder --durations 10
 
 installs: dev
 	PATH="$(abspath $(BIN)):$$PATH" .ci/installs $(PYTHONS)

@@ -5,15 +5,24 @@ import sys
 import warnings
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from click.testing import CliRunner
 
 from kernle_nlp import Kernle
+from kernle_nlp.cli import main
 from kernle_nlp.cli.root import kernle as command_tree
 
 ROOT = Path(__file__).parent.parent
 COMMAND = str(Path(sys.executable).with_name("kernle"))
+# Begun first, so that neither worker is left with a long file at the end.
+SLOWEST = ["model", "docs", "training", "report", "notebooks", "cluster", "topics", "resume"]
+
+
+def pytest_collection_modifyitems(items):
+    places = {f"test_{name}.py": place for place, name in enumerate(SLOWEST)}
+    items.sort(key=lambda item: places.get(item.path.name, len(places)))
 
 
 @pytest.fixture(autouse=True)
@@ -73,8 +82,53 @@ def real_embedder(tiny_embedder, monkeypatch):
             pytest.skip("the embedder can't be downloaded")
 
 
+@pytest.fixture(scope="session")
+def topic_outputs():
+    return {}
+
+
+@pytest.fixture
+def samples_read_once(topic_outputs, monkeypatch):
+    """Many pages ask the same of the same samples, and a pair's answer depends on nothing else."""
+    from kernle_nlp.detection.topic_reader import TopicNetwork
+
+    read = TopicNetwork.outputs
+
+    def outputs(network, questions):
+        import numpy as np
+
+        known = [topic_outputs.setdefault((network, q.text, q.language), {}) for q in questions]
+        pairs = list(zip(questions, known, strict=True))
+        new = [q._replace(topics=[t for t in q.topics if t not in own]) for q, own in pairs]
+        for question, own, rows in zip(new, known, read(network, new), strict=True):
+            own.update(zip(question.topics, rows, strict=True))
+        return [np.array([own[topic] for topic in q.topics]) for q, own in pairs]
+
+    monkeypatch.setattr(TopicNetwork, "outputs", outputs)
+
+
 def run(*arguments, status=0, stdin=None, env=None):
-    """Run the installed command, and check its exit status."""
+    """Run the command, and check its exit status. Only a pipe or an environment needs a process."""
+    if stdin is not None or env is not None:
+        return run_apart(*arguments, status=status, stdin=stdin, env=env)
+    with (
+        CliRunner().isolation() as streams,
+        mock.patch("sys.argv", ["kernle", *map(str, arguments)]),
+        warnings.catch_warnings(action="default"),
+    ):
+        for hidden in (DeprecationWarning, ResourceWarning):  # as in any program
+            warnings.simplefilter("ignore", hidden)
+        with pytest.raises(SystemExit) as ended:
+            main()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        printed = [stream.getvalue().decode() for stream in streams[:2]]
+    assert ended.value.code == status, printed[1]
+    return subprocess.CompletedProcess(arguments, status, *printed)
+
+
+def run_apart(*arguments, status=0, stdin=None, env=None):
+    """The same, as the installed command in a process of its own."""
     done = subprocess.run(
         [COMMAND, *map(str, arguments)],
         input=stdin.encode() if isinstance(stdin, str) else stdin or b"",

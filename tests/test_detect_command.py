@@ -13,7 +13,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from conftest import COMMAND, error_of, run, run_json
+from conftest import COMMAND, error_of, run, run_apart, run_json
 from python_calamine import CalamineWorkbook
 
 from kernle_nlp import detect
@@ -40,7 +40,7 @@ def test_the_layout():
         r"  Arousal: \d\.\d\d \(high\)\n"
         r"  Tags: \w+(, \w+)+\n"
         r"  Confidence: \d+%\n",
-        run("-s", "my-project", *DETECT, "I'm excited but nervous about the deadline").stdout,
+        run_apart("-s", "my-project", *DETECT, "I'm excited but nervous about the deadline").stdout,
     )
 
 

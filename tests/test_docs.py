@@ -4,12 +4,14 @@ import os
 import re
 import shlex
 import subprocess
+from itertools import groupby
 from pathlib import Path
 
 import pytest
-from conftest import COMMAND, ROOT
+from conftest import COMMAND, ROOT, run
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PLAIN = re.compile(r"kernle [^|$<>&;*~`\\]*")
 
 
 def examples(page):
@@ -18,8 +20,18 @@ def examples(page):
     )
 
 
+def run_script(code):
+    """A line that needs no shell runs in this process, where the models are loaded already."""
+    for is_plain, lines in groupby(code.splitlines(), lambda line: bool(PLAIN.fullmatch(line))):
+        if is_plain:
+            for line in lines:
+                run(*shlex.split(line, comments=True)[1:])
+        else:
+            subprocess.run(["bash", "-euo", "pipefail", "-c", "\n".join(lines)], check=True)
+
+
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_examples(page, monkeypatch):
+def test_examples(page, monkeypatch, samples_read_once):
     Path("data").symlink_to(ROOT / "data")
     monkeypatch.setenv("PATH", str(Path(COMMAND).parent), prepend=os.pathsep)
     monkeypatch.setenv("MPLBACKEND", "agg")
@@ -28,7 +40,7 @@ def test_examples(page, monkeypatch):
         if language == "python":
             exec(code, names)
         else:
-            subprocess.run(["bash", "-euo", "pipefail", "-c", code], check=True)
+            run_script(code)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

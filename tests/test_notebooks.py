@@ -13,6 +13,13 @@ from kernle_nlp.resources import MODEL_DIR
 
 NOTEBOOKS = ROOT / "notebooks"
 ROWS = 150
+# Our own examples come with any folder, and tests/test_model.py measures all of them.
+FEW_ROWS = """
+from kernle_nlp.training.rows import Corpora
+
+every = Corpora.select
+Corpora.select = lambda *arguments: every(*arguments)[:40]
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -21,9 +28,10 @@ def plain_environment(monkeypatch):
         monkeypatch.delenv(name, raising=False)
 
 
-def execute(name):
+def execute(name, first=""):
     """Everything that the notebook shows as text or HTML, and how many pictures it draws."""
     notebook = nbformat.read(NOTEBOOKS / f"{name}.ipynb", as_version=4)
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(first))
     NotebookClient(notebook, resources={"metadata": {"path": NOTEBOOKS}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     pictures = [output.get("data", {}).pop("image/png", None) for output in outputs]
@@ -71,5 +79,5 @@ def test_the_evaluation_measures_a_corpora_folder(shared, monkeypatch):
             else:
                 start.writelines(islice(whole, ROWS))
     monkeypatch.setenv("KERNLE_CORPORA", str(Path("corpora").resolve()))
-    shown, pictures = execute("detector-evaluation")
+    shown, pictures = execute("detector-evaluation", first=FEW_ROWS)
     assert "measured just now" in shown and pictures == 2

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import felt, run
+from conftest import felt, run_apart
 from huggingface_hub import constants
 
 from kernle_nlp import Kernle, KernleWarning, delete_stack
@@ -63,10 +63,10 @@ def test_a_change_or_a_new_reader_does_not_read_every_vector(ids, k, monkeypatch
 
 def test_changes_from_another_process_show_at_once(ids, k):
     assert k.recall("violin")
-    run("note", "Saw a comet through the telescope")
+    run_apart("note", "Saw a comet through the telescope")
     [hit] = k.recall("comet", limit=1)
     assert "comet" in hit.text
-    run("forget", hit.id)
+    run_apart("forget", hit.id)
     assert hit.id not in [hit.id for hit in k.recall("comet", limit=99)]
 
 
@@ -178,7 +178,7 @@ def test_without_the_embedder_words_and_mood_still_rank(hub, k, offline, request
     empty = str(Path("empty").resolve())
     env = {"HF_HOME": empty, "HF_HUB_CACHE": empty, "HF_HUB_OFFLINE": offline}
     command = "recall", "launches", "-v", -0.7, "-a", 0.3, "--json"
-    done = run(*command, env=env | {"HF_ENDPOINT": hub.url})
+    done = run_apart(*command, env=env | {"HF_ENDPOINT": hub.url})
     assert len(hub.requests) == requests  # retries would keep the user waiting
     assert done.stderr.count("\n") == 1
     assert "words and mood" in done.stderr

@@ -22,7 +22,7 @@ from kernle_nlp.present.report import data
 from kernle_nlp.present.wording import signed
 from kernle_nlp.store.location import stack_path
 
-pytestmark = pytest.mark.usefixtures("tiny_embedder")
+pytestmark = pytest.mark.usefixtures("tiny_embedder", "samples_read_once")
 
 MARKUP = '</script><script>window.ran = 1</script><img src="x.png" onerror="window.ran = 1"><!--'
 FIRST_RELEASES_STACK = ROOT / "tests" / "fixtures" / "format-1.db.gz"
