@@ -219,3 +219,52 @@ def test_forgetting_takes_the_id_that_listings_show(k):
     with pytest.raises(InvalidInput, match="too short"):
         k.forget(id[:7])
     assert k.forget(id[:8]) == [id]
+
+
+def test_stock_answers_of_any_length_make_no_wave_the_first(k):
+    stock = "Nothing to add", "No comment at all", *["I am happy with everything"] * 2
+    k.import_file(table("wave1.csv", "text", *stock, "The rota is unfair"))
+    for number, wave in enumerate([[*stock, "The canteen has improved"], stock[:1], stock[2:]]):
+        assert outcome(k.import_file(table(f"{number}.csv", "text", *wave))) == (len(wave), 0, 0)
+
+
+@pytest.mark.parametrize("left", [0, 1])
+def test_a_chat_that_was_mostly_forgotten_is_known_from_another_time_zone(k, left):
+    k.import_file(whatsapp(CHAT))
+    for memory in k.memories()[left:]:
+        k.forget(memory.id)
+    assert k.import_file(whatsapp(CHAT, 4)).added == {}
+
+
+def test_a_message_that_was_edited_without_a_mark_is_kept_twice_and_counted(k):
+    k.import_file(whatsapp(CHAT))
+    edited = whatsapp([(at, name, text.replace("nine", "ten")) for at, name, text in CHAT])
+    assert [k.import_file(edited).kept_both for _ in "12"] == [1, 0]
+    assert len(texts(k)) == 6
+
+
+def test_a_reworded_row_is_kept_twice_and_counted_unless_it_was_forgotten(k):
+    said = [*ANA, "Ana mended the fence.", "Ana lost her keys.", "Ana has debts of 900 pounds."]
+    rows = [f"2025-03-0{day},{text}" for day, text in enumerate(said, 1)]
+    k.import_file(table("diary.csv", "date,text", *rows))
+    forget(k, "debts")
+    rows = [row.replace("900", "950").replace("market", "fair") for row in rows]
+    report = k.import_file(table("diary.csv", "date,text", *rows))
+    assert (report.kept_both, report.skipped) == (1, {"forgotten earlier": 1})
+    assert texts(k) == sorted([*said[:-1], "Ana went to the fair."])
+
+
+@pytest.mark.parametrize("imported_first", [["worst"], ["best", "worst"]])
+def test_a_forgotten_answer_does_not_stay_as_a_field_of_its_row(k, imported_first):
+    rows = "1,The people,Quentin takes the tips", "2,The people,The pay"
+    path = table("survey.csv", "id,best,worst", *rows)
+    for column in imported_first:
+        k.import_file(path, column=column)
+    forget(k, "Quentin")
+    for column in ("best", "worst", "best"):
+        k.import_file(path, column=column)
+    assert k.counts("worst") == {None: 2, "The pay": 1}
+    k.forget_all(where={"source": k.memories(where={"best": "The people"})[0].source})
+    assert k.counts("worst") == {None: 1, "The pay": 1}  # undoing an import changes no other
+    k.close()
+    assert b"Quentin" not in k.path.read_bytes()

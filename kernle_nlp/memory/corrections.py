@@ -35,11 +35,19 @@ def trace_of(memory: Memory) -> Forgotten:
 
 
 def likeness_of(entry: Memory, at: datetime) -> str:
-    """What an edit in its app leaves alone: a message's time and speaker, or an entry's opening."""
+    """What an edit in its app leaves alone: a message's time and speaker, or an entry's opening.
+
+    A row's time is added, since its key holds its words, and so changes with them.
+    """
     if is_message(entry):
         return digest([at.isoformat(), entry.speaker])
     opening = re.split(r"[.!?。\n]", entry.text.strip(), maxsplit=1)[0]
-    return digest(opening.split()[:_OPENING_WORDS])
+    words = opening.split()[:_OPENING_WORDS]
+    return digest([at.isoformat(), words] if is_row(entry.key) else words)
+
+
+def is_row(key: str | None) -> bool:
+    return (key or "").startswith("table:")
 
 
 def is_message(entry: Memory) -> bool:

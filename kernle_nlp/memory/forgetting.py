@@ -7,6 +7,7 @@ from kernle_nlp.core import checks
 from kernle_nlp.core.errors import InvalidInput
 from kernle_nlp.core.records import Memory
 from kernle_nlp.core.selection import Selection, folded
+from kernle_nlp.memory import row_fields
 from kernle_nlp.memory.corrections import trace_of
 from kernle_nlp.memory.stack import Stack
 from kernle_nlp.store import forgotten, memories, partial_exports, sources, state
@@ -79,6 +80,8 @@ def forget_found(
         remove(db, found := _with_copies(db, selected))
         for memory in found:
             forgotten.add(db, trace_of(memory))
+        if not undone:  # which leaves the other imports as they were
+            row_fields.erase(db, found, stack.now())
         # The memories may spell the name otherwise than the selection does.
         for source in undone and {*undone, *(memory.source or "" for memory in selected)}:
             forgotten.undo_source(db, source, stack.now())

@@ -52,15 +52,11 @@ def draft(
 def put(stack: Stack, drafts: list[Memory]) -> None:
     """All of them, or none."""
     scored = iter(with_emotions(stack, [each for each in drafts if each.subtype == _SEARCHED]))
-    with stack.store.reading() as db:
-        overwrites = any(
-            (old := memories.by_key(db, "note", new.key))
-            and (old.text, old.metadata) != (new.text, new.metadata)
-            for new in drafts
-        )
-    with stack.store.erasing() if overwrites else stack.store.writing() as db:
+    overwrites = False
+    with stack.store.erasing(only_if=lambda: overwrites) as db:
         for new in (next(scored) if each.subtype == _SEARCHED else each for each in drafts):
             if old := memories.by_key(db, "note", new.key):
+                overwrites |= (old.text, old.metadata) != (new.text, new.metadata)
                 kept = replace(new, id=old.id, written_at=old.written_at, updated_at=old.updated_at)
                 memories.revise(db, kept, new.updated_at)
             else:

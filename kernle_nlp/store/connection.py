@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import warnings
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -80,13 +80,19 @@ class Store:
         return self._transaction(write=True, on_disk=False)
 
     @contextmanager
-    def erasing(self) -> Iterator[Database]:
-        """`writing`, after which nothing that was deleted or replaced stays on the disk."""
+    def erasing(self, only_if: Callable[[], bool] | None = None) -> Iterator[Database]:
+        """`writing`, after which nothing that was deleted or replaced stays on the disk.
+
+        `only_if` is asked at the end, for work that learns under the lock whether it replaces.
+        """
         with self.lock:
-            self._announce_wait()
+            if not only_if:
+                self._announce_wait()
             with self.writing() as db:
                 before = changes.version(db).edits
                 yield db
+                if only_if and not only_if():
+                    return
                 erasing.mark_unscrubbed(db, self.path, changes.version(db).edits - before)
             with self._using(on_disk=True) as opened:
                 obstacle = erasing.scrub(opened.db, self.path, _QUIET_SECONDS)

@@ -10,6 +10,7 @@ from kernle_nlp.core.entry import Entry
 from kernle_nlp.core.errors import InvalidInput, KernleError
 from kernle_nlp.core.records import Forgotten, Memory, StoredEmotion
 from kernle_nlp.formats.entries import ReadResult
+from kernle_nlp.memory import row_fields
 from kernle_nlp.memory.corrections import CONVERSATION, PARTS, is_message, is_undated
 from kernle_nlp.memory.emotions import count_unread, given_emotion, overridden, with_emotions
 from kernle_nlp.memory.imports.pairing import Incoming, Stored, Version, key_prefix
@@ -45,7 +46,7 @@ def import_entries(stack: Stack, result: ReadResult, origin: Origin) -> ImportRe
         seen, plan = _state(db), _plan(db, entries, result, origin)
     detected: dict[str, StoredEmotion] = {}
     scored = with_emotions(stack, plan.new + plan.reworded, detected)  # long, so nothing is locked
-    with stack.store.erasing() if plan.reworded else stack.store.writing() as db:
+    with stack.store.erasing(only_if=lambda: bool(plan.reworded)) as db:
         if _state(db) != seen:
             plan = _plan(db, entries, result, origin)
             scored = with_emotions(stack, plan.new + plan.reworded, detected)
@@ -78,7 +79,7 @@ def _incoming(stack: Stack, entry: Entry) -> Incoming:
         note.details["mood"] = [emotion.valence, emotion.arousal]
     if entry.revision is not None:
         note.details["revision"] = entry.revision
-    note = replace(note, speaker=entry.speaker or None)
+    note = replace(note, key=entry.key, speaker=entry.speaker or None)
     return Incoming(note, entry.key, as_imported(note), entry.at is not None)
 
 
@@ -94,8 +95,9 @@ def _plan(db: Database, entries: list[Incoming], result: ReadResult, origin: Ori
     plan = _Plan(matching := match_file(db, entries, result.shared_keys, origin))
     conversations = _earlier_conversation_names(matching)
     columns = {name for each in entries for name in each.note.metadata}
+    erased = row_fields.forgotten_among(db, (each.note for each in entries))
     for incoming in entries:
-        note = incoming.note
+        note = row_fields.without_values(incoming.note, erased) if erased else incoming.note
         if conversations and (name := conversations.get(str(note.metadata.get(CONVERSATION)))):
             note = replace(note, metadata=note.metadata | {CONVERSATION: name})
         match = matching.matches.get(incoming)

@@ -7,7 +7,7 @@ columns or a phone's time zone. So the surest likeness is tried first, and then 
 
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import Enum, auto
@@ -21,14 +21,15 @@ from kernle_nlp.memory.corrections import (
     clock_time,
     is_distinctive,
     is_message,
+    is_row,
     is_undated,
     likeness_of,
 )
 from kernle_nlp.store.fingerprints import as_imported
 from kernle_nlp.upgrade import earlier_releases
 
-ZONES_APART = timedelta(hours=26)  # at most
-_ZONE_STEP, _DAY = timedelta(minutes=15), timedelta(days=1)
+# Zones are up to 26 hours apart, in quarters of an hour. A whole day is rather another day.
+_ZONE_SHIFTS = {timedelta(minutes=15 * step) for step in range(-104, 105) if step % 96}
 _MOST_SHIFTS = 4  # two zones, each with its summer time
 _MOST_TRIED = 20  # of the stored entries that one entry might be
 
@@ -46,8 +47,8 @@ class Incoming:
 
     @property
     def is_row(self) -> bool:
-        """Whether its words are part of what it is, so that it has no other versions."""
-        return self.key.startswith("table:")
+        """Whether its words are part of what it is, so that it replaces no other version."""
+        return is_row(self.key)
 
 
 class Version(Enum):
@@ -78,6 +79,10 @@ def own_fields(memory: Memory) -> dict[str, Any]:
     return {name: value for name, value in memory.metadata.items() if name != CONVERSATION}
 
 
+def text_digest_of(stored: Stored) -> str | None:
+    return stored.digest if isinstance(stored, Forgotten) else as_imported(stored)
+
+
 def is_timeless(stored: Stored) -> bool:
     return stored.likeness == UNDATED if isinstance(stored, Forgotten) else is_undated(stored)
 
@@ -90,10 +95,7 @@ class Pairing:
         self.shifts = [timedelta()]
         self._incoming = incoming
         self._stored = sorted(stored, key=_in_order)
-        self._digests = {
-            each.id: each.digest if isinstance(each, Forgotten) else as_imported(each)
-            for each in stored
-        }
+        self._digests = {each.id: text_digest_of(each) for each in stored}
         ours = {name for each in stored if isinstance(each, Memory) for name in own_fields(each)}
         self._columns = sorted(ours & {name for each in incoming for name in each.note.metadata})
         self._by_text(lambda new: key_prefix(new.key), lambda old: key_prefix(old.key))
@@ -106,6 +108,8 @@ class Pairing:
         if chat and not (has_ids and "revision" in chat[0].note.details):
             self._across_zones()
             self._edited_messages()
+        if not has_ids:
+            self._other_words_in_one_place()
         self._by_text(
             lambda new: is_distinctive(new.note.text),
             lambda old: isinstance(old, Forgotten) and old.likeness is None,
@@ -193,7 +197,7 @@ class Pairing:
                 return None
             return Version.UNCLEAR, old.likeness == likeness_of(new.note, clock_time(new.note))
 
-        for judge in (ordered, erased, lambda *_: (Version.UNCLEAR, False)):
+        for judge in (ordered, erased, _unclear):
             self._step(
                 lambda new: not new.is_row and key_prefix(new.key),
                 lambda old: key_prefix(old.key),
@@ -202,18 +206,10 @@ class Pairing:
 
     def _across_zones(self) -> None:
         """A phone exports a chat by its clock of today."""
-        once = Counter(map(self._digest, self._stored))
-        times = {
-            self._digest(old): at
-            for old in self._stored
-            if once[self._digest(old)] == 1 and (at := _minute(old))
-        }
         support = Counter[timedelta]()
-        for new in self._incoming:
-            if new.digest in times and (at := _minute(new.note)):
-                shift = at - times[new.digest]
-                if abs(shift) <= ZONES_APART and shift % _DAY and not shift % _ZONE_STEP:
-                    support[shift] += 2 if is_distinctive(new.note.text) else 1
+        for new, shift in self._shifted_twins():
+            if shift in _ZONE_SHIFTS:
+                support[shift] += 2 if is_distinctive(new.note.text) else 1
         shifts = [shift for shift, weight in support.most_common(_MOST_SHIFTS) if weight >= 2]
         self.shifts = [*self.shifts, *shifts] if self.pairs else [*shifts, *self.shifts]
         for shift in shifts:
@@ -222,6 +218,39 @@ class Pairing:
             lambda new: bool(shifts) or is_distinctive(new.note.text),
             lambda old: isinstance(old, Forgotten),
         )
+
+    def _shifted_twins(self) -> Iterator[tuple[Incoming, timedelta]]:
+        """Messages whose words are stored once, each with how much later it is than that one."""
+        times = Counter(map(self._digest, self._stored))
+        twins = {self._digest(old): old for old in self._stored if times[self._digest(old)] == 1}
+        tries_left = _MOST_TRIED
+        for new in self._incoming:
+            if (old := twins.get(new.digest)) and (at := _minute(new.note)):
+                if then := _minute(old):
+                    yield new, at - then
+                elif isinstance(old, Forgotten) and tries_left:  # its time is only in a digest
+                    tries_left -= 1
+                    for shift in _ZONE_SHIFTS:
+                        if likeness_of(new.note, clock_time(new.note) - shift) == old.likeness:
+                            yield new, shift
+
+    def _other_words_in_one_place(self) -> None:
+        """A row or a message that is missing, and one that stands in its place, unmarked."""
+
+        def place(note: Memory, shift: timedelta) -> Hashable:
+            return clock_time(note) - shift, note.speaker, str(sorted(own_fields(note).items()))
+
+        def of_old(old: Stored) -> Hashable:
+            if isinstance(old, Forgotten) or "text" in old.details.get("corrected", {}):
+                return None
+            return place(old, timedelta())
+
+        self._step(
+            lambda new: new.is_row and likeness_of(new.note, clock_time(new.note)),
+            lambda old: isinstance(old, Forgotten) and old.likeness,
+            _unclear,
+        )
+        self._step(lambda new: new.is_dated and place(new.note, self.shifts[0]), of_old, _unclear)
 
     def _edited_messages(self) -> None:
         def edited(new: Incoming, old: Stored) -> _Verdict:
@@ -253,6 +282,10 @@ def _minute(stored: Stored) -> datetime | None:
     if isinstance(stored, Forgotten) or is_undated(stored):
         return None
     return clock_time(stored).replace(second=0, microsecond=0)
+
+
+def _unclear(new: Incoming, old: Stored) -> _Verdict:
+    return Version.UNCLEAR, False
 
 
 def _same_text(new: Incoming, old: Stored) -> _Verdict:

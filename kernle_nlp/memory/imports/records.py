@@ -34,12 +34,12 @@ def import_records(
     stack: Stack, format: str, contents: Contents, source: str | None, is_backup: bool
 ) -> ImportReport:
     """With a `source`, the new memories all get it; otherwise each keeps its own."""
-    with stack.store.reading() as db:
-        plan = _plan(db, contents, source, is_backup)
     if not is_backup:  # it takes long, so the store is not locked
+        with stack.store.reading() as db:
+            plan = _plan(db, contents, source, is_backup)
         detected = {memory.id: memory for memory in with_emotions(stack, plan.new)}
         contents = replace(contents, memories=[detected.get(m.id, m) for m in contents.memories])
-    with stack.store.erasing() if plan.updated or plan.erased else stack.store.writing() as db:
+    with stack.store.erasing(only_if=lambda: bool(plan.updated or plan.erased)) as db:
         plan = _plan(db, contents, source, is_backup)
         _write(db, plan, contents.forgotten, source, stack.now())
         added = Counter(memory.kind for memory in plan.new) + _add_state(db, contents, plan)

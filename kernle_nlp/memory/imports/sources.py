@@ -4,9 +4,10 @@ Nothing is overwritten by what is decided here: `pairing.py` says which version 
 is in doubt whether two files are one journal, the second becomes a source of its own.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import cached_property
 from itertools import count
 
 from kernle_nlp.core.records import Forgotten, Memory
@@ -21,9 +22,11 @@ from kernle_nlp.memory.imports.pairing import (
     is_timeless,
     key_prefix,
     own_fields,
+    text_digest_of,
 )
 from kernle_nlp.store import fingerprints, forgotten, memories, sources
 from kernle_nlp.store.database import Database
+from kernle_nlp.text.non_answers import is_non_answer
 from kernle_nlp.upgrade.earlier_readings import count_error_cells
 from kernle_nlp.upgrade.earlier_releases import UNNAMED_SOURCES
 
@@ -68,9 +71,9 @@ class _Comparison:
         self.digest, self.name, self._file = digest, name, file
         self.is_unnamed = digest in UNNAMED_SOURCES
         traces = forgotten.entries_of(db, digest)
-        near = _messages_near(db, name, file) if name and stored else []
+        near = _entries_near(db, name, file) if name and stored else []
         known = list({each.id: each for each in (*stored, *near, *traces)}.values())
-        self.keys = {each.key for each in known}
+        self.keys, self._known = {each.key for each in known}, known
         pairing = Pairing(file.incoming, known, file.has_ids)
         if self.is_unnamed:
             pairing.add_misread()
@@ -85,19 +88,11 @@ class _Comparison:
     def is_same(self, same_path: bool, asked: bool) -> bool:
         """Whether the file is another export of this source."""
         agreeing, entries = len(self.agreeing), len(self._file.incoming)
-        telling = sum(is_distinctive(pair.incoming.note.text) for pair in self.agreeing)
         if self._file.has_ids:
             return bool(self.pairs) or asked or same_path
         if not self._is_dated and not self.is_unnamed:
-            # Two waves of a survey share their stock answers.
-            if agreeing in (self._size, entries):
-                grew_in_place = (same_path or asked) and agreeing == self._size
-                is_known = agreeing == entries and (asked or entries == self._size)
-                return bool(telling) or grew_in_place or is_known
-            distinctive = sum(is_distinctive(each.note.text) for each in self._file.incoming)
-            return 2 * telling > max(2, min(distinctive, self._size)) or (
-                bool(telling) and agreeing >= _NEARLY_ALL * self._size
-            )
+            return self._is_same_undated(same_path, asked)
+        telling = sum(is_distinctive(pair.incoming.note.text) for pair in self.agreeing)
         if asked or not agreeing:
             follows_on = bool(self._times) and same_path and self._file.times[0] > max(self._times)
             return asked or follows_on
@@ -111,6 +106,20 @@ class _Comparison:
         file, ours = self._file.times, self._times
         expected = max(len(self.pairs), _count_within(file, ours), _count_within(ours, file))
         return agreeing >= (0.5 if telling else _NEARLY_ALL) * expected
+
+    def _is_same_undated(self, same_path: bool, asked: bool) -> bool:
+        """Two waves of a survey share their stock answers, so only people's own words tell."""
+        agreeing, entries = len(self.agreeing), len(self._file.incoming)
+        stored = Counter(map(text_digest_of, self._known))
+        own_words = {each for each in self._file.own_words if stored[each.digest] <= 1}
+        telling = sum(pair.incoming in own_words for pair in self.agreeing)
+        if agreeing in (self._size, entries):
+            grew_in_place = (same_path or asked) and agreeing == self._size
+            is_known = agreeing == entries and (asked or entries == self._size)
+            return bool(telling) or grew_in_place or is_known
+        return 2 * telling > max(2, min(len(own_words), self._size)) or (
+            bool(telling) and agreeing >= _NEARLY_ALL * self._size
+        )
 
     @property
     def is_ahead(self) -> bool:
@@ -146,6 +155,13 @@ class _File:
         self.incoming = incoming
         self.has_ids = not (shared_keys or any(each.is_row for each in incoming))
         self.times = sorted(clock_time(each.note) for each in incoming if each.is_dated)
+
+    @cached_property
+    def own_words(self) -> list[Incoming]:
+        """Not the stock answers: those that are short, are given twice, or decline to answer."""
+        times = Counter(each.digest for each in self.incoming)
+        once = (each for each in self.incoming if times[each.digest] == 1)
+        return [e for e in once if is_distinctive(e.note.text) and not is_non_answer(e.note.text)]
 
 
 def match_file(
@@ -199,9 +215,9 @@ def _candidates(db: Database, incoming: list[Incoming]) -> defaultdict[str, list
     return by_source
 
 
-def _messages_near(db: Database, source: str, file: _File) -> list[Memory]:
-    """An edited message may share neither its key nor its text with the stored one."""
-    if not (file.times and is_message(file.incoming[0].note)):
+def _entries_near(db: Database, source: str, file: _File) -> list[Memory]:
+    """An edited message or row may share neither its key nor its text with the stored one."""
+    if not (file.times and (file.incoming[0].is_row or is_message(file.incoming[0].note))):
         return []
     since, until = file.times[0].date().toordinal(), file.times[-1].date().toordinal()
     days = [min(max(1, day), datetime.max.toordinal()) for day in (since - 2, until + 2)]
