@@ -100,6 +100,17 @@ def test_forgetting_writes_no_more_in_a_larger_store(monkeypatch):
     assert costs[1] < 1.5 * costs[0]
 
 
+def test_erasing_leaves_the_word_index_as_if_it_were_new():
+    """So it holds no mark of a deleted word, and does not grow with each erasure."""
+    k, pages = filled("default", 30), "select * from words_0_data"
+    k.forget(f"{3:08}"), k.forget(f"{4:08}")
+    with k._stack.store.writing() as db:
+        left = db.execute(pages).fetchall()
+        db.execute("insert into words_0 (words_0) values ('rebuild')")
+    with k._stack.store.reading() as db:
+        assert db.execute(pages).fetchall() == left
+
+
 def test_an_index_in_parts_scores_as_a_whole_one_does(monkeypatch):
     found = []
     for size in (1000, 32):

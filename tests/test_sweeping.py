@@ -140,6 +140,7 @@ def test_an_old_stores_copies_go_when_it_is_migrated(fixture):
     old, rng = stored(fixture), random.Random(0)
     with closing(sqlite3.connect(old.path)) as db, db:
         db.execute("pragma secure_delete = on")
+        db.execute("pragma writable_schema = on")  # SQLite 3.34 can't parse one of the triggers
         db.execute("create table moved (text primary key)")
         texts = [(f"{rng.random()}{'w' * rng.randrange(300)}z{n}z",) for n in range(COUNT)]
         db.executemany("insert into moved values (?)", texts)

@@ -1,7 +1,7 @@
 """The full-text index. Readers bring it up to date, so that writing stays quick.
 
-FTS5 keeps the words of a deleted row until its whole table is merged. So the index is cut into
-tables of a fixed size, and erasing merges only the one that it touches.
+FTS5 keeps the words of a deleted row until its whole table is rebuilt. So the index is cut into
+tables of a fixed size, and erasing rebuilds only the one that it touches.
 """
 
 import json
@@ -58,7 +58,9 @@ def catch_up(store: "Store") -> None:
 def erase_outdated(db: Database) -> None:
     """The earlier words of every memory that was reworded or removed."""
     for part in _remove_outdated(db):
-        db.execute(f"insert into words_{part} (words_{part}) values ('optimize')")
+        # The quicker 'optimize' may keep the words, as marks of their deletion. And in SQLite 3.40
+        # each one adds a level to the index, which reads as damaged after a thousand.
+        db.execute(f"insert into words_{part} (words_{part}) values ('rebuild')")
     db.execute("delete from reworded where seq not in (select seq from memories)")
 
 
