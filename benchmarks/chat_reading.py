@@ -24,7 +24,8 @@ from pathlib import Path
 from timing import machine, median_seconds
 
 from kernle_nlp import detect_many
-from kernle_nlp.formats.inputs import ReadOptions, read_entries
+from kernle_nlp.formats.inputs import read_entries
+from kernle_nlp.formats.table import ReadOptions
 
 DIARY = Path(__file__).parent.parent / "data/journal/fictional-diary.json"
 NAMES = ["Ana", "Ben", "Chidi"]

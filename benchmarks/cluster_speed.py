@@ -18,8 +18,7 @@ from timing import KERNLE, machine, median_seconds, run, write_texts
 
 from kernle_nlp import Detector
 from kernle_nlp.batch.results import Asked
-from kernle_nlp.batch.scoring import score
-from kernle_nlp.batch.worker import WantedModel, detector_for
+from kernle_nlp.batch.scoring import WantedModel, detector_for, score
 from kernle_nlp.cli.detect import detect
 
 ONE_WORKER_SECONDS, SAMPLE, CEILING_ROWS = 36, 600, 100_000
@@ -62,7 +61,7 @@ def ceiling(texts, results, folder):
         return (result for _, result in zip(given, cycle(results)))
 
     arguments = ["-i", str(folder / "many.csv"), "-o", str(folder / "many-out.csv")]
-    with mock.patch("kernle_nlp.batch.running.score", instant):
+    with mock.patch("kernle_nlp.batch.detect_file.score", instant):
         return CEILING_ROWS / median_seconds(lambda: detect(arguments, standalone_mode=False), 1)
 
 

@@ -10,9 +10,9 @@ import numpy as np
 from finetune_gain import SCALE, TEST_ROWS, snippets
 
 from kernle_nlp.detection import fusion
+from kernle_nlp.detection.fusion import apply_head
 from kernle_nlp.detection.loading import load_model
-from kernle_nlp.detection.user_heads import apply_head
-from kernle_nlp.training.tuning.heads import Sample, fit_rating
+from kernle_nlp.training.tuning.finetune import Sample, fit_rating
 
 POOL_ROWS = 2000  # that each try draws its rows from
 

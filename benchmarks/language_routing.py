@@ -9,7 +9,7 @@ import csv
 import sys
 from pathlib import Path
 
-from kernle_nlp.detection.streaming import prepare
+from kernle_nlp.detection.pipeline import prepare
 from kernle_nlp.resources import DATA_DIR
 from kernle_nlp.text.language_codes import ENGLISH, UNDETERMINED, with_relatives
 

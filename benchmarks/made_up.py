@@ -9,7 +9,7 @@ import numpy as np
 from kernle_nlp import Kernle
 from kernle_nlp.core.records import EMOTION_PARTS, Memory, StoredEmotion
 from kernle_nlp.core.taxonomy import TAGS
-from kernle_nlp.embedding.embedders import english_embedder
+from kernle_nlp.embedding import english_embedder
 from kernle_nlp.store import memories, search
 
 WORDS = [f"word{rank}" for rank in range(20_000)]

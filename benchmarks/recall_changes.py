@@ -1,7 +1,7 @@
 """How often the first hit is the right one, for changed facts, unchanged ones and the past.
 
 `fit` prints the weights of memory/recall/latest.py, from the tuning half. `examples` saves
-the vectors of memory/recall/answering.py, from the training examples. With a folder, the
+the vectors of memory/recall/latest.py, from the training examples. With a folder, the
 stacks and their vectors are kept there for the next run.
 
 python benchmarks/recall_changes.py [test|tune|fit|examples] [FOLDER]
@@ -21,9 +21,9 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from kernle_nlp import Kernle
-from kernle_nlp.embedding.embedders import english_embedder
-from kernle_nlp.embedding.vectors import rounded
-from kernle_nlp.memory.recall import answering, latest
+from kernle_nlp.embedding import english_embedder, rounded
+from kernle_nlp.memory.recall import latest
+from kernle_nlp.memory.recall.latest import FILE
 from kernle_nlp.resources import DATA_DIR
 
 EVERY_HIT = 70  # the shortlist and the answers
@@ -124,7 +124,7 @@ def save_examples():
     embedder = english_embedder()
     _, vectors = rounded(embedder.embed_whole(texts.tolist()))
     pairs = places.reshape(-1, 2).astype(np.int16)
-    np.savez_compressed(answering.FILE, embedder=embedder.id, vectors=vectors, pairs=pairs)
+    np.savez_compressed(FILE, embedder=embedder.id, vectors=vectors, pairs=pairs)
 
 
 if __name__ == "__main__":

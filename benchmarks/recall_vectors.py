@@ -9,8 +9,8 @@ from statistics import fmean
 
 import numpy as np
 
-from kernle_nlp.embedding.embedders import english_embedder
-from kernle_nlp.memory.recall.vectors import Block, Vectors
+from kernle_nlp.embedding import english_embedder
+from kernle_nlp.memory.recall.index import Block, Vectors
 from kernle_nlp.store.search_schema import BLOCK_SIZE
 from kernle_nlp.training.corpora import read_corpora
 

@@ -15,8 +15,7 @@ from kernle_nlp import Detector
 from kernle_nlp.analysis.topics import shortlist
 from kernle_nlp.detection.token_feelings import term_pattern
 from kernle_nlp.detection.topic_reader import Question
-from kernle_nlp.embedding.embedders import multilingual_embedder
-from kernle_nlp.embedding.vectors import rounded, unit
+from kernle_nlp.embedding import multilingual_embedder, rounded, unit
 from kernle_nlp.resources import DATA_DIR
 from kernle_nlp.training.readers.examples import Examples
 

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from kernle_nlp.detection.detector import Detector, aspects, detect, detect_many
     from kernle_nlp.memory.api import Kernle
     from kernle_nlp.memory.recall.hits import Hit, Hits
-    from kernle_nlp.memory.stacks import delete_stack, list_stacks
+    from kernle_nlp.memory.stack import delete_stack, list_stacks
     from kernle_nlp.store.listing import StackInfo
 
 __all__ = [
@@ -69,7 +69,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Loaded on first use, so that detection never imports the store, nor the store onnxruntime.
 _LAZY = {
-    **dict.fromkeys(["delete_stack", "list_stacks"], "memory.stacks"),
+    **dict.fromkeys(["delete_stack", "list_stacks"], "memory.stack"),
     "Collection": "analysis.collection",
     "StackInfo": "store.listing",
     "Kernle": "memory.api",

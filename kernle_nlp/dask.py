@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 from typing import Any
 
 from kernle_nlp.batch.results import Asked, asked_for, distinct
-from kernle_nlp.batch.worker import WantedModel, detector_for, full_name
+from kernle_nlp.batch.scoring import WantedModel, detector_for, full_name
 from kernle_nlp.core.errors import KernleError, needs_extra
 from kernle_nlp.detection.detector import Detector
 from kernle_nlp.formats.codebook import GivenCodebook

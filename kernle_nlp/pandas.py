@@ -1,12 +1,22 @@
 """Importing this module gives every DataFrame an `emotion` accessor. It needs no stack."""
 
 from collections.abc import Hashable, Iterable
+from dataclasses import fields
+from typing import cast
 
 from kernle_nlp.analysis.collection import By, Collection
 from kernle_nlp.analysis.mood.trajectory import Trajectory
 from kernle_nlp.analysis.topics.records import Points, Topic, Topics
-from kernle_nlp.batch.results import asked_for
+from kernle_nlp.batch.results import (
+    Asked,
+    asked_for,
+    result_columns,
+    result_values,
+    without_clashes,
+)
+from kernle_nlp.batch.scoring import score
 from kernle_nlp.core import checks
+from kernle_nlp.core.emotion import Aspect, Aspects
 from kernle_nlp.core.errors import needs_extra
 from kernle_nlp.core.records import CALENDAR_PERIODS
 from kernle_nlp.detection.detector import Detector, shared_detector
@@ -15,12 +25,15 @@ from kernle_nlp.formats.codebook import GivenCodebook
 with needs_extra("analysis", "df.emotion"):
     import pandas as pd
 
-    from kernle_nlp.batch.frames import aspect_rows, detected
     from kernle_nlp.formats.frames import column, date_column, no_column, text_column
 
 __all__ = ["EmotionAccessor"]
 
 _Columns = Hashable | list[Hashable] | None
+
+_DTYPES = {float: float, str: "string", bool: "boolean"}
+_ASPECT_DTYPES = {"start": "int64", "end": "int64", "valence": float, "arousal": float}
+_ASPECT_DTYPES |= {"understood": bool}
 
 
 class EmotionAccessor:
@@ -59,7 +72,7 @@ class EmotionAccessor:
         detector: Detector | None = None,
     ) -> pd.DataFrame:
         """A row for each aspect, under the index of its text."""
-        return aspect_rows(
+        return _aspect_rows(
             text_column(self._frame, text), detector or shared_detector(), terms, language
         )
 
@@ -191,3 +204,32 @@ class EmotionAccessor:
 
 
 pd.api.extensions.register_dataframe_accessor("emotion")(EmotionAccessor)
+
+
+def detected(
+    frame: pd.DataFrame, texts: pd.Series, detector: Detector, asked: Asked
+) -> pd.DataFrame:
+    """A copy of the frame with a batch's columns, which are missing for a blank text."""
+    kinds = result_columns(asked, detector.router.tags)
+    rows = [result and result_values(result, asked) for result in score(detector, asked, texts)]
+    names, moved = without_clashes(list(kinds), frame.columns)
+    frame = frame.rename(columns=moved)
+    for number, (name, kind) in enumerate(zip(names, kinds.values(), strict=True)):
+        values = [row and (list(row[number]) if kind is tuple else row[number]) for row in rows]
+        frame[name] = pd.Series(values, index=frame.index, dtype=_DTYPES.get(kind, object))
+    return frame
+
+
+def _aspect_rows(
+    texts: pd.Series,
+    detector: Detector,
+    terms: Iterable[str] | None = None,
+    language: str | None = None,
+) -> pd.DataFrame:
+    """A row for each aspect, under the index of its text."""
+    found = [cast(Aspects, each or []) for each in detector.aspects_many(texts, terms, language)]
+    return pd.DataFrame(
+        [vars(aspect) | {"understood": each.understood} for each in found for aspect in each],
+        index=texts.index.repeat([len(aspects) for aspects in found]),
+        columns=[*(field.name for field in fields(Aspect)), "understood"],
+    ).astype(_ASPECT_DTYPES)

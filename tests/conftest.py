@@ -74,11 +74,11 @@ def tiny_embedder(tiny_embedder_folder, monkeypatch):
 @pytest.fixture
 def real_embedder(tiny_embedder, monkeypatch):
     """For the few tests that need meaning, and not just words."""
-    from kernle_nlp.embedding import embedders
+    from kernle_nlp import embedding
 
     monkeypatch.delenv("KERNLE_EMBEDDER")
     with warnings.catch_warnings(action="ignore"):
-        if embedders.english_embedder() is None:
+        if embedding.english_embedder() is None:
             pytest.skip("the embedder can't be downloaded")
 
 

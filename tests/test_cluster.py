@@ -23,7 +23,7 @@ import kernle_nlp.dask  # noqa: F401
 from kernle_nlp import Detector, KernleError
 from kernle_nlp.batch.cluster import connected
 from kernle_nlp.batch.results import Asked
-from kernle_nlp.batch.worker import WantedModel
+from kernle_nlp.batch.scoring import WantedModel
 from kernle_nlp.detection.detector import shared_detector
 from kernle_nlp.resources import MODEL_DIR
 
@@ -125,7 +125,7 @@ def paused_job(source, address, rows):
 
 def loads(client):
     def misses():
-        from kernle_nlp.batch.worker import _load
+        from kernle_nlp.batch.scoring import _load
 
         return _load.cache_info().misses
 

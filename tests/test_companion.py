@@ -8,9 +8,9 @@ from conftest import felt, kernle
 
 from kernle_nlp import InvalidInput
 from kernle_nlp.detection.topic_reader import TopicReader
-from kernle_nlp.embedding.embedders import english_embedder
+from kernle_nlp.embedding import english_embedder
 from kernle_nlp.memory.recall import latest
-from kernle_nlp.memory.recall.answering import examples_for
+from kernle_nlp.memory.recall.latest import examples_for
 from kernle_nlp.memory.recall.question import read_question
 
 pytestmark = pytest.mark.usefixtures("tiny_embedder")

@@ -12,10 +12,10 @@ import pytest
 from conftest import run
 
 from kernle_nlp import Detector, detect, detect_many
-from kernle_nlp.core.cores import usable_cores
 from kernle_nlp.core.taxonomy import TAGS
 from kernle_nlp.detection.loading import load_model
 from kernle_nlp.detection.onnx_classifier import OnnxClassifier
+from kernle_nlp.resources import usable_cores
 from kernle_nlp.text.cleaning import clean
 from kernle_nlp.text.lexicon import compound, vader
 from kernle_nlp.text.passages import split_passages

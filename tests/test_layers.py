@@ -57,5 +57,5 @@ def test_imports_point_one_way():
 
 def test_only_training_and_the_torch_back_end_import_torch():
     users = {path for path, name in imports() if name[0] in ("torch", "transformers")}
-    back_end = {"pooled_encoder.py", "torch_classifiers.py"}
+    back_end = {"torch_classifiers.py"}
     assert {path.name for path in users if path.parts[0] != "training"} == back_end

@@ -9,8 +9,7 @@ import pytest
 from conftest import COMMAND, felt
 from mcp import Client, StdioServerParameters
 
-from kernle_nlp import Kernle
-from kernle_nlp.embedding import embedders
+from kernle_nlp import Kernle, embedding
 from kernle_nlp.mcp import build_server
 
 pytestmark = pytest.mark.usefixtures("tiny_embedder")
@@ -181,7 +180,7 @@ def test_the_tools_of_one_stack():
 def test_the_result_says_when_only_words_were_matched(k, monkeypatch):
     async def talk(call):
         assert "note" not in await call("recall", query="kettle")
-        monkeypatch.setattr(embedders, "embedder_by_share", lambda *_: None)
+        monkeypatch.setattr(embedding, "embedder_by_share", lambda *_: None)
         result = await call("recall", query="kettle")
         assert result["hits"] and not result["by_meaning"] and "only words" in result["note"]
 

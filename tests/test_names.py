@@ -11,7 +11,7 @@ from kernle_nlp.detection.loading import load_model
 from kernle_nlp.detection.manifest import NAMES_FILE
 from kernle_nlp.detection.names import Names
 from kernle_nlp.resources import MODEL_DIR
-from kernle_nlp.text.vocabulary import english_tokenizer
+from kernle_nlp.text.passages import english_tokenizer
 
 NAMES = ["Todd", "Shaniqua", "Oluwaseun", "José", "Łukasz", "Jean-Luc", "Li", "John Smith"]
 

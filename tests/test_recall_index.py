@@ -13,9 +13,9 @@ import pytest
 from conftest import felt, run_apart
 from huggingface_hub import constants
 
-from kernle_nlp import Kernle, KernleWarning, delete_stack
-from kernle_nlp.embedding import embedders
-from kernle_nlp.memory.recall import index, ranking, vectors
+from kernle_nlp import Kernle, KernleWarning, delete_stack, embedding
+from kernle_nlp.memory.recall import index, ranking
+from kernle_nlp.memory.recall.index import Block, Vectors
 from kernle_nlp.store import search
 from kernle_nlp.store.search_schema import BLOCK_SIZE
 
@@ -73,8 +73,8 @@ def test_changes_from_another_process_show_at_once(ids, k):
 def test_forget_erases_the_words_the_speaker_and_both_forms_of_the_vector(ids, k):
     id = k.note("Xylophone secrets", speaker="Quillon", **felt())
     assert k.recall("xylophone")[0].id == id
-    exact = embedders.own_embedder(None).embed(["Xylophone secrets"])[0]
-    traces = [b"xylophon", b"Quillon", exact.tobytes(), vectors.Block.of({1: exact}).rows.tobytes()]
+    exact = embedding.own_embedder(None).embed(["Xylophone secrets"])[0]
+    traces = [b"xylophon", b"Quillon", exact.tobytes(), Block.of({1: exact}).rows.tobytes()]
 
     def on_disk():
         held = b"".join(path.read_bytes() for path in k.path.parent.iterdir())
@@ -93,13 +93,13 @@ def test_a_stack_that_was_made_again_is_read_again(ids, k):
 
 
 def test_many_blocks_of_bytes_give_nearly_the_exact_cosines(monkeypatch):
-    monkeypatch.setattr(vectors, "_CORES", 3)
+    monkeypatch.setattr(index, "_CORES", 3)
     exact = np.random.default_rng(0).standard_normal((30, 2, 384), np.float32)
     exact /= np.linalg.norm(exact, axis=2, keepdims=True)
-    held, numbers = vectors.Vectors(), np.arange(30) * BLOCK_SIZE
+    held, numbers = Vectors(), np.arange(30) * BLOCK_SIZE
     held.missing(np.ones(30 * BLOCK_SIZE, bool))
     for number, passages in zip(numbers.tolist(), exact, strict=True):
-        held.add(vectors.Block.from_bytes(vectors.Block.of({number: passages}).to_bytes()))
+        held.add(Block.from_bytes(Block.of({number: passages}).to_bytes()))
     wanted = (exact @ exact[3, 1]).max(axis=1)
     assert held.cosines(exact[3, 1])[numbers] == pytest.approx(wanted, abs=0.003)
 
@@ -135,7 +135,7 @@ def test_embedding_resumes_and_embedders_never_mix(ids, tiny_embedder, monkeypat
 
 def test_stacks_share_one_detector_and_one_embedder(tiny_embedder):
     assert Kernle("a", model="english")._stack.detector is Kernle(model="english")._stack.detector
-    assert embedders.own_embedder(None) is embedders.own_embedder(tiny_embedder)
+    assert embedding.own_embedder(None) is embedding.own_embedder(tiny_embedder)
 
 
 class Hub(BaseHTTPRequestHandler):
@@ -147,7 +147,7 @@ class Hub(BaseHTTPRequestHandler):
             return self.send_error(503)
         self.file = self.server.folder / Path(self.path).name
         self.send_response(200)
-        self.send_header("X-Repo-Commit", embedders.REVISION)
+        self.send_header("X-Repo-Commit", embedding.REVISION)
         self.send_header("ETag", f'"{self.file.stem}"')
         self.send_header("Content-Length", str(self.file.stat().st_size))
         return self.end_headers()
@@ -199,9 +199,9 @@ def test_a_failed_download_is_tried_again_and_sends_nothing_of_the_user(
         ("HF_HUB_DISABLE_IMPLICIT_TOKEN", False),
     ]:
         monkeypatch.setattr(constants, name, value)
-    monkeypatch.setattr(embedders, "_SLOW_FAILURE", 60)
-    embedders._english.cache_clear()
-    request.addfinalizer(embedders._english.cache_clear)
+    monkeypatch.setattr(embedding, "_SLOW_FAILURE", 60)
+    embedding._english.cache_clear()
+    request.addfinalizer(embedding._english.cache_clear)
     k.note("The launch", **felt())
     with pytest.warns(KernleWarning, match="can't be downloaded"):
         assert k.recall("launch")[0].similarity is None

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kernle_nlp.embedding import embedders
+from kernle_nlp import embedding
 
 DIARY = {
     "the dentist": "Der Zahnarzt hat heute lange gebohrt, es tat furchtbar weh.",
@@ -19,7 +19,7 @@ def no_hub(monkeypatch):
         raise ConnectionError
 
     monkeypatch.delenv("KERNLE_EMBEDDER", raising=False)
-    monkeypatch.setattr(embedders, "_english", unreachable)
+    monkeypatch.setattr(embedding, "_english", unreachable)
 
 
 def test_an_english_query_finds_a_memory_in_another_language(k):
@@ -38,8 +38,8 @@ def test_a_query_in_another_language_finds_an_english_memory(k):
 def test_an_english_stack_keeps_its_embedder_and_finds_its_one_german_memory(
     k, tiny_embedder_folder, monkeypatch
 ):
-    english = embedders.own_embedder(tiny_embedder_folder)
-    monkeypatch.setattr(embedders, "_english", lambda: english)
+    english = embedding.own_embedder(tiny_embedder_folder)
+    monkeypatch.setattr(embedding, "_english", lambda: english)
     for number in range(24):
         k.note(f"{CHORES[number % 3]}, for time number {number}")
     before = k.recall("sourdough bread")[0]

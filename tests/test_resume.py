@@ -23,7 +23,7 @@ from kernle_nlp import KernleError
 from kernle_nlp.batch.results import Asked
 from kernle_nlp.batch.scoring import models_of, score
 from kernle_nlp.cli.detect import detect as command
-from kernle_nlp.cli.hints import error_line
+from kernle_nlp.cli.terminal import error_line
 from kernle_nlp.detection.detector import shared_detector
 from kernle_nlp.formats.cells import Column
 from kernle_nlp.formats.writing import write_rows
@@ -61,9 +61,9 @@ def detector(monkeypatch, own_folder):
     lines = (json.dumps({"id": n, "text": text, "note": "Hi"}) for n, text in enumerate(TEXTS))
     Path("in.jsonl").write_text("\n".join(lines) + "\n")
     recorded = Recorded(models_of(shared_detector(), Asked()))
-    monkeypatch.setattr("kernle_nlp.batch.running.Detector", lambda *_: shared_detector())
-    monkeypatch.setattr("kernle_nlp.batch.running.score", recorded.score)
-    monkeypatch.setattr("kernle_nlp.batch.running.models_of", lambda *_: recorded.model_id)
+    monkeypatch.setattr("kernle_nlp.batch.detect_file.Detector", lambda *_: shared_detector())
+    monkeypatch.setattr("kernle_nlp.batch.detect_file.score", recorded.score)
+    monkeypatch.setattr("kernle_nlp.batch.detect_file.models_of", lambda *_: recorded.model_id)
     return recorded
 
 

@@ -20,12 +20,12 @@ from hypothesis import strategies as st
 
 import kernle_nlp.pandas  # noqa: F401
 from kernle_nlp import InvalidInput, Kernle, detect_file
-from kernle_nlp.analysis.mood.topic_words import topic_words
 from kernle_nlp.analysis.topics import shortlist
 from kernle_nlp.analysis.topics.passages import passages
 from kernle_nlp.cli.root import kernle as command_tree
 from kernle_nlp.core.progress import no_progress
 from kernle_nlp.detection.topic_reader import TopicReader
+from kernle_nlp.text.words import topic_words
 
 SURVEY = ROOT / "data/survey/fictional-survey.csv"
 DAYS = [

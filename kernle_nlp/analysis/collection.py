@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-    from kernle_nlp.analysis.topics.discovery import Discovery
+    from kernle_nlp.analysis.topics.asking import Discovery
     from kernle_nlp.analysis.topics.records import Points, Topic, Topics
     from kernle_nlp.detection.detector import Detector
 
@@ -81,7 +81,7 @@ class Collection:
 
         With several columns, each answer is an entry, and its field `column` says which.
         """
-        from kernle_nlp.formats.columns import file_entries
+        from kernle_nlp.formats.inputs import file_entries
         from kernle_nlp.formats.table import ReadOptions
 
         options = ReadOptions(
@@ -283,7 +283,7 @@ class Collection:
 
     @cached_property
     def discovery(self) -> Discovery:
-        from kernle_nlp.analysis.topics.discovery import Discovery
+        from kernle_nlp.analysis.topics.asking import Discovery
 
         return Discovery(self)
 

@@ -22,7 +22,7 @@ from kernle_nlp.text.non_answers import is_non_answer
 if TYPE_CHECKING:
     from kernle_nlp.analysis.topics.reading import Reading
     from kernle_nlp.detection.detector import Detector
-    from kernle_nlp.detection.streaming import Prepared
+    from kernle_nlp.detection.pipeline import Prepared
 
 
 class Origin(ABC):
@@ -126,7 +126,7 @@ class Unstored(Origin):
 
     def _with_languages(self, entries: Sequence[Entry]) -> list[Entry]:
         """A valence that the writer chose comes first, as in an import."""
-        from kernle_nlp.detection.streaming import prepare
+        from kernle_nlp.detection.pipeline import prepare
 
         texts, languages = dict.fromkeys(entry.text for entry in entries), {}
         reads = self.detector.router.reads

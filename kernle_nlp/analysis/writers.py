@@ -1,12 +1,14 @@
-"""Who wrote each entry, and so what counts once in an interval: a person, a day or an entry."""
+"""Who wrote each entry and when, and so what counts once: a person, a day or an entry."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from functools import lru_cache
+from itertools import pairwise
+from statistics import median
 from typing import Literal
 
-from kernle_nlp.analysis.mood.occasions import pace_of
 from kernle_nlp.core import checks
 from kernle_nlp.core.entry import Entry
 from kernle_nlp.core.selection import field_named, folded
@@ -15,6 +17,9 @@ Unit = Literal["entries", "days", "people"]
 
 _LEAST_COHORT = 5  # fewer speakers are a circle of their own, not a sample of people
 _folded_name = lru_cache(10_000, typed=True)(folded)  # every test asks for each entry's again
+
+_ONE_SITTING = timedelta(minutes=15)
+_SLOWEST_PACE = 18  # hours; whoever usually waits longer is measured by the day
 
 
 def is_row(entry: Entry) -> bool:
@@ -84,3 +89,26 @@ class Writers:
 def _shared_row(entry: Entry) -> int | None:
     """Where several columns were read, the answers in one row are one person's."""
     return entry.row if "column" in entry.fields else None
+
+
+def occasions(entries: Iterable[Entry]) -> dict[datetime, list[Entry]]:
+    """By the writer's own clock, in order. A burst of messages is one occasion, not many moods."""
+    timed = [(entry.moment.replace(tzinfo=None), entry) for entry in entries if entry.at]
+    found: dict[datetime, list[Entry]] = {}
+    previous = start = None
+    for at, entry in sorted(timed, key=lambda pair: pair[0]):
+        if start is None or previous is None or at - previous > _ONE_SITTING:
+            start = at
+        found.setdefault(start, []).append(entry)
+        previous = at
+    return found
+
+
+def hours_between(times: Iterable[datetime]) -> list[float]:
+    return [(after - before) / timedelta(hours=1) for before, after in pairwise(times)]
+
+
+def pace_of(each_writers: Iterable[list[Entry]]) -> float | None:
+    """The median hours from one occasion to a writer's next, if that is well under a day."""
+    gaps = [gap for entries in each_writers for gap in hours_between(occasions(entries))]
+    return pace if gaps and (pace := median(gaps)) < _SLOWEST_PACE else None

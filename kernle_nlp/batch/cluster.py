@@ -12,7 +12,7 @@ from dataclasses import asdict
 from typing import Any
 
 from kernle_nlp.batch.results import Result, decode
-from kernle_nlp.batch.worker import WantedModel
+from kernle_nlp.batch.scoring import WantedModel
 from kernle_nlp.core.errors import KernleError, needs_extra
 
 with needs_extra("dask", "Scoring on a cluster"):
@@ -159,7 +159,7 @@ def _portable_task() -> Callable[..., Any]:
         from distributed import get_worker
 
         try:
-            from kernle_nlp.batch.worker import score_batch
+            from kernle_nlp.batch.scoring import score_batch
 
             return None, score_batch(wanted, texts)
         except ImportError as error:

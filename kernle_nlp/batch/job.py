@@ -7,24 +7,15 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from kernle_nlp.batch.columns import EMOTION, Layout
 from kernle_nlp.batch.outputs import FINISHED, OneFile, Output
 from kernle_nlp.batch.request import FileSummary, Request, Tally
-from kernle_nlp.batch.results import Result, Scorer
+from kernle_nlp.batch.results import EMOTION, Layout, Result, Scorer
 from kernle_nlp.core.emotion import MAX_TEXT_LENGTH
 from kernle_nlp.core.errors import KernleError
 from kernle_nlp.formats.atomic import occupied
 from kernle_nlp.formats.cells import as_text, looks_like_formula
-from kernle_nlp.formats.inputs import (
-    ReadOptions,
-    Table,
-    TextRow,
-    find_inputs,
-    open_table,
-    read_texts,
-    read_texts_again,
-)
-from kernle_nlp.formats.table import listed
+from kernle_nlp.formats.inputs import find_inputs, open_table, read_texts, read_texts_again
+from kernle_nlp.formats.table import ReadOptions, Table, TextRow, listed
 from kernle_nlp.formats.writing import DELIMITED, EXCEL_CELL_LENGTH, check_excel_rows
 
 # A pipe can be read only once, so its first rows must speak for its columns.

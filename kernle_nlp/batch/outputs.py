@@ -8,7 +8,7 @@ from pathlib import Path
 from kernle_nlp.core.errors import InvalidInput, KernleError
 from kernle_nlp.formats.atomic import check_place, replacing, synced
 from kernle_nlp.formats.cells import Column
-from kernle_nlp.formats.inputs import extension
+from kernle_nlp.formats.files import extension
 from kernle_nlp.formats.writing import OUTPUT_FORMATS, Rows, write_rows, writer_for
 
 FINISHED = "_SUCCESS"  # Hadoop's name, which Spark, Dask and Arrow know to pass over

@@ -9,7 +9,8 @@ from typing import Any
 from kernle_nlp.batch.outputs import OneFile, Output, Parts
 from kernle_nlp.batch.results import Asked, Result
 from kernle_nlp.core.errors import InvalidInput
-from kernle_nlp.formats.inputs import STANDARD_INPUT, ReadOptions
+from kernle_nlp.formats.files import STANDARD_INPUT
+from kernle_nlp.formats.table import ReadOptions
 
 PART_ROWS = 100_000
 

@@ -6,9 +6,8 @@ import warnings
 
 import click
 
-from kernle_nlp.cli.hints import error_line, in_flags
 from kernle_nlp.cli.root import kernle
-from kernle_nlp.cli.terminal import warn
+from kernle_nlp.cli.terminal import error_line, in_flags, warn
 from kernle_nlp.core.errors import KernleError
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141

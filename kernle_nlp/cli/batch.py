@@ -8,11 +8,10 @@ from itertools import islice
 
 import click
 
+from kernle_nlp.batch.detect_file import prepared, run
 from kernle_nlp.batch.request import FileSummary, Request
 from kernle_nlp.batch.results import Result
-from kernle_nlp.batch.running import prepared, run
-from kernle_nlp.cli.hints import in_flags
-from kernle_nlp.cli.terminal import inform, one_line, progress, say, warn
+from kernle_nlp.cli.terminal import in_flags, inform, one_line, progress, say, warn
 
 _INTERRUPTED = 130
 _INDENT = " " * 30

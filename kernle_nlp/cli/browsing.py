@@ -13,8 +13,8 @@ from kernle_nlp.cli.options import (
     metadata_option,
     model_option,
     pass_kernle,
+    selection_options,
 )
-from kernle_nlp.cli.selecting import selection_options
 from kernle_nlp.cli.terminal import (
     counted,
     inform,
@@ -36,7 +36,7 @@ _LISTED, _PREVIEWED = 50, 10
 
 
 @click.command("list")
-@selection_options()
+@selection_options
 @click.option(
     "--limit",
     "-l",
@@ -123,7 +123,7 @@ def edit(k: Kernle, id: str, metadata: tuple[str, ...], as_json: bool, **changes
 @click.command()
 @click.argument("id", required=False)
 @click.option("--about", metavar="TOPIC", help="The memories that speak of this.")
-@selection_options()
+@selection_options
 @click.option("--yes", "-y", is_flag=True, help="Erase the selection, and don't just list it.")
 @json_option
 @pass_kernle

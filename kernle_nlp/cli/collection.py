@@ -10,17 +10,16 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from kernle_nlp.cli.hints import in_flags
 from kernle_nlp.cli.options import (
     codebook_option,
     dating_options,
     model_option,
     pass_kernle,
     reading_options,
+    selection_options,
     together,
 )
-from kernle_nlp.cli.selecting import selection_options
-from kernle_nlp.cli.terminal import one_line, progress
+from kernle_nlp.cli.terminal import in_flags, one_line, progress
 from kernle_nlp.core.selection import is_speaker
 from kernle_nlp.formats.table import ReadOptions
 
@@ -93,7 +92,7 @@ def pass_collection(command: _Command) -> _Command:
 
         return with_stack(model=model)
 
-    return _source_options(selection_options()(with_entries))
+    return _source_options(selection_options(with_entries))
 
 
 def why_empty(entries: Collection) -> str:

@@ -10,15 +10,19 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kernle_nlp.batch.results import Asked, asked_for, distinct
-from kernle_nlp.cli import emotion_lines as lines_of
-from kernle_nlp.cli.hints import error_line
 from kernle_nlp.cli.options import codebook_option, force_option, model_options, reading_options
-from kernle_nlp.cli.terminal import json_option, show, warn
+from kernle_nlp.cli.terminal import error_line, json_option, one_line, show, warn
+from kernle_nlp.core.emotion import Aspect, Emotion, arousal_word, face, valence_word
 from kernle_nlp.core.errors import InvalidInput
 from kernle_nlp.formats.table import ReadOptions
+from kernle_nlp.text.language_codes import ENGLISH, UNDETERMINED
 
 if TYPE_CHECKING:
     from kernle_nlp.detection.detector import Detector
+    from kernle_nlp.detection.explanation import Explanation
+
+
+_SOURCE_NAMES = {"vader": "VADER"}
 
 
 @click.command()
@@ -167,26 +171,93 @@ def _as_usage() -> Iterator[None]:
 
 def _detect_one(detector: Detector, text: str, asked: Asked, explain: bool, as_json: bool) -> None:
     emotion = detector.detect(text, asked.language)
-    record, lines = asdict(emotion), lines_of.emotion_lines(emotion)
+    record, lines = asdict(emotion), _emotion_lines(emotion)
     if asked.aspects or (explain and detector.has_aspects):
         aspects = detector.aspects(text, language=asked.language)
         record["aspects"] = list(map(asdict, aspects))
-        lines += lines_of.aspect_lines(aspects)
+        lines += _aspect_lines(aspects)
     if asked.about:
-        from kernle_nlp.analysis.topics.rows import valences_toward
+        from kernle_nlp.analysis.topics.hearing import valences_toward
 
         [valences] = valences_toward(asked.phrases, [text], detector, asked.language)
         record["about"] = dict(zip(asked.about, valences, strict=True))
-        lines += lines_of.topic_lines(record["about"])
+        lines += _topic_lines(record["about"])
     if asked.scores:
-        lines += lines_of.score_lines(emotion.scores)
+        lines += _score_lines(emotion.scores)
     if explain:
         explanation = detector.explain(text, asked.language)
         record["explanation"] = asdict(explanation)
-        lines += lines_of.explanation_lines(explanation)
+        lines += _explanation_lines(explanation)
     if not emotion.understood:
         warn(
             f"this looks like the language {emotion.language!r}, which the model does not read; "
             "don't rely on the scores, or name the right language with --language"
         )
     show(as_json, record, lines)
+
+
+def _emotion_lines(emotion: Emotion) -> list[str]:
+    lines = [
+        f"Detected Emotions: {face(emotion.valence)}",
+        f"  Valence: {emotion.valence:+z.2f} ({valence_word(emotion.valence)})",
+        f"  Arousal: {emotion.arousal:.2f} ({arousal_word(emotion.arousal)})",
+        f"  Tags: {', '.join(emotion.tags) or 'none'}",
+        f"  Confidence: {emotion.confidence:.0%}",
+    ]
+    if emotion.language not in (ENGLISH, UNDETERMINED):
+        mark = "" if emotion.understood else " (not read, so these are guesses)"
+        lines.append(f"  Language: {emotion.language}{mark}")
+    return lines
+
+
+def _aspect_lines(aspects: list[Aspect]) -> list[str]:
+    return _section(
+        "Aspects (valence, arousal)",
+        [
+            f"{a.valence:+z.2f}  {a.arousal:.2f}  {one_line(a.text, 70)}{_tags(a.tags)}"
+            for a in aspects
+        ],
+    )
+
+
+def _topic_lines(valences: dict[str, float | None]) -> list[str]:
+    return _section(
+        "About (valence)",
+        [
+            f"{'-':>5}  {topic} (not mentioned)" if value is None else f"{value:+z.2f}  {topic}"
+            for topic, value in valences.items()
+        ],
+    )
+
+
+def _score_lines(scores: dict[str, float]) -> list[str]:
+    ranked = sorted(scores.items(), key=lambda pair: -pair[1])
+    return _section("Scores", [f"{score:.3f}  {tag}" for tag, score in ranked])
+
+
+def _explanation_lines(explanation: Explanation) -> list[str]:
+    def parts(sources: dict[str, float]) -> str:
+        return ", ".join(f"{_SOURCE_NAMES.get(s, s)} {v:+z.2f}" for s, v in sources.items())
+
+    passages = [
+        f"{p.share:4.0%}  {p.valence:+z.2f}  {p.arousal:.2f}  {one_line(p.text, 70)}{_tags(p.tags)}"
+        for p in explanation.passages
+    ]
+    sources = [
+        f"Valence: {parts(explanation.valence_from)}",
+        f"Arousal: {parts(explanation.arousal_from)}",
+    ]
+    words = [f"{w.valence:+z.2f}  {w.arousal:+z.2f}  {w.word}" for w in explanation.words]
+    return [
+        *_section("Passages (share, valence, arousal)", passages),
+        *_section("Contributions", sources),
+        *_section("Words that mattered (valence, arousal)", words),
+    ]
+
+
+def _section(title: str, lines: list[str]) -> list[str]:
+    return ["", title, *(f"  {line}" for line in lines or ["none"])]
+
+
+def _tags(tags: list[str]) -> str:
+    return f"  [{', '.join(tags)}]" if tags else ""

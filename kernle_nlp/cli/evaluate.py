@@ -1,4 +1,4 @@
-"""`kernle model evaluate`: measure a detector on the public test splits, or on a user's labels."""
+"""`kernle model evaluate` and `finetune`: hold a detector against labels, or teach it them."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kernle_nlp.cli.corpora import corpora_folder, corpora_options
-from kernle_nlp.cli.labels import Ends, checked_scales, figure, labels_options
-from kernle_nlp.cli.options import model_options
+from kernle_nlp.cli.model import corpora_folder, corpora_options, figure, figure_lines
+from kernle_nlp.cli.options import force_option, model_options, table_options, together
 from kernle_nlp.cli.terminal import json_option, one_line, progress, show, warn
 from kernle_nlp.core.errors import needs_extra
 from kernle_nlp.formats.table import ReadOptions
@@ -16,10 +15,45 @@ from kernle_nlp.formats.table import ReadOptions
 if TYPE_CHECKING:
     from kernle_nlp.training.evaluation import Evaluation
     from kernle_nlp.training.tuning.checking import Check
+    from kernle_nlp.training.tuning.finetune import Tuning
+
+
+Ends = tuple[float, float] | None
+
+
+def _scale_option(name: str, default: str) -> Any:
+    return click.option(
+        f"--{name}-scale",
+        type=(float, float),
+        metavar="LOW HIGH",
+        help=f"The ends of the input's {name} scale. Default: {default}.",
+    )
+
+
+_labels_options = together(
+    click.option(
+        "--input",
+        "-i",
+        "source",
+        type=click.Path(readable=False),  # for completion; the reader checks it
+        metavar="FILE|DIR|GLOB|-",
+        help="A table of texts, with any of the columns valence, arousal and tags.",
+    ),
+    _scale_option("valence", "-1 1"),
+    _scale_option("arousal", "0 1"),
+    table_options,
+)
+
+
+def checked_scales(valence: Ends, arousal: Ends) -> dict[str, tuple[float, float]]:
+    scales = {name: ends for name, ends in (("valence", valence), ("arousal", arousal)) if ends}
+    if not all(0 < abs(high - low) < float("inf") for low, high in scales.values()):
+        raise click.UsageError("a scale needs two different ends, such as 1 5")
+    return scales
 
 
 @click.command()
-@labels_options
+@_labels_options
 @click.option(
     "--person",
     metavar="COLUMN",
@@ -76,12 +110,6 @@ def evaluate(
     show(as_json, found, _evaluation_lines(found))
 
 
-def figure_lines(figures: dict[str, dict[str, float | None]]) -> Iterator[str]:
-    yield f"{'':34}{'Pipeline':>12}{'With tags':>12}{'Classifier':>12}{'VADER':>12}"
-    for measure, row in figures.items():
-        yield f"{measure:34}" + "".join(figure(value, 12) for value in row.values())
-
-
 def _evaluation_lines(found: "Evaluation") -> Iterator[str]:
     yield from figure_lines(found.figures)
     yield f"\n{'Tag':16}{'Precision':>10}{'Recall':>8}{'Rows':>7}  Judged on"
@@ -116,3 +144,78 @@ def _check_lines(checked: "Check") -> Iterator[str]:
         yield f"\nFurthest apart in {name} (yours, the model's):"
         for miss in rating.furthest:
             yield f"  {miss.given:+z.2f}  {miss.found:+z.2f}  {one_line(miss.text, 80)}"
+
+
+@click.command()
+@_labels_options
+@click.option("--from-stack", is_flag=True, help="Learn from the emotions given in the stack.")
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(path_type=Path),
+    required=True,
+    metavar="DIR",
+    help="Where the model goes.",
+)
+@click.option(
+    "--model",
+    metavar="NAME_OR_DIR",
+    help="The model to start from: english, multilingual or a folder. "
+    "Default: the shipped one for the texts' language.",
+)
+@force_option
+@json_option
+@click.pass_obj
+def finetune(
+    stack: str | None,
+    /,
+    source: str | None,
+    from_stack: bool,
+    output: Path,
+    force: bool,
+    valence_scale: Ends,
+    arousal_scale: Ends,
+    model: str | None,
+    as_json: bool,
+    **reading: Any,
+) -> None:
+    """Fit new heads to your own labels, and report held-out figures before and after.
+
+    \b
+      kernle model finetune --input labelled.csv --output my-model
+      kernle model finetune --input reviews.csv --valence-scale 1 5 --output my-model
+      kernle -s journal model finetune --from-stack --output my-model
+    """
+    from kernle_nlp.memory.api import Kernle
+    from kernle_nlp.training.tuning.labels import given_in, read_labels
+
+    if not (source or from_stack):
+        raise click.UsageError("give --input FILE, --from-stack or both")
+    scales = checked_scales(valence_scale, arousal_scale)
+    with needs_extra("analysis", "Fine-tuning"):
+        from kernle_nlp.training.tuning import finetune as tuning
+    rows = read_labels(source, ReadOptions(**reading), scales) if source else []
+    if from_stack:
+        with Kernle(stack) as k:
+            rows += given_in(reversed(k.memories()))
+    result = tuning.finetune(rows, model, output, progress, force)
+    show(as_json, result, _tuning_lines(result, output))
+    if result.too_few:
+        counts = ", ".join(f"{name} ({count})" for name, count in result.too_few.items())
+        warn(f"too few rows to learn: {one_line(counts, 300)}")
+    if not any(verdict.helped for verdict in result.verdicts):
+        warn(
+            f"fine-tuning didn't help, so {output} answers as before; add rows or check the labels"
+        )
+
+
+def _tuning_lines(result: "Tuning", output: Path) -> Iterator[str]:
+    yield f"{'Held out':32}{'Rows':>7}{'Before':>8}{'After':>8}"
+    for verdict in result.verdicts:
+        outcome = "kept" if verdict.helped else "didn't help, so left as it was"
+        for measure, before in verdict.before.items():
+            title = f"{one_line(verdict.name, 20)}, {measure}"
+            figures = figure(before) + figure(verdict.after[measure])
+            yield f"{title:32}{verdict.rows:7,}{figures}  {outcome}".rstrip()
+            outcome = ""
+    yield f"\nWrote {result.model} to {output}; use it with --model {output}"

@@ -1,21 +1,62 @@
 """`kernle model`: inspect, evaluate and train the detector."""
 
+import os
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 
-from kernle_nlp.cli.corpora import cache_folder, corpora_folder, corpora_options
-from kernle_nlp.cli.evaluate import evaluate, figure_lines
-from kernle_nlp.cli.finetune import finetune
-from kernle_nlp.cli.options import device_option, force_option, model_options
+from kernle_nlp.cli.options import device_option, force_option, model_options, together
 from kernle_nlp.cli.terminal import inform, json_option, say, say_json
 from kernle_nlp.core.errors import needs_extra
-from kernle_nlp.resources import MODEL_DIR, MULTILINGUAL_DIR
+from kernle_nlp.resources import DATA_DIR, MODEL_DIR, MULTILINGUAL_DIR
+
+corpora_options = together(
+    click.option(
+        "--data",
+        type=click.Path(path_type=Path),
+        metavar="DIR",
+        help="A folder of the corpora. Default: download them.",
+    ),
+    click.option(
+        "--texts",
+        type=click.Path(path_type=Path),
+        metavar="DIR",
+        help="A folder of the texts in data/texts.json. Without it, their labels go unused.",
+    ),
+    click.option(
+        "--sources",
+        type=click.Path(path_type=Path),
+        default=DATA_DIR / "corpora.json",
+        metavar="FILE",
+        help="Other URLs and checksums for the corpora, laid out like data/corpora.json.",
+    ),
+)
 
 
-@click.group(commands=[evaluate, finetune])
+def _cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kernle-nlp"
+
+
+def corpora_folder(data: Path | None, sources: Path) -> Path:
+    from kernle_nlp.training.download import download, read_sources
+
+    return data or download(read_sources(sources), _cache_folder() / "corpora", inform)
+
+
+def figure(value: float | None, width: int = 8) -> str:
+    return f"{'-' if value is None else f'{value:.3f}':>{width}}"
+
+
+def figure_lines(figures: dict[str, dict[str, float | None]]) -> Iterator[str]:
+    yield f"{'':34}{'Pipeline':>12}{'With tags':>12}{'Classifier':>12}{'VADER':>12}"
+    for measure, row in figures.items():
+        yield f"{measure:34}" + "".join(figure(value, 12) for value in row.values())
+
+
+@click.group()
 def model() -> None:
     """Inspect, evaluate, train and fine-tune the detector."""
 
@@ -144,7 +185,7 @@ def train(
         inform("Without --texts, the labels of the texts in data/texts.json go unused")
     folder = corpora_folder(data, sources)
     corpora = read_corpora(folder, texts)
-    checkpoints = checkpoints or cache_folder() / "checkpoints"
+    checkpoints = checkpoints or _cache_folder() / "checkpoints"
     manifest = training.train(
         training.Run(corpora, chosen, checkpoints, inform, device),
         provenance(folder, read_sources(sources), corpora, chosen),

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kernle_nlp.cli.options import limit_option, model_option, pass_kernle
-from kernle_nlp.cli.selecting import selection_options
+from kernle_nlp.cli.options import limit_option, model_option, pass_kernle, selection_options
 from kernle_nlp.cli.terminal import feeling, json_option, one_line, say, short, show, unread_mark
 from kernle_nlp.core.emotion import arousal_word, valence_word
 from kernle_nlp.core.errors import NotFound
@@ -41,7 +40,7 @@ def _show_hits(hits: list[EmotionHit], as_json: bool) -> None:
 
 @click.command()
 @click.option("--days", "-d", default=7, show_default=True, help="How far back to look.")
-@selection_options()
+@selection_options
 @json_option
 @pass_kernle
 def summary(k: Kernle, days: int, selection: dict[str, Any], as_json: bool) -> None:
@@ -84,7 +83,7 @@ def summary(k: Kernle, days: int, selection: dict[str, Any], as_json: bool) -> N
 @click.option("--negative", is_flag=True, help="Valence from -1 to -0.3.")
 @click.option("--calm", is_flag=True, help="Arousal from 0 to 0.3.")
 @click.option("--intense", is_flag=True, help="Arousal from 0.7 to 1.")
-@selection_options()
+@selection_options
 @limit_option(10)
 @json_option
 @pass_kernle
@@ -107,7 +106,7 @@ def search(k: Kernle, selection: dict[str, Any], limit: int, as_json: bool, **fl
 @click.command()
 @click.option("--valence", "-v", type=float, required=True, help="From -1 to 1.")
 @click.option("--arousal", "-a", type=float, required=True, help="From 0 to 1.")
-@selection_options()
+@selection_options
 @limit_option(10)
 @json_option
 @pass_kernle

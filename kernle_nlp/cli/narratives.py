@@ -14,7 +14,7 @@ from kernle_nlp.core.records import NARRATIVE_TYPES, SelfNarrative
 
 if TYPE_CHECKING:
     from kernle_nlp.memory.api import Kernle
-    from kernle_nlp.memory.recall.drift import NarrativeCheck
+    from kernle_nlp.memory.narrative_check import NarrativeCheck
     from kernle_nlp.psyche.themes import NarrativeThemes
 
 _RULE = "=" * 60

@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""Options that several commands share, among them the flags that select memories."""
 
 import functools
 from collections.abc import Callable, Iterable, Iterator
@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from kernle_nlp.cli.selecting import pairs
 from kernle_nlp.cli.terminal import progress, warn
 from kernle_nlp.core.errors import KernleError
-from kernle_nlp.core.records import PERIODS
+from kernle_nlp.core.records import KINDS, PERIODS
+from kernle_nlp.core.selection import SelectionArguments
 from kernle_nlp.formats.table import FORMATS
 
 if TYPE_CHECKING:
     from kernle_nlp.memory.stack import Stack
+
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -46,7 +47,7 @@ def pass_kernle(command: Callable[..., None]) -> Callable[..., None]:
 @contextmanager
 def warning_if_missing(stack: "Stack") -> Iterator[None]:
     """A stack that doesn't exist reads as empty, so a mistyped name could pass unnoticed."""
-    from kernle_nlp.memory.stacks import missing_stack, nearest_name
+    from kernle_nlp.memory.stack import missing_stack, nearest_name
 
     def is_missing() -> bool:
         return stack.store.read_as_empty and not stack.store.path.exists()
@@ -135,3 +136,71 @@ dating_options = together(
         "--date-pattern", metavar="PATTERN", help="How daily notes are named, such as DD.MM.YYYY."
     ),
 )
+
+
+_selection_flags = together(
+    click.option("--since", metavar="WHEN", help="The first day or time, like 2025-03-09."),
+    click.option("--until", metavar="WHEN", help="The last day or time."),
+    click.option(
+        "--kind",
+        "-k",
+        "kinds",
+        multiple=True,
+        type=click.Choice(KINDS),
+        help="Only this kind of memory. Repeatable.",
+    ),
+    click.option(
+        "--tag", "-t", "tags", multiple=True, help="Any of these emotion tags. Repeatable."
+    ),
+    click.option(
+        "--label", "labels", multiple=True, help="Any of these labels of yours. Repeatable."
+    ),
+    click.option(
+        "--where",
+        multiple=True,
+        metavar="FIELD=VALUE",
+        help="A speaker, source, language or key of the metadata. Repeatable.",
+    ),
+    click.option("--valence-min", type=float, help="The least valence, from -1."),
+    click.option("--valence-max", type=float, help="The greatest valence, up to 1."),
+    click.option("--arousal-min", type=float, help="The least arousal, from 0."),
+    click.option("--arousal-max", type=float, help="The greatest arousal, up to 1."),
+    click.option("--epoch", metavar="ID", help="Only what happened in this epoch."),
+)
+
+
+def selection_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The command gets `selection`, the Python arguments for the flags that were given."""
+
+    @functools.wraps(command)
+    def with_selection(*first: Any, **arguments: Any) -> Any:
+        given = {
+            name: _pop_argument(name, arguments) for name in SelectionArguments.__annotations__
+        }
+        selection = {name: value for name, value in given.items() if value is not None}
+        return command(*first, selection=selection, **arguments)
+
+    return _selection_flags(with_selection)
+
+
+def pairs(flag: str, given: Iterable[str]) -> list[tuple[str, str]]:
+    """Of FIELD=VALUE flags. The value may hold an equals sign itself."""
+    parts = [each.partition("=") for each in given]
+    if not all(name.strip() and sign for name, sign, _ in parts):
+        raise click.UsageError(f"{flag} takes FIELD=VALUE, such as team=north")
+    return [(name.strip(), value) for name, _, value in parts]
+
+
+def _pop_argument(name: str, arguments: dict[str, Any]) -> Any:
+    if name.endswith("_range"):
+        low, high = (arguments.pop(name.replace("range", end)) for end in ("min", "max"))
+        least = -1 if name == "valence_range" else 0
+        given = low is not None or high is not None
+        return (least if low is None else low, 1 if high is None else high) if given else None
+    value = arguments.pop(name)
+    if name == "where":
+        where: dict[str, list[str | None]] = {}
+        for field, wanted in pairs("--where", value):
+            where.setdefault(field, []).append(wanted or None)
+        return where or None
+    return (list(value) or None) if isinstance(value, tuple) else value

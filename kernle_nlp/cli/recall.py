@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kernle_nlp.cli.options import limit_option, pass_kernle, together
-from kernle_nlp.cli.selecting import selection_options
+from kernle_nlp.cli.options import limit_option, pass_kernle, selection_options, together
 from kernle_nlp.cli.state import sync_option
 from kernle_nlp.cli.terminal import feeling, json_option, one_line, show, stored_feeling
 
@@ -54,7 +53,7 @@ def _mood(
 @click.option(
     "--as-of", metavar="WHEN", help="See only what had happened, in the mood of that time."
 )
-@selection_options()
+@selection_options
 @limit_option(10)
 @json_option
 @pass_kernle
@@ -101,7 +100,7 @@ def _hit_lines(hit: Hit) -> list[str]:
 @click.argument("query")
 @limit_option(10)
 @click.option("--min-score", "-m", type=float, help="The least cosine similarity.")
-@selection_options()
+@selection_options
 @json_option
 @pass_kernle
 def search(
@@ -138,7 +137,7 @@ def search(
 @click.option("--no-truncate", is_flag=True, help="Keep long memories whole.")
 @click.option("--topic", help="Prefer memories about this.")
 @_mood_options
-@selection_options()
+@selection_options
 @sync_option
 @json_option
 @pass_kernle

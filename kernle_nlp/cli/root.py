@@ -1,14 +1,11 @@
-"""The top of the command tree."""
+"""The top of the command tree, and its completion by the shell."""
 
 from typing import Any
 
 import click
 
 from kernle_nlp.cli import (
-    anxiety,
-    beliefs,
     browsing,
-    captures,
     memories,
     mood,
     narratives,
@@ -19,12 +16,12 @@ from kernle_nlp.cli import (
     trajectory,
     transfer,
 )
-from kernle_nlp.cli.completion import complete_stack, completion
 from kernle_nlp.cli.detect import detect
-from kernle_nlp.cli.mcp import mcp
+from kernle_nlp.cli.evaluate import evaluate, finetune
 from kernle_nlp.cli.model import model
 from kernle_nlp.cli.people import people
 from kernle_nlp.cli.report import report
+from kernle_nlp.cli.terminal import say
 
 _ANALYSIS = ["points", "about", "topics", "trajectory", "people", "report", "detect"]
 _ROOT_SECTIONS = {
@@ -37,6 +34,29 @@ _EMOTION_SECTIONS = {
     "Analyse a file, or a stack": _ANALYSIS,
     "A stack's moods": "summary search mood tag redetect".split(),
 }
+
+
+def complete_stack(context: click.Context, option: click.Parameter, start: str) -> list[str]:
+    from kernle_nlp.store.location import plain_stack_names
+
+    return plain_stack_names(start)
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion(context: click.Context, shell: str) -> None:
+    """Print a script that makes the Tab key complete this command.
+
+    \b
+    kernle completion bash > ~/.kernle-complete.bash   # and source it in ~/.bashrc
+    kernle completion zsh > ~/.kernle-complete.zsh     # and source it in ~/.zshrc, after compinit
+    kernle completion fish > ~/.config/fish/completions/kernle.fish
+    """
+    from click.shell_completion import BashComplete, FishComplete, ZshComplete
+
+    script = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}[shell]
+    say(script(context.find_root().command, {}, "kernle", "_KERNLE_COMPLETE").source())
 
 
 class _Sectioned(click.Group):
@@ -93,19 +113,10 @@ emotion = _Sectioned(
     help="The analysis commands, and those for a stack's moods.",
     sections=_EMOTION_SECTIONS,
 )
-for module in (
-    anxiety,
-    beliefs,
-    browsing,
-    captures,
-    memories,
-    narratives,
-    recall,
-    stacks,
-    state,
-    transfer,
-):
+model.add_command(evaluate)
+model.add_command(finetune)
+for module in (browsing, memories, narratives, recall, stacks, state, transfer):
     for command in module.COMMANDS:
         kernle.add_command(command)
-for command in (completion, emotion, mcp, model):
+for command in (completion, emotion, model):
     kernle.add_command(command)

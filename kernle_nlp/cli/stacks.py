@@ -1,4 +1,4 @@
-"""`kernle stacks`."""
+"""Commands that list, delete and serve whole stacks."""
 
 from __future__ import annotations
 
@@ -8,9 +8,11 @@ import click
 from click_default_group import DefaultGroup
 
 from kernle_nlp.cli.terminal import counted, json_option, show
+from kernle_nlp.core.errors import needs_extra
 
 if TYPE_CHECKING:
     from kernle_nlp.store.listing import StackInfo
+
 
 stacks: click.Group = DefaultGroup(
     "stacks", default="list", default_if_no_args=True, help="List the stacks, or delete one."
@@ -25,7 +27,7 @@ def list_all(as_json: bool) -> None:
     \b
     kernle stacks --json
     """
-    from kernle_nlp.memory.stacks import list_stacks
+    from kernle_nlp.memory.stack import list_stacks
 
     found = list_stacks()
     width = max((len(stack.name) for stack in found), default=0)
@@ -47,7 +49,7 @@ def delete(name: str, yes: bool, as_json: bool) -> None:
     \b
     kernle stacks delete scratch --yes
     """
-    from kernle_nlp.memory.stacks import delete_stack
+    from kernle_nlp.memory.stack import delete_stack
 
     stack = delete_stack(name, dry_run=not yes)
     named = f"the stack {stack.name!r} ({_contents(stack)})"
@@ -59,4 +61,31 @@ def _contents(stack: StackInfo) -> str:
     return "damaged" if stack.count is None else counted(stack.count, "memory")
 
 
-COMMANDS = [stacks]
+@click.command()
+@click.option(
+    "--stacks",
+    metavar="PATTERN",
+    help="Serve every stack whose name fits, such as 'user-*'. Each call must then name its stack.",
+)
+@click.pass_obj
+def mcp(stack_id: str | None, stacks: str | None) -> None:
+    """Serve memory to an MCP host. It speaks over standard input and output.
+
+    \b
+    kernle -s assistant mcp
+    kernle mcp --stacks "user-*"
+    """
+    from kernle_nlp.memory.api import Kernle
+
+    with needs_extra("mcp", "The MCP server"):
+        from kernle_nlp.mcp import build_server
+    if stacks is None:
+        with Kernle(stack_id) as k:
+            build_server(k).run()
+    elif stack_id:
+        raise click.UsageError("give either -s for one stack or --stacks for many")
+    else:
+        build_server(stacks=stacks).run()
+
+
+COMMANDS = [stacks, mcp]

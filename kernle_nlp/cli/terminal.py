@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -10,12 +11,35 @@ from typing import Any
 import click
 
 from kernle_nlp.core.emotion import face
+from kernle_nlp.core.errors import KernleError
 from kernle_nlp.core.records import StoredEmotion
 from kernle_nlp.formats.cells import as_json
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 json_option = click.option("--json", "-j", "as_json", is_flag=True, help="Print JSON.")
+
+# Otherwise `date_column=` is --date-column, `resume=True` --resume, `format="csv"` --format csv.
+_IRREGULAR = {
+    "day_first=False": "--month-first",
+    "has_header=False": "--no-header",
+    "kinds=": "--kind",
+    "labels=": "--label",
+    "moods=": "--mood",
+    "stack_id=": "-s",
+    "tags=": "--tag",
+    "delete_stack()": "`kernle stacks delete NAME`",
+    "export()": "`kernle export`",
+    "get_epochs()": "`kernle epoch list`",
+    "import_file()": "`kernle import PATH`",
+    "list_beliefs()": "`kernle belief list`",
+    "list_raw()": "`kernle raw list`",
+    "list_stacks()": "`kernle stacks`",
+    "memories()": "`kernle list`",
+    "narrative_save()": "`kernle narrative update`",
+    "redetect()": "`kernle emotion redetect`",
+}
+_IN_BACKTICKS = re.compile(r"`([a-z_]+)(?:\(\)|=([^`]*))`")
 
 
 def visible(text: str) -> str:
@@ -93,3 +117,25 @@ def progress(label: str, total: int | None, shown: bool = True) -> Iterator[Call
     ) as bar:
         task = bar.add_task(label, total=total)
         yield lambda steps: bar.advance(task, steps)
+
+
+def in_flags(text: str) -> str:
+    """The library's hints name Python's arguments and methods, and here those are flags."""
+    return _IN_BACKTICKS.sub(_reworded, text)
+
+
+def error_line(error: Exception) -> str:
+    """The cause may quote the user's own text, so it is left alone if the hint stands apart."""
+    if isinstance(error, KernleError) and error.hint:
+        return f"{error.cause}; {in_flags(error.hint)}"
+    return in_flags(str(error))
+
+
+def _reworded(match: re.Match[str]) -> str:
+    name, value = match.groups()
+    if whole := _IRREGULAR.get(match[0].strip("`")):
+        return whole
+    if value is None:
+        return match[0]
+    flag = _IRREGULAR.get(f"{name}=", "--" + name.replace("_", "-"))
+    return flag if value in ("", "True") else flag + " " + shlex.quote(value.strip('"'))

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kernle_nlp.cli.hints import in_flags
 from kernle_nlp.cli.options import (
     dating_options,
     force_option,
@@ -16,7 +15,7 @@ from kernle_nlp.cli.options import (
     pass_kernle,
     reading_options,
 )
-from kernle_nlp.cli.terminal import counted, inform, json_option, show, warn
+from kernle_nlp.cli.terminal import counted, in_flags, inform, json_option, show, warn
 
 if TYPE_CHECKING:
     from kernle_nlp.memory.api import Kernle

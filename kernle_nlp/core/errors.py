@@ -8,7 +8,7 @@ class KernleError(Exception):
     """A failure that the user can put right. It reads as its `cause`, then its `hint`."""
 
     # A hint names arguments and methods as Python does, in backticks: `sheet=`, `day_first=True`,
-    # `list_raw()`. The command line rewords those in cli/hints.py.
+    # `list_raw()`. The command line rewords those in cli/terminal.py.
     def __init__(self, cause: object = "", hint: str | None = None) -> None:
         super().__init__(f"{cause}; {hint}" if hint else cause)
         self.cause, self.hint = str(cause), hint

@@ -24,6 +24,11 @@ KINDS = (*EXPERIENCES, "raw", "belief", "narrative")
 # What `where` and `by` can name besides the keys of the metadata.
 BUILT_IN_FIELDS = ("speaker", "source", "language")
 
+# The speakers of a conversation between a person and an agent, in any letter case.
+USER = ("user", "human")
+# Earlier releases stored the prompts and the tools' results as turns too.
+AGENT = ("assistant", "ai", "model", "system", "developer", "tool", "function")
+
 
 def new_id() -> str:
     return str(uuid4())
@@ -225,3 +230,11 @@ class Contents:
 
     def skip(self, reason: str, count: int = 1) -> None:
         self.skipped[reason] = self.skipped.get(reason, 0) + count
+
+
+def is_user(speaker: str | None) -> bool:
+    return (speaker or "").lower() in USER
+
+
+def is_agent(speaker: str | None) -> bool:
+    return (speaker or "").lower() in AGENT

@@ -13,8 +13,8 @@ from kernle_nlp.core.emotion import Aspect, Aspects, Emotion
 from kernle_nlp.core.errors import InvalidInput
 from kernle_nlp.detection.explanation import Explanation, explain
 from kernle_nlp.detection.loading import model_folder
+from kernle_nlp.detection.pipeline import prepare
 from kernle_nlp.detection.routing import Analysis, Router
-from kernle_nlp.detection.streaming import prepare
 from kernle_nlp.detection.topic_reader import TopicReader
 from kernle_nlp.text.language_codes import checked_language
 

@@ -1,4 +1,4 @@
-"""Steps 4 and 5: place the tags on the plane, pool the passages, and fuse the sources.
+"""Place the tags on the plane, pool the passages, fuse the sources, and apply a user's heads.
 
 Everything works row by row, without matrix products, so that a text's result is the same to the
 last bit whatever shares its batch.
@@ -19,6 +19,8 @@ MOST_TAGS = 3
 
 _DECIMALS = 3
 _POOLING_FLOOR = 0.02
+
+RANGES = {"valence": (-1.0, 1.0), "arousal": (0.0, 1.0)}
 
 
 @dataclass(frozen=True)
@@ -136,3 +138,45 @@ def _confidence(signals: Signals, calibration: Calibration) -> Floats:
         return signals.top_label[:, 0]
     features = confidence_features(signals.scores, calibration.tag_threshold)
     return sigmoid((features * calibration.confidence_weights).sum(axis=1))
+
+
+@dataclass(frozen=True)
+class UserHeads:
+    """Fitted to a user's own labels. Each revises one number of the fused result.
+
+    A head's weights are for the text's vector, then the model's own answer, then a bias.
+    """
+
+    ratings: dict[str, list[float]]
+    tags: dict[str, list[float]]
+
+    @property
+    def all_tags(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*TAGS, *self.tags]))
+
+    def revise(self, fused: Fused, vectors: Floats, threshold: float) -> Fused:
+        ratings = {name: getattr(fused, name) for name in RANGES}
+        for name, head in self.ratings.items():
+            ratings[name] = apply_head(head, vectors, ratings[name]).clip(*RANGES[name])
+        names = self.all_tags
+        scores = np.column_stack([tag_score(fused, tag) for tag in names])
+        for tag, head in self.tags.items():
+            column = names.index(tag)
+            scores[:, column] = sigmoid(apply_head(head, vectors, logit(scores[:, column])))
+        # The model's confidence is in its own first tag; a new one has only its probability.
+        top, tagged = scores.max(axis=1), scores.max(axis=1) >= threshold
+        was_tagged = fused.scores.max(axis=1) >= threshold
+        same_first = scores.argmax(axis=1) == fused.scores.argmax(axis=1)
+        unchanged = np.where(tagged, was_tagged & same_first, ~was_tagged)
+        confidence = np.where(unchanged, fused.confidence, np.where(tagged, top, 1 - top))
+        return Fused(ratings["valence"], ratings["arousal"], names, scores, confidence)
+
+
+def tag_score(fused: Fused, tag: str) -> Floats:
+    """Zero for a tag that the model doesn't know."""
+    known = tag in fused.tags
+    return fused.scores[:, fused.tags.index(tag)] if known else np.zeros(len(fused.scores))
+
+
+def apply_head(head: list[float], vectors: Floats, answer: Floats) -> Floats:
+    return np.asarray((vectors * head[:-2]).sum(axis=1) + answer * head[-2] + head[-1])

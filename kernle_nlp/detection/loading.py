@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kernle_nlp.core.errors import InvalidInput, KernleError, needs_extra
+from kernle_nlp.detection.fusion import UserHeads
 from kernle_nlp.detection.manifest import (
     ASPECTS_FILE,
     MANIFEST_FILE,
@@ -18,7 +19,6 @@ from kernle_nlp.detection.manifest import (
 )
 from kernle_nlp.detection.onnx_classifier import OnnxClassifier
 from kernle_nlp.detection.pipeline import Pipeline
-from kernle_nlp.detection.user_heads import UserHeads
 from kernle_nlp.resources import MODEL_DIR, MULTILINGUAL_DIR
 from kernle_nlp.text.language_codes import with_relatives
 

@@ -10,7 +10,6 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from kernle_nlp.core.cores import usable_cores
 from kernle_nlp.core.errors import KernleError
 from kernle_nlp.core.taxonomy import TAG_PLACES
 from kernle_nlp.detection.classifier import Prediction, sigmoid
@@ -22,9 +21,9 @@ from kernle_nlp.detection.manifest import (
     Manifest,
 )
 from kernle_nlp.detection.names import Names
-from kernle_nlp.resources import MODEL_DIR
+from kernle_nlp.resources import MODEL_DIR, usable_cores
 from kernle_nlp.text.cleaning import without_shouting
-from kernle_nlp.text.vocabulary import encoder_of, english_tokenizer
+from kernle_nlp.text.passages import encoder_of, english_tokenizer
 
 _PLACES = {place.name: place for place in TAG_PLACES}
 _OUTPUTS = ["tags", "affect", "pooled"]

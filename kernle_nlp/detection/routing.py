@@ -12,7 +12,7 @@ from kernle_nlp.core.emotion import Emotion
 from kernle_nlp.core.errors import KernleError
 from kernle_nlp.detection.loading import LoadedModel, load_model
 from kernle_nlp.detection.manifest import MANIFEST_FILE, read_manifest
-from kernle_nlp.detection.streaming import (
+from kernle_nlp.detection.pipeline import (
     Languages,
     Mapper,
     Prepared,

@@ -16,7 +16,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kernle_nlp.core.cores import usable_cores
 from kernle_nlp.detection.classifier import Floats, sigmoid
 from kernle_nlp.detection.fusion import chosen_tags, rounded
 from kernle_nlp.detection.manifest import (
@@ -26,7 +25,7 @@ from kernle_nlp.detection.manifest import (
     read_manifest,
 )
 from kernle_nlp.detection.onnx_classifier import ModelWords, loading_from, one_thread_session
-from kernle_nlp.resources import MODEL_DIR, MULTILINGUAL_DIR
+from kernle_nlp.resources import MODEL_DIR, MULTILINGUAL_DIR, usable_cores
 from kernle_nlp.text.cleaning import clean
 from kernle_nlp.text.language import language_of
 from kernle_nlp.text.language_codes import ENGLISH, UNDETERMINED

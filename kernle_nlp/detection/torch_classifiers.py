@@ -1,9 +1,11 @@
 """Classifiers that need torch: our own weights on a GPU, and any transformers text classifier."""
 
+from __future__ import annotations
+
 import hashlib
 import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import onnx
@@ -17,7 +19,12 @@ from kernle_nlp.core.taxonomy import place_of
 from kernle_nlp.detection.classifier import Prediction
 from kernle_nlp.detection.manifest import WEIGHTS_FILE, Manifest
 from kernle_nlp.detection.onnx_classifier import OnnxClassifier
-from kernle_nlp.detection.pooled_encoder import encoded
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+
+PADDING_BIAS = -1e4
 
 _BATCH_TOKENS = 8192
 # Short passages keep one feeling from being lost among others, whatever the model could hold.
@@ -25,6 +32,27 @@ _MOST_TOKENS = 128
 _FEWEST_WORDS = 1  # a made-up tokenizer has its special tokens, and at most a mark for spaces
 
 _Tensors = dict[str, torch.Tensor]
+
+
+def encoded(encoder: Any, ids: Tensor, mask: Tensor, early: bool) -> tuple[Tensor, Tensor]:
+    """The mean of the tokens' last states, and the tokens as they enter the last layer.
+
+    With `early`, the mean is taken just after the last layer's attention. The rest of that layer
+    then runs once a passage and not once a token, which saves an eighth of six layers' work.
+    """
+    *lower, last = encoder.encoder.layer
+    states = encoder.embeddings(input_ids=ids)
+    padding = ((1 - mask) * PADDING_BIAS).to(states.dtype)[:, None, None]
+    for layer in lower:
+        states = layer(states, padding)
+
+    def mean(tokens: Tensor) -> Tensor:
+        return (mask / mask.sum(1, keepdim=True)).to(tokens.dtype)[:, None] @ tokens
+
+    if not early:
+        return mean(last(states, padding))[:, 0], states
+    with last.attention.output.register_forward_pre_hook(lambda _, given: tuple(map(mean, given))):
+        return last(states, padding)[:, 0], states
 
 
 def checked_device(name: str) -> torch.device:

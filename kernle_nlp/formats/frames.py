@@ -13,7 +13,7 @@ from kernle_nlp.core.entry import Entry
 from kernle_nlp.core.errors import InvalidInput, KernleWarning
 from kernle_nlp.core.selection import field_text
 from kernle_nlp.formats.cells import is_error
-from kernle_nlp.formats.columns import with_built_in
+from kernle_nlp.formats.inputs import with_built_in
 from kernle_nlp.formats.table import find_column, find_text_column, listed
 from kernle_nlp.formats.tables.dating import DatedTable, names_another_event, without_dates
 

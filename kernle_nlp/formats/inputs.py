@@ -3,12 +3,17 @@
 import gc
 import glob
 import os
-from collections.abc import Iterator
+import warnings
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from kernle_nlp.core.errors import KernleError
+from kernle_nlp.core import checks
+from kernle_nlp.core.entry import Entry
+from kernle_nlp.core.errors import InvalidInput, KernleError, KernleWarning
+from kernle_nlp.core.records import BUILT_IN_FIELDS
 from kernle_nlp.formats.entries import Keys, ReadResult, as_table, merged
 from kernle_nlp.formats.files import (
     STANDARD_INPUT,
@@ -28,11 +33,6 @@ from kernle_nlp.formats.recognition import (
 from kernle_nlp.formats.table import FORMATS, ReadOptions, Row, Table, TextRow, listed, text_rows
 from kernle_nlp.formats.tables.entries import table_entries
 from kernle_nlp.formats.tables.opening import read_table
-
-__all__ = [
-    "FORMATS", "STANDARD_INPUT", "ReadOptions", "Table", "TextRow", "extension", "files_of",
-    "find_inputs", "open_table", "read_entries", "read_texts", "read_texts_again",
-]  # fmt: skip
 
 _NO_HTML = "a chat in HTML must be exported again as JSON"
 
@@ -210,3 +210,41 @@ def _with_words(table: Table, format: TableFormat) -> Table:
                 yield Row(row.place, {}, str(error))
 
     return replace(table, rows=rows(), own_text_column=format.text_column)
+
+
+def file_entries(
+    path: str | os.PathLike[str], options: ReadOptions, columns: Sequence[str]
+) -> tuple[str, list[Entry]]:
+    """The input's name, and its entries, blank too. Of several `columns`, each names its own."""
+    is_piped = Path(path) == STANDARD_INPUT
+    if len(columns) > 1 and is_piped:
+        raise InvalidInput("standard input can be read for one column only", "save it as a file")
+    name, entries, problems = "the input" if is_piped else Path(path).name, list[Entry](), []
+    named: Sequence[str | None] = columns or [None]
+    for column in named:
+        read = read_entries(path, replace(options, column=column, dates_optional=True))
+        problems += read.warnings
+        found = [*read.entries, *read.blanks]
+        rows = [entry.row for entry in found]
+        is_one_table = None not in rows and len(set(rows)) == len(rows)
+        for number, entry in enumerate(found, 1):
+            id: Hashable = entry.row if is_one_table else number
+            fields = with_built_in(entry.fields, source=name, speaker=entry.speaker)
+            if len(columns) > 1:
+                id, fields["column"] = f"{id}:{column}", column
+            at, date_only = checks.moment(entry.at) if entry.at else (None, False)
+            entries.append(
+                replace(entry, id=id, at=at, date_only=date_only, fields=fields, cells=None)
+            )
+    for problem in dict.fromkeys(problems):
+        warnings.warn(problem, KernleWarning, stacklevel=3)
+    return name, entries
+
+
+def with_built_in(own: Mapping[str, Any], **built_in: str | None) -> dict[str, Any]:
+    """A table's own `source` or `language` comes before ours, though a stack would rename it."""
+    fields = built_in | dict(own)
+    for name, value in own.items():
+        if (plain := name.casefold().removeprefix("input_")) in BUILT_IN_FIELDS:
+            fields[plain] = value
+    return {name: value for name, value in fields.items() if value is not None}

@@ -1,7 +1,8 @@
-"""One search over the stacks of several namespaces, with LangGraph's conditions."""
+"""What is searched of a value, and one search over several namespaces' stacks."""
 
 import operator
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -21,6 +22,15 @@ from kernle_nlp.text.words import shared_words
 
 _EQUALITIES = {"$eq": operator.eq, "$ne": operator.ne}
 _ORDERS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
+
+_BOOKKEEPING = frozenset(
+    """kind type status state role action result outcome source version schema format category
+    priority importance confidence level sentiment language lang model namespace key id uuid
+    timestamp""".split()
+)
+_ID_OR_TIME_KEY = re.compile(r"(?:_id|_at|_ts|[a-z](?:Id|At))$|^_")
+_ID_OR_TIME = re.compile(r"[\da-f-]{32,36}|\d{4}-\d\d-\d\d[T ][\d:.]+(?:Z|[+-][\d:]+)?", re.I)
+_LABEL = re.compile(r"[!-~]*(?: [!-~]+)?")  # one word or two
 
 
 def has_fields(value: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool:
@@ -133,3 +143,28 @@ class Search:
 def _is_read(stack: Stack, mood: str) -> bool:
     """A graph passes on whatever its user typed, and must not end because of it."""
     return 0 < len(mood.strip()) <= MAX_TEXT_LENGTH and stack.detector.detect(mood).understood
+
+
+def texts_of(value: object) -> list[str]:
+    """In order. A value that has only bookkeeping is searched by that."""
+    found = list(_named_texts(value))
+    prose = [text for name, text in found if not _is_bookkeeping(name, text)]
+    return prose if any(map(str.strip, prose)) else [text for _, text in found]
+
+
+def _is_bookkeeping(name: str, text: str) -> bool:
+    """A sentence is prose under any key: "status" may be "Living in Porto since May"."""
+    is_such_a_key = name.lower() in _BOOKKEEPING or _ID_OR_TIME_KEY.search(name)
+    return bool(_ID_OR_TIME.fullmatch(text) or (is_such_a_key and _LABEL.fullmatch(text)))
+
+
+def _named_texts(value: object) -> Iterator[tuple[str, str]]:
+    waiting, seen = [("", value)], set()
+    while waiting:
+        name, part = waiting.pop()
+        if isinstance(part, str):
+            yield name, part
+        elif isinstance(part, Mapping | list | tuple) and id(part) not in seen:
+            seen.add(id(part))
+            inner = part.items() if isinstance(part, Mapping) else ((name, each) for each in part)
+            waiting += reversed([(str(key), each) for key, each in inner])

@@ -1,6 +1,7 @@
 """`KernleStore`. Each namespace is a stack of its own, so people share no file."""
 
 import asyncio
+import hashlib
 import os
 import re
 from collections import defaultdict
@@ -24,15 +25,18 @@ from langgraph.store.base import (
 
 from kernle_nlp.core import checks
 from kernle_nlp.core.errors import InvalidInput
-from kernle_nlp.langgraph.names import Namespace, stack_name, stack_names, surely_under
-from kernle_nlp.langgraph.searching import Search, meets
-from kernle_nlp.langgraph.values import texts_of
+from kernle_nlp.langgraph.searching import Search, meets, texts_of
 from kernle_nlp.memory import items
 from kernle_nlp.memory.items import StoredItem
 from kernle_nlp.memory.recalling import Mood
 from kernle_nlp.memory.stack import Stack
+from kernle_nlp.store.location import plain_stack_names
 
 _STACKS_KEPT_READY = 64
+
+Namespace = tuple[str, ...]
+
+_SPELLED_OUT = 80  # characters of a stack's name, which leaves room for a checksum
 
 
 class KernleStore(BaseStore):
@@ -93,7 +97,7 @@ class KernleStore(BaseStore):
         # A stack that was emptied no longer tells whose it is, but its file's name nearly does.
         near = stack_names(self._name, namespace_prefix)
         emptied = {id for id in near if items.is_emptied(self._stack(id))}
-        sure = {stack.name for stack, _ in found} | surely_under(self._name, namespace_prefix)
+        sure = {stack.name for stack, _ in found} | _surely_under(self._name, namespace_prefix)
         for id in sure | emptied:
             self._stack(id).store.delete()
         self._stack.cache_clear()
@@ -178,3 +182,28 @@ def _fixed_start(op: ListNamespacesOp) -> Namespace:
 def _fields(item: StoredItem) -> dict[str, Any]:
     names = "namespace", "key", "value", "created_at", "updated_at"
     return {name: getattr(item, name) for name in names}
+
+
+def stack_name(store: str, namespace: Namespace) -> str:
+    """No label is empty or has a dot, so only a name with a checksum has two dots together."""
+    spelled, whole = _spelled(store, namespace), ".".join([store, *namespace])
+    if namespace and spelled == whole:
+        return spelled
+    return f"{spelled}..{hashlib.sha256(whole.encode(errors='surrogatepass')).hexdigest()[:16]}"
+
+
+def stack_names(store: str, prefix: Namespace) -> list[str]:
+    """Those that may hold a namespace with this prefix. Their items say which really do."""
+    start = _spelled(store, prefix)
+    return [name for name in plain_stack_names(start) if f"{name}.".startswith(f"{start}.")]
+
+
+def _surely_under(store: str, prefix: Namespace) -> set[str]:
+    """The stacks whose names alone show that they are under the prefix, even if they are empty."""
+    own = stack_name(store, prefix)
+    names = stack_names(store, prefix)
+    return {name for name in names if name == own or ".." not in f"{own} {name}"}
+
+
+def _spelled(store: str, namespace: Namespace) -> str:
+    return re.sub(r"[^a-z0-9._-]", "_", ".".join([store, *namespace]).lower())[:_SPELLED_OUT]

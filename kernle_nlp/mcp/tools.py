@@ -24,7 +24,7 @@ from kernle_nlp.mcp.arguments import (
     Words,
 )
 from kernle_nlp.memory.api import Kernle
-from kernle_nlp.memory.stacks import delete_stack
+from kernle_nlp.memory.stack import delete_stack
 from kernle_nlp.present.json_output import memory_json
 from kernle_nlp.present.wording import caveats, speaker_notes
 

@@ -9,8 +9,7 @@ from kernle_nlp.core.selection import Selection
 from kernle_nlp.memory import narratives, working_state
 from kernle_nlp.memory.stack import Stack
 from kernle_nlp.psyche import anxiety
-from kernle_nlp.psyche.anxiety import Assessment, Dimension
-from kernle_nlp.psyche.coherence import drift, identity_coherence
+from kernle_nlp.psyche.anxiety import Assessment, Dimension, drift, identity_coherence
 from kernle_nlp.store import backlog, memories, state, word_index
 from kernle_nlp.store.database import Database
 from kernle_nlp.text.words import content_words

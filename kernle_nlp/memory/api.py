@@ -22,19 +22,18 @@ from kernle_nlp.memory import (
     emotions,
     exports,
     forgetting,
+    loading,
     memories,
     mood_queries,
     narratives,
-    notices,
     redetection,
-    working_memory,
     working_state,
 )
 from kernle_nlp.memory import beliefs as stored_beliefs
+from kernle_nlp.memory.loading import WorkingMemory
 from kernle_nlp.memory.mood_queries import Summary
 from kernle_nlp.memory.stack import Stack
-from kernle_nlp.memory.working_memory import WorkingMemory
-from kernle_nlp.psyche import advice
+from kernle_nlp.psyche.anxiety import Action, actions
 from kernle_nlp.psyche.themes import NarrativeThemes
 from kernle_nlp.upgrade import kernle_015_shapes as compat
 
@@ -44,7 +43,7 @@ if TYPE_CHECKING:
     from kernle_nlp.analysis.topics.records import Points, Topic, Topics
     from kernle_nlp.formats.codebook import GivenCodebook
     from kernle_nlp.memory.imports.report import ImportReport
-    from kernle_nlp.memory.recall.drift import NarrativeCheck
+    from kernle_nlp.memory.narrative_check import NarrativeCheck
     from kernle_nlp.memory.recall.hits import Hits
     from kernle_nlp.memory.recalling import Mood
 
@@ -89,7 +88,7 @@ class Kernle:
         self.close()
 
     def _select(self, **given: Unpack[SelectionArguments]) -> Selection:
-        notices.warn_reader(self._stack, chosen := select(**given))
+        browsing.warn_reader(self._stack, chosen := select(**given))
         return chosen
 
     # Memories
@@ -417,8 +416,6 @@ class Kernle:
         topic: str | None = None, mood: Mood = None, **selection: Unpack[SelectionArguments],
     ) -> WorkingMemory:  # fmt: skip
         """Working memory within a budget of tokens, the most important first."""
-        from kernle_nlp.memory import loading
-
         compat.warn_if_unsupported(sync=sync)
         selection.setdefault("epoch", epoch_id)
         longest = max_item_chars if truncate else None
@@ -426,7 +423,7 @@ class Kernle:
 
     def format_memory(self, memory: WorkingMemory | None = None) -> str:
         """What `load` returned, as text ready for a prompt."""
-        return working_memory.as_text(memory or self.load())
+        return loading.as_text(memory or self.load())
 
     # Narratives
 
@@ -542,10 +539,10 @@ class Kernle:
         assessment = anxiety.assess(self._stack, context_tokens, context_limit, stack_level)
         return compat.report(self.stack_id, assessment, detailed)
 
-    def get_recommended_actions(self, anxiety_level: int) -> list[advice.Action]:
+    def get_recommended_actions(self, anxiety_level: int) -> list[Action]:
         """What to do at that score, and about each dimension that is raised."""
         level = checks.number("the anxiety level", anxiety_level, 0, 100)
-        return advice.actions(self.stack_id, anxiety.assess(self._stack), level)
+        return actions(self.stack_id, anxiety.assess(self._stack), level)
 
     def get_identity_confidence(self) -> float:
         """From 0 to 1, how well the active narrative still holds."""

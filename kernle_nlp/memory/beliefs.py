@@ -7,8 +7,7 @@ from kernle_nlp.core import checks
 from kernle_nlp.core.errors import InvalidInput
 from kernle_nlp.core.records import BELIEF_TYPES, Memory
 from kernle_nlp.core.selection import Selection
-from kernle_nlp.memory import replacing
-from kernle_nlp.memory.memories import draft
+from kernle_nlp.memory.memories import add_in_place_of, draft
 from kernle_nlp.memory.stack import Stack
 from kernle_nlp.store import memories
 
@@ -28,7 +27,7 @@ def supersede(stack: Stack, id: str, statement: str, confidence: float, reason: 
         old = memories.required(db, id, ["belief"])
         if not old.active:
             raise InvalidInput(f"the belief {id} was already replaced", "see `list_beliefs()`")
-        replacing.add_in_place_of(db, old, replace(new, subtype=old.subtype), new.at)
+        add_in_place_of(db, old, replace(new, subtype=old.subtype), new.at)
     return new.id
 
 

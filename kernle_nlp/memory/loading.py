@@ -1,25 +1,17 @@
-"""`load`: the records that most deserve a place in a prompt, within a budget of tokens."""
+"""`load`: the records that most deserve a place in a prompt, within a budget, and their text."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
-from kernle_nlp.core import checks, roles
+from kernle_nlp.core import checks
 from kernle_nlp.core.errors import InvalidInput
-from kernle_nlp.core.records import EXPERIENCES, Memory
+from kernle_nlp.core.records import EXPERIENCES, Memory, is_agent, is_user
 from kernle_nlp.core.selection import Selection
 from kernle_nlp.memory import anxiety
 from kernle_nlp.memory.stack import Stack
-from kernle_nlp.memory.working_memory import (
-    SECTIONS,
-    TITLE,
-    Item,
-    WorkingMemory,
-    heading,
-    line,
-    tokens,
-)
 from kernle_nlp.psyche.anxiety import level_of
 from kernle_nlp.psyche.priority import priority
 from kernle_nlp.store import memories, state, turns
@@ -28,6 +20,20 @@ from kernle_nlp.upgrade import kernle_015_shapes as compat
 
 if TYPE_CHECKING:
     from kernle_nlp.memory.recalling import Mood
+
+
+_TOKENS_A_CHARACTER = 1.3 / 4
+TITLE = "# Working memory"
+SECTIONS = {
+    "checkpoint": "Checkpoint",
+    "narrative": "Self-narratives",
+    "drive": "Drives",
+    "belief": "Beliefs",
+    "episode": "Episodes",
+    "note": "Notes",
+}
+
+Item = dict[str, Any]
 
 _KINDS = "narrative", "belief", *EXPERIENCES
 _BUDGETS = 100, 50_000
@@ -38,6 +44,78 @@ _STEERING = 0.3
 _STEERED = 50
 # A turn's factor in its priority. One that tells something lasting gains up to 1.
 _OF_A_TURN, _OF_A_REPLY = 0.35, 0.0
+
+
+class WorkingMemory(TypedDict):
+    checkpoint: Item | None
+    self_narratives: NotRequired[list[Item]]
+    drives: list[Item]
+    beliefs: list[Item]
+    episodes: list[Item]
+    recent_work: list[Item]
+    lessons: list[str]
+    recent_notes: list[Item]
+    anxiety: dict[str, Any]
+    values: list[Item]  # this and the five below are always empty, for kernle 0.15's readers
+    goals: list[Item]
+    relationships: list[Item]
+    playbooks: list[Item]
+    trust: list[Item]
+    trust_summary: dict[str, Any]
+    _meta: dict[str, Any]
+
+
+def tokens(text: str) -> int:
+    return math.ceil(len(text) * _TOKENS_A_CHARACTER)
+
+
+def as_text(memory: WorkingMemory) -> str:
+    sections = {
+        "checkpoint": [memory["checkpoint"]] if memory["checkpoint"] else [],
+        "narrative": memory.get("self_narratives", []),
+        "drive": memory["drives"],
+        "belief": memory["beliefs"],
+        "episode": memory["episodes"],
+        "note": memory["recent_notes"],
+    }
+    return TITLE + "".join(
+        _heading(kind) + "".join(line(kind, item) for item in items)
+        for kind, items in sections.items()
+        if items
+    )
+
+
+def _heading(kind: str) -> str:
+    return f"\n\n## {SECTIONS[kind]}"
+
+
+def line(kind: str, item: Item) -> str:
+    """One line whatever the text holds, so that a memory can't pose as a heading."""
+    if kind == "checkpoint":
+        words = item["current_task"] + _aside("pending", item["pending"])
+        words += _aside("context", [item["context"]] if item["context"] else [])
+    elif kind == "narrative":
+        words = f"[{item['narrative_type']}] {item['content']}" + _aside(
+            "themes", item["key_themes"]
+        )
+        words += _aside("tensions", item["unresolved_tensions"])
+    elif kind == "drive":
+        words = f"{item['drive_type']}: {item['intensity']:.0%}" + _aside(
+            "focus", item["focus_areas"]
+        )
+    elif kind == "belief":
+        words = f"{item['statement']} ({item['confidence']:.0%} sure)"
+    else:
+        told = item.get("content") or f"{item['objective']} → {item['outcome']}"
+        if speaker := item.get("speaker"):
+            told = told if told.startswith(f"{speaker}:") else f"{speaker}: {told}"
+        words = f"{item['created_at'][:10]}: {told}" + _aside("felt", item["emotion"]["tags"])
+        words += _aside("lessons", item.get("lessons", []))
+    return "\n- " + " ".join(words.split())
+
+
+def _aside(label: str, items: list[str]) -> str:
+    return f" ({label}: {'; '.join(items)})" if items else ""
 
 
 @dataclass(frozen=True)
@@ -68,7 +146,7 @@ def load(
     for candidate in sorted(candidates, key=lambda each: -each.priority):
         kind = candidate.kind
         item = _shortened(candidate.item, longest) | {"priority": round(candidate.priority, 4)}
-        cost = tokens(line(kind, item) + ("" if chosen[kind] else heading(kind)))
+        cost = tokens(line(kind, item) + ("" if chosen[kind] else _heading(kind)))
         if (words := _words(kind, item)) in said or (is_full and candidate.is_small_talk):
             continue  # being short is no reason to take the room that is left
         if used + cost <= budget:
@@ -150,9 +228,9 @@ def _candidates(
         factor, is_small_talk = memory.confidence, False
         if memory.kind == "note":
             memory = replace(memory, text=passages.get(memory.id, memory.text))
-            if is_conversation and roles.is_agent(memory.speaker):
+            if is_conversation and is_agent(memory.speaker):
                 factor, is_small_talk = _OF_A_REPLY, True
-            elif roles.is_user(memory.speaker):
+            elif is_user(memory.speaker):
                 factor = _OF_A_TURN + (1 - _OF_A_TURN) * factors.get(memory.id, 0)
                 is_small_talk = memory.id not in factors
         score = priority(memory.kind, factor, emotion.valence, emotion.arousal, age)
@@ -167,7 +245,7 @@ def _lasting(stack: Stack, within: Selection, most: int) -> dict[str, float]:
     with stack.store.reading() as db:
         if not turns.has_user(db, chosen):
             return {}
-    from kernle_nlp.memory.lasting import lasting  # slow to import
+    from kernle_nlp.memory.readings import lasting  # slow to import
 
     return lasting(stack, chosen, most)
 

@@ -7,9 +7,8 @@ from kernle_nlp.core import checks
 from kernle_nlp.core.errors import KernleWarning
 from kernle_nlp.core.records import NARRATIVE_TYPES, Memory, SelfNarrative
 from kernle_nlp.core.selection import Selection
-from kernle_nlp.memory import replacing
 from kernle_nlp.memory.emotions import with_emotion
-from kernle_nlp.memory.memories import draft
+from kernle_nlp.memory.memories import add_in_place_of, draft
 from kernle_nlp.memory.stack import Stack
 from kernle_nlp.psyche.themes import NarrativeThemes, narrative_themes
 from kernle_nlp.store import memories, state
@@ -43,7 +42,7 @@ def save(
             if active not in chain:  # kernle 0.15 may have left an earlier one active
                 memories.revise(db, replace(active, active=False), now)
         if chain:
-            replacing.add_in_place_of(db, chain[0], new, now)
+            add_in_place_of(db, chain[0], new, now)
         else:
             memories.add(db, new)
     return new.id

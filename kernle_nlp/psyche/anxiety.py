@@ -1,11 +1,14 @@
 """Memory anxiety: how much of an agent's memory is at risk or untended. No clinical measure."""
 
+import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypedDict
 
-from kernle_nlp.core.records import Epoch
+from kernle_nlp.core.records import Epoch, SelfNarrative
+from kernle_nlp.core.selection import folded
 
 WEIGHTS = {
     "context_pressure": 0.25,
@@ -33,6 +36,20 @@ LOW_CONFIDENCE = 0.5
 _NEVER_SAVED = 50
 _TOKENS_A_MINUTE = 500
 _DAYS_A_MONTH = 30.44
+
+_STALE_DAYS = 365
+_MANY_TENSIONS = 5
+
+
+_COMMANDS = {
+    "checkpoint": "checkpoint save 'What I am working on'",
+    "emergency_save": "anxiety --emergency",
+    "epoch_create": "epoch create 'The next chapter'",
+    "narrative_save": "narrative update --content 'Who I am now'",
+    "process_raw": "raw process {id} --type note",
+    "reflect": "reflect {id} --lesson 'What I learnt'",
+    "supersede_belief": "belief supersede {id} 'What I now believe' --confidence 0.8",
+}
 
 
 @dataclass(frozen=True)
@@ -201,3 +218,86 @@ class Assessment:
     @property
     def score(self) -> int:
         return overall(self.dimensions, self.weights)
+
+
+def drift(unlived_themes: int, themes: int, unmentioned_share: float) -> float:
+    """Half for themes without experience, half for experience that the narrative leaves out."""
+    return (unlived_themes / themes + unmentioned_share) / 2 if themes else unmentioned_share
+
+
+def identity_coherence(
+    active: SelfNarrative | None,
+    previous: SelfNarrative | None,
+    drifted: float,
+    has_memories: bool,
+    now: datetime,
+) -> Dimension:
+    """Age, open tensions, dropped themes and drift each count for a quarter."""
+    if active is None:
+        detail = "no active narrative" if has_memories else "nothing to narrate yet"
+        score = 100 * has_memories
+        return Dimension(score, score / 100, detail, 0, "Write a narrative", "narrative_save")
+    days = max(0, (now - active.created_at).total_seconds()) / 86400
+    tensions = len(active.unresolved_tensions)
+    before = {folded(theme) for theme in previous.key_themes} if previous else set()
+    dropped = len(before - {folded(theme) for theme in active.key_themes})
+    strain = (
+        min(1, days / _STALE_DAYS)
+        + min(1, tensions / _MANY_TENSIONS)
+        + (dropped / len(before) if before else 0)
+        + drifted
+    ) / 4
+    return Dimension(
+        whole(100 * strain),
+        round(strain, 3),
+        f"narrative's age in days: {days:.0f}; open tensions: {tensions}; "
+        f"themes dropped: {dropped} of {len(before)}; drift: {drifted:.0%}",
+        samples=1 + len(active.key_themes) + tensions,
+        advice="Renew the narrative: keep the themes that last, and settle its tensions",
+        method="narrative_save",
+        arguments={"type": active.narrative_type, "themes": active.key_themes},
+    )
+
+
+class Action(TypedDict):
+    priority: str
+    description: str
+    command: str | None
+    method: str | None
+
+
+def command_line(stack_id: str, method: str | None, arguments: Mapping[str, Any]) -> str | None:
+    if method is None:
+        return None
+    words = _COMMANDS[method].format(id=shlex.quote(arguments.get("id", "")))
+    if "type" in arguments:
+        themes = "".join(f" --theme {shlex.quote(theme)}" for theme in arguments["themes"])
+        words += f" --type {arguments['type']}{themes}"
+    return f"kernle -s {shlex.quote(stack_id)} {words}"
+
+
+def actions(stack_id: str, assessment: Assessment, score: float) -> list[Action]:
+    """What the level calls for, then what each dimension beyond Calm does, the highest first."""
+    level, result = level_of(score), []
+    if level is not LEVELS[0]:
+        method = "emergency_save" if level is LEVELS[-1] else "checkpoint"
+        result.append(
+            Action(
+                priority=level.priority,
+                description=level.advice,
+                command=command_line(stack_id, method, {}),
+                method=method,
+            )
+        )
+    for dimension in sorted(assessment.dimensions.values(), key=lambda found: -found.score):
+        said = dimension.method == "checkpoint" and level is not LEVELS[0]
+        if dimension.score > LEVELS[0].highest and not said:
+            result.append(
+                Action(
+                    priority=level_of(min(dimension.score, LEVELS[2].highest)).priority,
+                    description=dimension.advice,
+                    command=command_line(stack_id, dimension.method, dimension.arguments),
+                    method=dimension.method,
+                )
+            )
+    return result

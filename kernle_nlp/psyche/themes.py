@@ -7,6 +7,7 @@ from itertools import groupby
 
 from kernle_nlp.core.emotion import known_mean
 from kernle_nlp.core.records import Epoch, SelfNarrative
+from kernle_nlp.core.selection import folded
 
 
 @dataclass(frozen=True)
@@ -52,10 +53,6 @@ class NarrativeThemes:
     epochs: list[EpochTone]
 
 
-def same_name(name: str) -> str:
-    return " ".join(name.casefold().split())
-
-
 def narrative_themes(
     narratives: list[SelfNarrative], epochs: list[Epoch], now: datetime
 ) -> NarrativeThemes:
@@ -79,7 +76,7 @@ def narrative_themes(
                 len(own),
                 known_mean(narrative.emotion.valence for narrative in own),
                 known_mean(narrative.emotion.arousal for narrative in own),
-                list({same_name(t): t for narrative in own for t in narrative.key_themes}.values()),
+                list({folded(t): t for narrative in own for t in narrative.key_themes}.values()),
             )
         )
     return result
@@ -99,7 +96,7 @@ def _threads(
     status: Callable[[bool, int], str],
     now: datetime,
 ) -> list[Thread]:
-    named = [{same_name(name): name for name in names_of(narrative)} for narrative in chain]
+    named = [{folded(name): name for name in names_of(narrative)} for narrative in chain]
     threads = []
     for key, name in {key: name for names in named for key, name in names.items()}.items():
         start = 0
@@ -121,7 +118,7 @@ def _version(
     narrative: SelfNarrative, previous: SelfNarrative | None, epoch: str | None
 ) -> Version:
     def only_in(first: list[str], second: list[str]) -> list[str]:
-        return [name for name in first if same_name(name) not in map(same_name, second)]
+        return [name for name in first if folded(name) not in map(folded, second)]
 
     before = previous.key_themes if previous else []
     valence, earlier = narrative.emotion.valence, previous.emotion.valence if previous else None

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from typing import Any
 
-from kernle_nlp.core import roles
 from kernle_nlp.core.errors import NotFound
-from kernle_nlp.core.records import BUILT_IN_FIELDS, EXPERIENCES
+from kernle_nlp.core.records import AGENT, BUILT_IN_FIELDS, EXPERIENCES
 from kernle_nlp.core.selection import Selection, field_named, folded
 from kernle_nlp.store import state
 from kernle_nlp.store.database import Database
@@ -72,7 +71,7 @@ def _clauses(db: Database, chosen: Selection) -> Iterator[_Clause]:
     if chosen.pinned:
         yield ("pinned",)
     if chosen.without_replies:
-        yield f"not (kind = 'note' and lower(coalesce(speaker, '')) in {LISTED})", [*roles.AGENT]
+        yield f"not (kind = 'note' and lower(coalesce(speaker, '')) in {LISTED})", [*AGENT]
     if chosen.since:
         yield from _time(">=", chosen.since)
     if chosen.until:

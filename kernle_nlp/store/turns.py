@@ -3,8 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from kernle_nlp.core import roles
-from kernle_nlp.core.records import Memory
+from kernle_nlp.core.records import USER, Memory, is_agent, is_user
 from kernle_nlp.core.selection import Selection
 from kernle_nlp.store import memories, passages
 from kernle_nlp.store.database import Database
@@ -20,7 +19,7 @@ def is_conversation(db: Database) -> bool:
     """Whether a user and an agent have both spoken."""
     found = db.execute("select distinct speaker from memories where speaker not null")
     speakers = [speaker for (speaker,) in found]
-    return any(map(roles.is_user, speakers)) and any(map(roles.is_agent, speakers))
+    return any(map(is_user, speakers)) and any(map(is_agent, speakers))
 
 
 def whose_mood(db: Database, chosen: Selection) -> Selection:
@@ -51,4 +50,4 @@ def read_of_user(db: Database, chosen: Selection, reading: str) -> list[tuple[st
 def _of_user(db: Database, chosen: Selection) -> tuple[str, list[Any]]:
     where, values = condition(db, chosen)
     own = f"kind = 'note' and lower(speaker) in {LISTED}"
-    return f"{where} and {own}", [*values, to_sql(list(roles.USER))]
+    return f"{where} and {own}", [*values, to_sql(list(USER))]

@@ -10,7 +10,7 @@ import onnx
 from tokenizers import Tokenizer
 
 from kernle_nlp.detection.manifest import NAMES_FILE, TOKENIZER_FILE, WEIGHTS_FILE
-from kernle_nlp.embedding.vectors import unit
+from kernle_nlp.embedding import unit
 from kernle_nlp.text.lexicon import vader
 from kernle_nlp.training.graph import WORD_TABLE
 from kernle_nlp.training.identities import NAMES

@@ -11,7 +11,7 @@ from transformers import AutoConfig, AutoModel
 
 from kernle_nlp.core.errors import KernleError
 from kernle_nlp.core.taxonomy import TAGS
-from kernle_nlp.detection.pooled_encoder import PADDING_BIAS, encoded
+from kernle_nlp.detection.torch_classifiers import PADDING_BIAS, encoded
 from kernle_nlp.training.readers.english import EMPATHETIC_LABELS
 from kernle_nlp.training.recipe import Stage
 from kernle_nlp.training.targets import SCALES

@@ -25,7 +25,7 @@ class Stage:
     # The share of our examples that each epoch also shows between neutral sentences.
     padded_share: float = 0.0
     swapped_share: float = 0.0  # of all rows; see `identities.py`
-    pools_early: bool = False  # see `detection/pooled_encoder.py`
+    pools_early: bool = False  # see `detection/torch_classifiers.py`
     seed: int = 0
     aspect_layers: int = 0  # of the tail that finds aspects; none, and the model has no aspects
     joined: int = 0  # texts an epoch that are made of others; see `splicing.py`

@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
-from kernle_nlp.core.cores import usable_cores
 from kernle_nlp.core.taxonomy import TAGS
 from kernle_nlp.detection.manifest import WEIGHTS_FILE
 from kernle_nlp.detection.onnx_classifier import one_thread_session
 from kernle_nlp.detection.pipeline import Pipeline
+from kernle_nlp.resources import usable_cores
 from kernle_nlp.text.passages import equal_length_batches
 from kernle_nlp.training.download import sha256
 from kernle_nlp.training.export import emotion_graph, write_models

@@ -11,7 +11,9 @@ from kernle_nlp.core.entry import Entry
 from kernle_nlp.core.errors import KernleError
 from kernle_nlp.formats.cells import is_error
 from kernle_nlp.formats.entries import Keys, ReadResult
-from kernle_nlp.formats.inputs import ReadOptions, extension, find_inputs, open_table
+from kernle_nlp.formats.files import extension
+from kernle_nlp.formats.inputs import find_inputs, open_table
+from kernle_nlp.formats.table import ReadOptions
 from kernle_nlp.store import forgotten, memories
 from kernle_nlp.store.database import Database
 

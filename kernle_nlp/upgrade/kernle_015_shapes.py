@@ -8,8 +8,7 @@ from typing import Any, NotRequired, TypedDict, cast
 from kernle_nlp.core.emotion import Emotion
 from kernle_nlp.core.errors import KernleWarning
 from kernle_nlp.core.records import Checkpoint, Drive, Memory
-from kernle_nlp.psyche.advice import Action, actions, command_line
-from kernle_nlp.psyche.anxiety import Assessment, level_of
+from kernle_nlp.psyche.anxiety import Action, Assessment, actions, command_line, level_of
 
 _TITLE_LENGTH = 60
 

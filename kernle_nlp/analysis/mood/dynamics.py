@@ -12,9 +12,8 @@ from statistics import correlation, fmean, median, stdev
 
 import numpy as np
 
-from kernle_nlp.analysis.mood.occasions import hours_between, occasions, pace_of
 from kernle_nlp.analysis.mood.periods import Day
-from kernle_nlp.analysis.writers import Writers
+from kernle_nlp.analysis.writers import Writers, hours_between, occasions, pace_of
 
 _Pairs = list[tuple[float, float]]
 _LONGEST_PAIR = 36  # hours

@@ -9,12 +9,12 @@ from functools import cached_property
 from itertools import pairwise
 from statistics import fmean
 
-from kernle_nlp.analysis.mood.topic_words import topic_words
 from kernle_nlp.analysis.statistics import Sample, steadied_margin, usual_variance
 from kernle_nlp.analysis.writers import Writers
 from kernle_nlp.core.emotion import known_mean
 from kernle_nlp.core.entry import Entry
 from kernle_nlp.core.records import Epoch
+from kernle_nlp.text.words import topic_words
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,13 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from kernle_nlp.analysis.topics.naming import is_given_name, listed
-from kernle_nlp.analysis.topics.passages import Passage, quotable
+from kernle_nlp.analysis.topics.passages import Passage, passages, quotable
 from kernle_nlp.analysis.topics.records import side_of
+from kernle_nlp.detection.detector import Detector
+from kernle_nlp.detection.pipeline import prepare
 from kernle_nlp.detection.token_feelings import term_pattern
 from kernle_nlp.detection.topic_reader import Question, TopicReader, Verdict
+from kernle_nlp.text.non_answers import is_non_answer
 from kernle_nlp.text.scripts import OTHERS
 from kernle_nlp.text.sentences import Span
 from kernle_nlp.text.words import lowered
@@ -163,3 +166,21 @@ def _by_topic(
         own = filter(None, [next(verdicts) for _ in phrases])
         heard = [Heard(*span, v.probability, v.valence, v.arousal, v.tags, [span[0]]) for v in own]
         yield blended(heard) if heard else None
+
+
+def valences_toward(
+    topics: Sequence[Phrases], texts: Sequence[str], detector: Detector, language: str | None = None
+) -> list[list[float | None]]:
+    """For each text, a valence for each topic, or None where it is silent on it."""
+    by_text = []
+    for text in texts:
+        code = prepare(text, language).language
+        is_read = detector.router.reads(code) and not is_non_answer(text)
+        by_text.append([Ask(text, code, p, topics) for p in passages(text, code) if is_read])
+    answers = iter(hear(detector.topic_reader, [a for asks in by_text for a in asks], quote=False))
+    found = []
+    for asks in by_text:
+        own = [next(answers) for _ in asks]
+        heard = ([h for each in own if (h := each[column])] for column in range(len(topics)))
+        found.append([blended(parts).valence if parts else None for parts in heard])
+    return found

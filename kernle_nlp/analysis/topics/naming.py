@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from kernle_nlp.analysis.mood.topic_words import topic_parts, topic_words
 from kernle_nlp.core.entry import Entry
 from kernle_nlp.detection.manifest import NAMES_FILE
 from kernle_nlp.resources import DATA_DIR, MODEL_DIR
@@ -16,7 +15,14 @@ from kernle_nlp.text.language_codes import ENGLISH
 from kernle_nlp.text.lexicon import vader
 from kernle_nlp.text.scripts import MARKS, UNSPACED
 from kernle_nlp.text.sentences import Span
-from kernle_nlp.text.words import lowered, stems, stop_words, words_in_order
+from kernle_nlp.text.words import (
+    lowered,
+    stems,
+    stop_words,
+    topic_parts,
+    topic_words,
+    words_in_order,
+)
 
 _TOKEN = re.compile(rf"(?:[^\W_]|[{MARKS}])+(?:[-&](?:[^\W_]|[{MARKS}])+)*|\S|\n")
 _UNSPACED = re.compile(f"[{UNSPACED}]")

@@ -21,7 +21,7 @@ from kernle_nlp.analysis.topics.passages import clauses, word_count
 from kernle_nlp.analysis.topics.reading import Place, Reading
 from kernle_nlp.analysis.topics.records import side_of
 from kernle_nlp.detection.topic_reader import Question, TopicReader
-from kernle_nlp.embedding.vectors import Floats
+from kernle_nlp.embedding import Floats
 from kernle_nlp.formats.codebook import Codebook
 from kernle_nlp.text.words import stems
 

@@ -20,9 +20,7 @@ from kernle_nlp.core.entry import Entry
 from kernle_nlp.core.progress import Progress
 from kernle_nlp.detection.detector import Detector, shared_detector
 from kernle_nlp.detection.topic_reader import may_be_english
-from kernle_nlp.embedding.embedder import Embedder
-from kernle_nlp.embedding.embedders import multilingual_embedder
-from kernle_nlp.embedding.vectors import Floats, rounded, unit
+from kernle_nlp.embedding import Embedder, Floats, multilingual_embedder, rounded, unit
 from kernle_nlp.text.language_codes import ENGLISH, UNDETERMINED
 from kernle_nlp.text.sentences import Span
 from kernle_nlp.text.words import content_words, lowered, words_in_order

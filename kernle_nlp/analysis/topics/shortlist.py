@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kernle_nlp.embedding.vectors import Floats, unit
+from kernle_nlp.embedding import Floats, unit
 
 FEWEST = 2000  # passages; fewer are all asked
 MOST_PHRASES = 3  # with more, the shortlists together would hold most passages

@@ -1,12 +1,16 @@
 """Find the table in a grid of cells, as a delimited file or a worksheet holds it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import tzinfo
 from functools import cached_property
 from itertools import chain, islice, zip_longest
 from typing import Any
 
+from kernle_nlp.formats.dates import read_zone
 from kernle_nlp.formats.table import (
     ReadOptions,
     Row,
@@ -15,11 +19,17 @@ from kernle_nlp.formats.table import (
     find_text_column,
     row_number,
 )
-from kernle_nlp.formats.tables import surveys
 
 SAMPLE_ROWS = 60
 _MOST_TITLE_ROWS = 12
 _MOST_UNNAMED = 100
+
+_QUALTRICS_COLUMNS = {"startdate", "enddate", "recordeddate", "responseid"}
+_ZONE = re.compile(r'"timeZone"\s*:\s*"([^"]+)"')
+_RESPONDENT = re.compile(r"respondent[ _]?id", re.I)
+_COLLECTOR = re.compile(r"collector[ _]?id", re.I)
+_OPEN_ENDED = "open-ended response"
+_KINDS = ("", "response", _OPEN_ENDED)  # what stands under a question that has one column
 
 
 @dataclass(frozen=True)
@@ -58,7 +68,7 @@ def header_position(sample: list[GridRow], column: str | None) -> int | None:
     width = max(counts, key=lambda filled: (counts[filled], filled))
     top = used[:_MOST_TITLE_ROWS]
     for (index, row), below in zip_longest(top, (row.words for _, row in top[1:])):
-        if surveys.is_header(row.words, below or []):
+        if _is_header(row.words, below or []):
             return index
     named = [(index, row) for index, row in top if find_text_column(row.words, column)]
     certain = [index for index, row in named if find_column(row.words, column or "text")]
@@ -74,7 +84,7 @@ def header_position(sample: list[GridRow], column: str | None) -> int | None:
 
 
 def grid_table(name: str, grid: Iterator[GridRow], options: ReadOptions) -> Table:
-    sample, header = list(islice(grid, SAMPLE_ROWS)), surveys.Header([])
+    sample, header = list(islice(grid, SAMPLE_ROWS)), Header([])
     if not options.has_header:
         width = max((len(row.values) for row in sample), default=0)
         columns, body = [str(number + 1) for number in range(width)], sample
@@ -82,7 +92,7 @@ def grid_table(name: str, grid: Iterator[GridRow], options: ReadOptions) -> Tabl
         columns, body = [], sample
     else:
         top = [index for index in range(position, len(sample)) if sample[index].filled][:3]
-        header = surveys.read_header(*(sample[index].words for index in top))
+        header = _read_header(*(sample[index].words for index in top))
         body = [row for row in sample[:position] if row.problem]
         body += sample[top[header.further_rows] + 1 :]
         columns = _column_names(header.names, len(sample[position].values), body)
@@ -151,3 +161,71 @@ def _too_many_cells(row: GridRow, width: int) -> str:
         )
     address = f"{column_letters(row.margin + len(row.words) - 1)}{row_number(row.place)}"
     return f"the cell {address} lies outside the table; delete it, or give its column a name"
+
+
+@dataclass(frozen=True)
+class Header:
+    """A survey tool's export has further rows of headers.
+
+    Qualtrics has up to two: the questions, and ids in JSON. SurveyMonkey has one, with the kind of
+    each answer, or its part of a question that spans several columns.
+    """
+
+    names: list[str]
+    further_rows: int = 0
+    zone: tzinfo | None = None
+    text_column: str | None = None  # if only one question is open-ended
+    short_names: dict[str, str] = field(default_factory=dict)  # that a column is found by too
+
+
+def _is_header(names: list[str], below: list[str]) -> bool:
+    return _is_qualtrics(names) or _is_surveymonkey(names, below)
+
+
+def _read_header(names: list[str], *later: list[str]) -> Header:
+    if later and _is_surveymonkey(names, later[0]):
+        return _surveymonkey_header(names, later[0])
+    for count, cells in enumerate(later, 1):
+        if any(re.match(r'\{\s*"ImportId"', cell) for cell in cells):
+            with suppress(ValueError, IndexError):
+                zone = read_zone(_ZONE.findall(" ".join(cells))[0].replace("\\/", "/"))
+                return Header(names, count, zone)
+            return Header(names, count)
+    # Qualtrics' workbook has only the questions. They stand where an answer has a date or an id.
+    pairs = zip(names, later[0] if later else [], strict=False)
+    own = "".join(cell for name, cell in pairs if name.lower() in _QUALTRICS_COLUMNS)
+    return Header(names, int(_is_qualtrics(names) and bool(own) and not re.search(r"[\d_]", own)))
+
+
+def _is_qualtrics(names: list[str]) -> bool:
+    return len(_QUALTRICS_COLUMNS.intersection(name.lower() for name in names)) > 1
+
+
+def _is_surveymonkey(names: list[str], below: list[str]) -> bool:
+    """People delete the columns of ids, to make the answers anonymous."""
+    kinds = [cell.casefold() for cell in below]
+    alone = (kind for kind, *titles in zip(kinds, names, names[1:], strict=False) if all(titles))
+    if _OPEN_ENDED in kinds and all(kind in _KINDS for kind in alone):
+        return True
+    ids = [
+        cell
+        for name, cell in zip_longest(names, below, fillvalue="")
+        if _RESPONDENT.fullmatch(name) or _COLLECTOR.fullmatch(name)
+    ]
+    return len(ids) > 1 and any(below) and not any(ids)
+
+
+def _surveymonkey_header(questions: list[str], parts: list[str]) -> Header:
+    names, open_ended, question = [], [], ""
+    short: dict[str, list[str]] = {}
+    for title, part in zip_longest(questions, parts, fillvalue=""):
+        question = title or question
+        if part.casefold() in _KINDS:
+            names.append(title)
+            open_ended += [title] * (part.casefold() == _OPEN_ENDED)
+            continue
+        names.append(f"{question} - {part}")
+        for name in filter(None, (title, part)):
+            short.setdefault(name, []).append(names[-1])
+    clear = {name: columns[0] for name, columns in short.items() if len(columns) == 1}
+    return Header(names, 1, None, open_ended[0] if len(open_ended) == 1 else None, clear)

@@ -11,8 +11,8 @@ from kernle_nlp.core.records import Contents
 from kernle_nlp.formats import export_file
 from kernle_nlp.formats.entries import ReadResult
 from kernle_nlp.formats.files import is_pipe
-from kernle_nlp.formats.inputs import ReadOptions, read_entries
-from kernle_nlp.formats.table import plain_name
+from kernle_nlp.formats.inputs import read_entries
+from kernle_nlp.formats.table import ReadOptions, plain_name
 from kernle_nlp.memory.imports.entries import import_entries
 from kernle_nlp.memory.imports.records import import_records
 from kernle_nlp.memory.imports.report import ImportReport

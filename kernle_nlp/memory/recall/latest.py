@@ -7,18 +7,24 @@ asked. To speak of it is not yet to change it, so that is weighed with other sig
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from kernle_nlp.core.records import Memory
 from kernle_nlp.detection import topic_reader
-from kernle_nlp.memory.recall import answering, matching, turns
+from kernle_nlp.embedding import Embedder, Floats, unit
+from kernle_nlp.memory.recall import matching, turns
 from kernle_nlp.memory.recall.catalogue import Numbers
 from kernle_nlp.memory.recall.index import Index
 from kernle_nlp.memory.recall.matching import Closeness
 from kernle_nlp.memory.recall.question import Question
 from kernle_nlp.memory.recall.ranking import Scores, best
+from kernle_nlp.resources import DATA_DIR
 from kernle_nlp.text.words import content_words, shared_words
+
+FILE = DATA_DIR / "answers.npz"
+_SHARPNESS = 20  # an example counts e times less for each twentieth of cosine
 
 MOST_PAIRS = 20
 _BY_RELEVANCE, _GLANCED_AT = 6, 60
@@ -50,6 +56,40 @@ _TELLS_CHANGE = re.compile(
     r"|increas|reduc|rais|lower|upgrad|di|pass|retir|promot|divorc)ed|broke up|(?:up|down) to)\b",
     re.I,
 )
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Questions about someone's life, and messages that answer them, as rows of unit vectors.
+
+    A question is nearer in meaning to other questions than to its answer, so it is looked up among
+    these. `python benchmarks/recall_changes.py examples` saves them, for the English embedder.
+    """
+
+    questions: Floats
+    messages: Floats
+
+    def answer_to(self, question: Floats) -> Floats:
+        return np.asarray(_mapped(question[None], self.questions, self.messages)[0])
+
+    def questions_for(self, messages: Floats) -> Floats:
+        return _mapped(messages, self.messages, self.questions)
+
+
+def examples_for(embedder: Embedder) -> Examples | None:
+    name, examples = _saved()
+    return examples if embedder.id == name else None
+
+
+@cache
+def _saved() -> tuple[str, Examples]:
+    with np.load(FILE) as saved:
+        vectors = unit(saved["vectors"].astype(np.float32))
+        return str(saved["embedder"]), Examples(*vectors[saved["pairs"].T])
+
+
+def _mapped(given: Floats, keys: Floats, values: Floats) -> Floats:
+    return unit(np.exp(_SHARPNESS * given @ keys.T) @ (values - values.mean(axis=0)))
 
 
 @dataclass(frozen=True)
@@ -103,7 +143,7 @@ def candidates(
         return None
     near_best, is_later = close.meanings.around(top), catalogue.after(top)
     embedder, like_answers = close.meanings.embedder, np.zeros_like(meaning)
-    if examples := answering.examples_for(embedder):
+    if examples := examples_for(embedder):
         is_same = question.subject == question.text
         subject = close.query if is_same else embedder.embed_query(question.subject)
         like_answers = close.meanings.vectors.cosines(examples.answer_to(subject))

@@ -6,16 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernle_nlp.core.cores import usable_cores
+from kernle_nlp import embedding
 from kernle_nlp.core.records import Memory, searched_text
-from kernle_nlp.embedding import embedders
-from kernle_nlp.embedding.embedder import Embedder
-from kernle_nlp.embedding.vectors import Floats, unit
+from kernle_nlp.embedding import Embedder, Floats, unit
 from kernle_nlp.memory.recall.catalogue import Mask, Numbers, is_foreign, language_of_query
-from kernle_nlp.memory.recall.index import Index
+from kernle_nlp.memory.recall.index import Index, Vectors
 from kernle_nlp.memory.recall.question import Question
 from kernle_nlp.memory.recall.ranking import Scores
-from kernle_nlp.memory.recall.vectors import Vectors
+from kernle_nlp.resources import usable_cores
 from kernle_nlp.store import terms, word_index
 from kernle_nlp.text.words import shared_words
 
@@ -72,7 +70,7 @@ class Closeness:
 
 
 def matches(
-    index: Index, allowed: Mask, question: Question, folder: embedders.Folder | None
+    index: Index, allowed: Mask, question: Question, folder: embedding.Folder | None
 ) -> tuple[Closeness | None, Scores]:
     """Another thread embeds the query while this one does what needs the store. Both then scan."""
     embedder = embedder_of(index, folder, crosses_languages(index, question.text, question.words))
@@ -100,18 +98,18 @@ def shown(cosines: Scores) -> np.ndarray[tuple[int, ...], np.dtype[np.float64]]:
 
 
 def embedder_of(
-    index: Index, folder: embedders.Folder | None, foreign_query: bool = False
+    index: Index, folder: embedding.Folder | None, foreign_query: bool = False
 ) -> Embedder | None:
-    return embedders.embedder_by_share(
+    return embedding.embedder_by_share(
         1 if foreign_query else index.catalogue.foreign_share, folder
     )
 
 
 def meanings_for(
-    index: Index, allowed: Mask, embedder: Embedder, folder: embedders.Folder | None
+    index: Index, allowed: Mask, embedder: Embedder, folder: embedding.Folder | None
 ) -> Meanings:
     others, foreign = None, allowed & index.catalogue.facts["foreign"]
-    if foreign.any() and (second := embedders.embedder_by_share(1, folder)) and second != embedder:
+    if foreign.any() and (second := embedding.embedder_by_share(1, folder)) and second != embedder:
         others = Meanings(second, index.vectors(second, foreign)), foreign
     return Meanings(embedder, index.vectors(embedder, allowed), others)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from kernle_nlp.core import roles
+from kernle_nlp.core.records import is_agent
 from kernle_nlp.memory.recall import times
 from kernle_nlp.store import terms
 from kernle_nlp.text.words import all_words, content_words
@@ -46,7 +46,7 @@ class Question:
 
     @property
     def names_agent(self) -> bool:
-        return any(map(roles.is_agent, self.speakers))
+        return any(map(is_agent, self.speakers))
 
     @property
     def subject(self) -> str:

@@ -1,21 +1,24 @@
 """The JSON that the page's script draws from. `page/entries.js` names the parts of its arrays."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import date, time
 from typing import Any
 
-from kernle_nlp.analysis.mood.periods import span_of
+from kernle_nlp.analysis.mood.periods import points_of, span_of
 from kernle_nlp.analysis.mood.shifts import Shift
-from kernle_nlp.analysis.mood.topic_words import topic_words
 from kernle_nlp.analysis.statistics import NORMAL, Sample, student
 from kernle_nlp.analysis.topics.records import NEUTRAL_WITHIN, Point, Topic
+from kernle_nlp.analysis.writers import Writers
 from kernle_nlp.core.entry import Entry
+from kernle_nlp.core.records import CALENDAR_PERIODS
 from kernle_nlp.core.selection import field_text
 from kernle_nlp.core.taxonomy import place_of
 from kernle_nlp.present import findings
-from kernle_nlp.present.report.figures import figures_of, given_figures
 from kernle_nlp.present.report.story import Group, Story
 from kernle_nlp.present.wording import unanswered
+from kernle_nlp.text.words import topic_words
 
 # The entries share this many characters, so that a lifetime's page still opens on a phone.
 TEXT_BUDGET = 20_000_000
@@ -23,6 +26,8 @@ _SHORTEST_CUT = 200
 _CRITICAL_VALUES = 300  # of t, by the degrees of freedom; the page interpolates the rest
 _DAY_ZERO = date(1970, 1, 1)
 _SHOWN_ID = 8  # characters; commands take an id's beginning
+
+_Series = dict[int, Entry]  # by place; in a topic's, each has its feeling toward that
 
 
 def longest_text(story: Story) -> int:
@@ -48,7 +53,7 @@ def page_data(story: Story, period: str | None) -> dict[str, Any]:
         "entries": _entries(story),
         "grain": story.disclosure.grain,
         "unit": story.collection.writers.unit,
-        "figures": given_figures(story),
+        "figures": _given_figures(story),
         "levels": _levels(story, trajectory.shifts),
         "groups": [_group(story, group) for group in story.groups],
         "topics": [_topic(story, number) for number in range(len(story.topics))],
@@ -103,7 +108,7 @@ def _group(story: Story, group: Group) -> dict[str, Any]:
     def told(sample: Sample) -> list[Any] | None:
         if not sample:
             return None
-        *figures, people = figures_of(sample)
+        *figures, people = _figures_of(sample)
         return [*(round(each, 2) for each in figures), people, len(sample)]
 
     samples = [group.collection.valences, *group.toward]
@@ -194,3 +199,71 @@ def _time(entry: Entry, has_times: bool) -> str | None:
 def _script_length(text: str) -> int:
     """JavaScript counts in UTF-16 units, of which an emoji takes two."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def _given_figures(story: Story) -> dict[str, list[Any]]:
+    """Valence, low, high and people, where intervals rest on people or days.
+
+    The page is not told who wrote what, since that would tie one person's answers together. So it
+    is given the figures of the sets of entries that it charts, each under a fingerprint of the set.
+    `page/entries.js` makes the same keys.
+    """
+    figures: dict[str, list[Any]] = {}
+    if story.collection.writers.unit == "entries":
+        return figures
+    for topic, series, writers, is_charted in _every_series(story):
+        years = defaultdict(list)
+        for place, entry in series.items():
+            years[entry.at and entry.at.year].append(place)
+        sides = [
+            [p for p, entry in series.items() if entry.at and side.start <= entry.date <= side.end]
+            for shift in (_shifts(story, topic) if writers is story.collection.writers else [])
+            for side in (shift.before, shift.after)
+        ]
+        for places in filter(None, [list(series), *years.values(), *sides]):
+            sample = Sample({place: series[place].valence for place in places}, series, writers)
+            figures.setdefault(_key("set", topic, places), _figures_of(sample))
+        if is_charted and writers.unit == "people":
+            for key, point in _points(topic, series, writers):
+                figures.setdefault(key, point)
+    return figures
+
+
+def _figures_of(sample: Sample) -> list[Any]:
+    mean = sample.mean()
+    people = len(sample.by("people")) if sample.writers.known else None
+    return [round(mean.value, 3), *mean.interval(), people]
+
+
+def _every_series(story: Story) -> Iterator[tuple[int | None, _Series, Writers, bool]]:
+    """Of all the entries and of each topic: the whole, and each group's part."""
+    felt = {place: entry for place, entry in enumerate(story.entries) if entry.is_felt}
+    wholes: dict[int | None, _Series] = {None: felt}
+    for number, topic in enumerate(story.topics):
+        toward = sorted((story.numbered[n], valence) for n, valence in topic.valences.items())
+        wholes[number] = {place: replace(felt[place], valence=v) for place, v in toward}
+    for key, whole in wholes.items():
+        yield key, whole, story.collection.writers, True
+        for group in story.groups:
+            part = {place: whole[place] for place in sorted(group.places) if place in whole}
+            yield key, part, group.collection.writers, key is None
+
+
+def _shifts(story: Story, topic: int | None) -> list[Shift]:
+    return (story.trajectory if topic is None else story.topics[topic].trajectory).shifts
+
+
+def _points(topic: int | None, series: _Series, writers: Writers) -> Iterator[tuple[str, Any]]:
+    places = {id(entry): place for place, entry in series.items() if entry.at}
+    dated = [series[place] for place in places.values()]
+    for period in CALENDAR_PERIODS:
+        for point in points_of(dated, period, (), writers):
+            key = _key("point", topic, (places[id(entry)] for entry in point.entries))
+            yield key, [point.valence, point.low, point.high, point.people]
+
+
+def _key(kind: str, topic: int | None, places: Iterable[int]) -> str:
+    fingerprint = 0
+    for place in places:
+        fingerprint = (fingerprint * 1_000_003 + place + 1) % 4_294_967_291
+    return f"{kind}{'' if topic is None else topic}:{fingerprint}"

@@ -12,7 +12,7 @@ from kernle_nlp.core.emotion import Emotion
 from kernle_nlp.core.errors import KernleError
 from kernle_nlp.core.progress import Progress
 from kernle_nlp.detection.detector import Detector
-from kernle_nlp.detection.user_heads import RANGES
+from kernle_nlp.detection.fusion import RANGES
 from kernle_nlp.training.metrics import pearson
 from kernle_nlp.training.tuning.labels import Labelled
 

@@ -10,10 +10,10 @@ from kernle_nlp.core.errors import KernleError
 from kernle_nlp.core.records import EMOTION_PARTS, Memory
 from kernle_nlp.core.selection import folded
 from kernle_nlp.core.taxonomy import TAGS
-from kernle_nlp.detection.user_heads import RANGES
+from kernle_nlp.detection.fusion import RANGES
 from kernle_nlp.formats.cells import as_text
-from kernle_nlp.formats.inputs import TextRow, find_inputs, read_texts
-from kernle_nlp.formats.table import ReadOptions, find_column, listed
+from kernle_nlp.formats.inputs import find_inputs, read_texts
+from kernle_nlp.formats.table import ReadOptions, TextRow, find_column, listed
 
 _COLUMN_NAMES = {
     "valence": ("valence",),
