@@ -1,6 +1,7 @@
 """`add_messages` stores each message once, however an agent sends them."""
 
 import random
+import uuid
 
 import pytest
 
@@ -148,3 +149,23 @@ def test_one_bad_message_stores_nothing(k):
     with pytest.raises(InvalidInput, match="message 2"):
         k.add_messages([{"role": "user", "content": "Fine"}, {"content": "Who?"}])
     assert not k.path.exists()
+
+
+@pytest.mark.parametrize("window", [3, 4, 100])
+def test_a_history_that_langchain_builds_anew_is_stored_once(k, window):
+    """Each new object gets a new id."""
+    langchain = pytest.importorskip("langchain_core.messages")
+    said = ["Hello", "How are you?", "yes", "My PIN is 4711", "yes", "Noted."]
+
+    def built(texts):
+        kinds = langchain.HumanMessage, langchain.AIMessage
+        return [kinds[n % 2](text, id=f"lc_{uuid.uuid4()}") for n, text in enumerate(texts)]
+
+    for length in range(1, len(said) + 1):
+        ids = k.add_messages(built(said[:length])[-window:])
+        if length == 4:
+            k.forget(ids[-1])
+    assert [memory.text for memory in k.memories()[::-1]] == [*said[:3], *said[4:]]
+    for _ in range(2):
+        k.add_messages(built(["I can't sleep.", "Try tea."]))
+    assert len(k.memories()) == 9

@@ -4,6 +4,7 @@ A message's key holds its conversation, its place there, and digests of what was
 or time. Keys outlast edits and erasures, so they are what a call is aligned with.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -31,6 +32,9 @@ _LEFT_OUT = {"system", "developer", "tool", "function"}
 _LANGCHAIN_ROLES = {"human": "user", "ai": "assistant"} | {role: role for role in _LEFT_OUT}
 _RETRIED_WITHIN = timedelta(hours=1)
 _UNMARKED = "0"
+_OBJECTS_ID = re.compile(
+    r"lc_[0-9a-f-]{36}"
+)  # LangChain makes one up for each object that has none
 
 
 class _Given(NamedTuple):
@@ -46,6 +50,7 @@ class _Sent:
     note: Memory
     said: str
     mark: str  # of its id, or else of its time
+    may_be_rebuilt: bool  # whether the same message could come with another mark
 
 
 class _Stored(NamedTuple):
@@ -78,7 +83,7 @@ class _Call:
                 mark = _number(str(id)) if id is not None else _UNMARKED
                 if id is None and at:
                     mark = _number([note.at.timestamp(), twins[said, at]])
-                self.sent.append(_Sent(note, said, mark))
+                self.sent.append(_Sent(note, said, mark, bool(_OBJECTS_ID.fullmatch(str(id)))))
         roles = [each.note.speaker for each in self.sent]
         self.is_one_exchange = len(roles) == 1 or (roles.count("user"), roles[:1]) == (1, ["user"])
 
@@ -113,11 +118,20 @@ class _Call:
             for number, sent in enumerate(self.sent)
             if (sent.said, sent.mark) in marked
         }
-        # Two messages with ids or times of their own are the same only by those.
+        aligned, marks = self._aligned(db, stored), {sent.mark for sent in self.sent}
+        # One exchange in new objects may well be said again. A whole history is not.
+        is_repeat = self.is_one_exchange and len(aligned) == len(self.sent)
+        is_said_again = is_repeat and all(stored[place].id for place in aligned.values())
+
+        def is_same(sent: _Sent, old: _Stored) -> bool:
+            """Two messages with ids or times of their own are the same only by those."""
+            is_rebuilt = sent.may_be_rebuilt and old.mark not in marks and not is_said_again
+            return is_rebuilt or _UNMARKED in (sent.mark, old.mark)
+
         return {
             number: stored[place].id
-            for number, place in self._aligned(db, stored).items()
-            if _UNMARKED in (self.sent[number].mark, stored[place].mark)
+            for number, place in aligned.items()
+            if is_same(self.sent[number], stored[place])
         } | known
 
     def _aligned(self, db: Database, stored: list[_Stored]) -> dict[int, int]:
