@@ -15,15 +15,15 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from kernle_nlp.core.errors import KernleError, KernleWarning
 from kernle_nlp.detection.manifest import EMBEDDER_FILE, TOKENIZER_FILE
+from kernle_nlp.detection.onnx_classifier import loading_from, one_thread_session
 from kernle_nlp.resources import MULTILINGUAL_DIR, usable_cores
 from kernle_nlp.text.cleaning import clean
-from kernle_nlp.text.passages import Passage, equal_length_batches, split_passages
+from kernle_nlp.text.passages import Passage, encoded_once, equal_length_batches, split_passages
 
 Floats = NDArray[np.float32]
 
@@ -32,8 +32,8 @@ Floats = NDArray[np.float32]
 _PASSAGES_VERSION = 2
 _BATCH_TOKENS = 512
 _KEPT_WHOLE_TOKENS = 128
+_LONGEST_QUERY = 1000  # characters
 
-Vectors = NDArray[np.float32]
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -55,7 +55,10 @@ def unit(vectors: Floats) -> Floats:
 
 
 def rounded(vectors: Floats) -> tuple[Floats, NDArray[np.int8]]:
-    """Each row's scale, and its bytes. A row of bytes times its scale is a unit vector."""
+    """The one format in which vectors are kept for search: each row's scale, and its bytes.
+
+    A row of bytes times its scale is a unit vector.
+    """
     largest = np.abs(vectors).max(axis=1, keepdims=True, initial=1e-12)
     rows = np.rint(vectors * (127 / largest))
     return 1 / np.linalg.norm(rows, axis=1).clip(1), rows.astype(np.int8)
@@ -71,25 +74,22 @@ class Embedder:
         self.multilingual = multilingual
         # Below this cosine, a hit is seldom about what was asked.
         self.weak_below = 0.25 if multilingual else 0.2
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # batches run side by side instead
-        try:
-            self._tokenizer = Tokenizer.from_file(str(tokenizer))
-            self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
-        except Exception as error:  # neither library has a narrower base class
-            raise KernleError(
-                f"the embedder {weights} can't be loaded ({error})", "copy it again"
-            ) from error
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
+        self._tokenizer_file = tokenizer
+        # The shipped tokenizer takes as long to build as all the rest of a cold recall.
+        self._spares_tokenizer = multilingual
+        with loading_from(self._tokenizer_file.parent):
+            self._session = one_thread_session(weights, is_ours=multilingual)
         self._inputs = [each.name for each in self._session.get_inputs()]
 
     @cached_property
     def width(self) -> int:
-        return len(self.embed_query("width"))
+        return len(self._run([[0]])[0])
 
     def encode(self, text: str) -> list[int]:
+        is_first, self._spares_tokenizer = self._spares_tokenizer, False
+        if is_first and len(text) <= _LONGEST_QUERY:
+            with loading_from(self._tokenizer_file.parent):
+                return encoded_once(self._tokenizer_file, text)
         ids: list[int] = self._tokenizer.encode(text).ids
         return ids
 
@@ -101,23 +101,31 @@ class Embedder:
             [Passage([text], ids)] if len(ids) <= _KEPT_WHOLE_TOKENS else split_passages(text, self)
         )
 
-    def embed(self, texts: list[str]) -> list[Vectors]:
+    def embed(self, texts: list[str]) -> list[Floats]:
         """For each text, a unit vector for each of its passages."""
         by_text = [self.passages(text) for text in texts]
         vectors = self._vectors([passage.ids for found in by_text for passage in found])
         ends = np.cumsum([len(found) for found in by_text])
         return np.split(vectors, ends[:-1]) if texts else []
 
-    def embed_whole(self, texts: list[str]) -> Vectors:
+    def embed_whole(self, texts: list[str]) -> Floats:
         """One unit vector for each text: for a long one, the mean of its passages'."""
         means = [passages.mean(axis=0) for passages in self.embed(texts)]
         return unit(np.array(means)) if texts else self._vectors([])
 
-    def embed_query(self, query: str) -> Vectors:
-        vector: Vectors = self.embed_whole([query])[0]
+    def embed_query(self, query: str) -> Floats:
+        vector: Floats = self.embed_whole([query])[0]
         return vector
 
-    def _vectors(self, passages: list[list[int]]) -> Vectors:
+    @cached_property
+    def _tokenizer(self) -> Tokenizer:
+        with loading_from(self._tokenizer_file.parent):
+            tokenizer = Tokenizer.from_file(str(self._tokenizer_file))
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        return tokenizer
+
+    def _vectors(self, passages: list[list[int]]) -> Floats:
         if len(passages) < 2:
             return self._run(passages) if passages else np.empty((0, self.width), np.float32)
         batches = equal_length_batches(passages, _BATCH_TOKENS)
@@ -126,7 +134,7 @@ class Embedder:
             vectors = np.concatenate(list(pool.map(self._run, ids)))
         return vectors[np.argsort(np.concatenate(batches))]
 
-    def _run(self, ids: list[list[int]]) -> Vectors:
+    def _run(self, ids: list[list[int]]) -> Floats:
         tokens = np.array(ids, np.int64)
         feed = {"input_ids": tokens, "attention_mask": np.ones_like(tokens)}
         states = self._session.run(

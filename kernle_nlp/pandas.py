@@ -210,7 +210,7 @@ def detected(
     frame: pd.DataFrame, texts: pd.Series, detector: Detector, asked: Asked
 ) -> pd.DataFrame:
     """A copy of the frame with a batch's columns, which are missing for a blank text."""
-    kinds = result_columns(asked, detector.router.tags)
+    kinds = result_columns(asked, detector.tags)
     rows = [result and result_values(result, asked) for result in score(detector, asked, texts)]
     names, moved = without_clashes(list(kinds), frame.columns)
     frame = frame.rename(columns=moved)

@@ -24,7 +24,9 @@ INNER = """Collection.__init__ Collection.origin Collection.numbered Collection.
 Collection.unanswered Collection.writers Collection.sample Trajectory.writers Trajectory.sample
 Collection.rewritten Collection.joined
 Collection.valences Collection.dated Collection.in_time Collection.discovery
-Point.valences Detector.router Topic.valences
+Point.valences Topic.valences
+Detector.model_ids Detector.tags Detector.id_for Detector.model_for Detector.reads
+Detector.require_aspects Detector.read Detector.read_values
 Trajectory.__init__""".split()
 
 INTRODUCTION = """\

@@ -1,14 +1,17 @@
 import pickle
 import random
 import re
+from dataclasses import astuple
 
 import numpy as np
 import pytest
 from conftest import kernle
 
 from kernle_nlp import Detector, aspects, detect
+from kernle_nlp.batch.results import Asked
+from kernle_nlp.batch.scoring import score
 from kernle_nlp.core.taxonomy import TAGS
-from kernle_nlp.detection.detector import analyse_many, shared_detector
+from kernle_nlp.detection.detector import shared_detector
 from kernle_nlp.detection.manifest import Calibration
 from kernle_nlp.detection.token_feelings import TokenFeelings
 from kernle_nlp.text.cleaning import clean, clean_traced
@@ -113,10 +116,17 @@ def test_named_terms_are_found_wherever_they_occur():
 def test_aspects_do_not_change_the_emotion_and_plain_detection_does_not_load_them():
     detector, text = Detector(), "Bad bus. Bad bus. " + REVIEW
     plain = detector.detect(text)
-    assert "_aspects" not in vars(detector.router.main.pipeline.classifier)
-    [analysis] = analyse_many(detector, [text], with_tokens=True)
-    assert analysis.emotion == plain
-    assert "_aspects" in vars(detector.router.main.pipeline.classifier)
+    assert "_aspects" not in vars(detector.model_for("en").pipeline.classifier)
+    [result] = score(detector, Asked(aspects=True), [text])
+    assert result.aspects == detector.aspects(text)
+    assert astuple(result)[:4] == astuple(plain)[:4]
+    assert "_aspects" in vars(detector.model_for("en").pipeline.classifier)
+
+
+def test_aspects_alone_need_no_emotions():
+    detector = Detector()
+    assert detector.aspects(REVIEW)
+    assert "_session" not in vars(detector.model_for("en").pipeline.classifier)
 
 
 def test_the_command_and_the_notebook_show_them():

@@ -84,7 +84,7 @@ def test_spellings_of_a_value_are_one_group_and_are_forgotten_together(k, tiny_e
 def watched():
     """A collection of repeated texts, and the passages that the emotion network has read."""
     detector, read = Detector(), []
-    classifier = detector.router.main.pipeline.classifier
+    classifier = detector.model_for("en").pipeline.classifier
     predict = classifier.predict
     classifier.predict = lambda ids: read.extend(ids) or predict(ids)
     rows = [{"date": "2025-01-01", "text": text, "team": n} for n in "ab" for text in TEXTS]

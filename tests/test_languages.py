@@ -142,7 +142,7 @@ def test_sentences_end_as_their_script_ends_them(language, sentences):
 
 
 def test_passages_lose_nothing_in_any_script():
-    rng, classifier = random.Random(0), shared_detector().router.model_for("de").pipeline.classifier
+    rng, classifier = random.Random(0), shared_detector().model_for("de").pipeline.classifier
     for code, text in (SAD | UNREAD | {"th": "วันนี้ฉันเศร้ามาก"}).items():
         long = clean("".join(text[rng.randrange(5) :] + rng.choice(["", " "]) for _ in range(25)))
         passages = split_passages(long, classifier, code, keep_repeats=True)
@@ -186,7 +186,7 @@ def test_english_loads_neither_the_identifier_nor_the_other_model():
         "import sys, kernle_nlp; detector = kernle_nlp.Detector();"
         "list(detector.detect_many(['Nothing', 'I am excited but nervous about the deadline']));"
         "list(detector.detect_many(['Good day', 'Bad job']));"
-        "assert 'py3langid' not in sys.modules and detector.router._multilingual is None"
+        "assert 'py3langid' not in sys.modules and detector._multilingual is None"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
 

@@ -5,7 +5,8 @@ from conftest import ROOT
 LAYERS = [
     "resources",
     "core",
-    "text psyche",
+    "text",
+    "psyche",
     "detection",
     "embedding",
     "store formats",

@@ -3,6 +3,9 @@
 import pytest
 
 from kernle_nlp import embedding
+from kernle_nlp.detection.detector import shared_detector
+from kernle_nlp.resources import MULTILINGUAL_DIR
+from kernle_nlp.text.passages import encoded_once
 
 DIARY = {
     "the dentist": "Der Zahnarzt hat heute lange gebohrt, es tat furchtbar weh.",
@@ -62,3 +65,9 @@ def test_a_query_in_plain_english_needs_no_identifier(k, tiny_embedder, monkeypa
     assert k.recall("allotment rota with Ilse")
     with pytest.raises(TypeError):
         k.recall("wann war ich schwimmen")
+
+
+def test_a_first_query_has_the_same_tokens_without_the_whole_tokenizer():
+    text = "Wo ist  der Garten?\u2003ＡＢＣ ﬁne<s>day<mask> 今日は疲れた \U00013000x İstanbul مرحبا"
+    whole = shared_detector().model_for("de").pipeline.classifier._words.tokenizer
+    assert encoded_once(MULTILINGUAL_DIR / "tokenizer.json", text) == whole.encode(text).ids

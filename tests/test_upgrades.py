@@ -243,5 +243,5 @@ def test_redetect_rescores_what_format_2_detected():
         old.get_emotional_summary()
     assert old.redetect() > 0
     models = {memory.emotion.model for memory in old.memories()} - {None}
-    assert models and models <= set(Detector().router.ids)
+    assert models and models <= set(Detector().model_ids)
     assert old.redetect() == 0

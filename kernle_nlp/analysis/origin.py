@@ -129,7 +129,7 @@ class Unstored(Origin):
         from kernle_nlp.detection.pipeline import prepare
 
         texts, languages = dict.fromkeys(entry.text for entry in entries), {}
-        reads = self.detector.router.reads
+        reads = self.detector.reads
         with self.progress("Preparing", len(texts)) as advance:
             for text in texts:
                 prepared = prepare(checks.not_too_long("a text", text), None)
@@ -148,16 +148,19 @@ class Unstored(Origin):
         ]
 
     def _with_feelings(self, entries: Sequence[Entry]) -> Sequence[Entry]:
+        from kernle_nlp.detection.pipeline import Pipeline
+
         texts = {e.text: self._waiting[e.text] for e in entries if e.text in self._waiting}
         if not texts:
             return entries
         found = {}
         with self.progress("Detecting", len(texts)) as advance:
-            for text, each in zip(texts, self.detector.router.read(texts.values()), strict=True):
-                found[text] = replace(each.emotion, scores={})  # they would take the most memory
+            emotions = self.detector.read(Pipeline.start_emotions, texts.values())
+            for text, emotion in zip(texts, emotions, strict=True):
+                found[text] = replace(emotion, scores={})  # they would take the most memory
                 advance(1)
         self._waiting = {}
-        id_for = self.detector.router.id_for
+        id_for = self.detector.id_for
         return [
             _feeling(e, found[e.text], id_for(e.language)) if e.text in found else e
             for e in entries

@@ -131,7 +131,7 @@ def prepared(
     # Only a cluster's workers need the device.
     detector = Detector(model, request.device, request.workers) if is_local else Detector(model)
     if asked.aspects:
-        detector.router.require_aspects()
+        detector.require_aspects()
     with ExitStack() as stack:
         scorer: Scorer = partial(score, detector, asked)
         if request.scheduler is not None:
@@ -140,7 +140,7 @@ def prepared(
             wanted = WantedModel.like(detector, model, request.device, asked)
             with progress("Waiting for the cluster", None):
                 scorer = stack.enter_context(connected(request.scheduler, wanted)).score
-        yield Job(request, detector.router.tags, on_skip), scorer, models_of(detector, asked)
+        yield Job(request, detector.tags, on_skip), scorer, models_of(detector, asked)
 
 
 def _save(request: Request, output: Output, progress: OpenProgress, on_skip: OnSkip) -> FileSummary:

@@ -7,7 +7,7 @@ import os
 import pickle
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib.metadata import version
@@ -16,9 +16,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from kernle_nlp.batch.results import Asked, Result, encode
+from kernle_nlp.core.emotion import Emotion
 from kernle_nlp.core.errors import KernleError
-from kernle_nlp.detection.detector import Detector, analyse_many
-from kernle_nlp.detection.routing import Analysis
+from kernle_nlp.detection.detector import Detector
+from kernle_nlp.detection.pipeline import Mapper, Pipeline, Prepared
+from kernle_nlp.detection.token_feelings import TokenFeelings
 
 _TOPIC_TEXTS = 128  # matched together: enough to fill batches, and little for a killed job to lose
 
@@ -28,20 +30,30 @@ _LOADING = threading.Lock()
 def score(detector: Detector, asked: Asked, texts: Iterable[Any]) -> Iterator[Result | None]:
     if asked.about:
         return _with_topics(detector, asked, texts)
-    analyses = analyse_many(detector, texts, asked.language, with_tokens=asked.aspects)
-    return (_result(analysis, asked) if analysis else None for analysis in analyses)
+    if asked.aspects:
+        detector.require_aspects()
+        both = detector.read_values(_start_both, texts, asked.language)
+        return (_result(asked, *pair) if pair else None for pair in both)
+    emotions = detector.read_values(Pipeline.start_emotions, texts, asked.language)
+    return (_result(asked, emotion) if emotion else None for emotion in emotions)
 
 
 def models_of(detector: Detector, asked: Asked) -> str:
     """Names every model that the results depend on."""
-    models = [detector.model_id, *detector.router.ids[1:]]
+    models = [detector.model_id, *detector.model_ids[1:]]
     if asked.about:
         models.append(detector.topic_reader.id)
     return " + ".join(models)
 
 
-def _result(analysis: Analysis, asked: Asked) -> Result:
-    emotion = analysis.emotion
+def _start_both(
+    pipeline: Pipeline, texts: list[Prepared], mapper: Mapper
+) -> Callable[[], list[tuple[Emotion, TokenFeelings]]]:
+    emotions, tokens = pipeline.start_emotions(texts, mapper), pipeline.start_tokens(texts, mapper)
+    return lambda: list(zip(emotions(), tokens(), strict=True))
+
+
+def _result(asked: Asked, emotion: Emotion, tokens: TokenFeelings | None = None) -> Result:
     return Result(
         emotion.valence,
         emotion.arousal,
@@ -49,7 +61,7 @@ def _result(analysis: Analysis, asked: Asked) -> Result:
         emotion.confidence,
         emotion.language,
         emotion.understood,
-        analysis.tokens.aspects() if analysis.tokens else [],
+        list(tokens.aspects()) if tokens else [],
         list(emotion.scores.values()) if asked.scores else [],
     )
 

@@ -34,8 +34,8 @@ class AspectClassifier(Classifier, Protocol):
     def token_spans(self, text: str) -> list[tuple[int, int]]:
         """Where each token of `encode(text)` lies in the text. A special token has no width."""
 
-    def predict_tokens(self, ids: NDArray[np.int64]) -> tuple[Prediction, NDArray[np.float32]]:
-        """Also, for each token: the logit of being a term, valence, arousal, and tags' logits."""
+    def predict_tokens(self, ids: NDArray[np.int64]) -> NDArray[np.float32]:
+        """For each token: the logit of being a term, valence, arousal, and tags' logits."""
 
 
 def sigmoid(logits: Floats) -> Floats:

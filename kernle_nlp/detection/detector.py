@@ -1,22 +1,35 @@
-"""The public way in to detection."""
+"""The way in to detection, and which model reads which text."""
 
 import os
 import threading
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import Any
+from functools import cached_property, lru_cache, partial
+from itertools import chain
+from typing import Any, Generic, TypeVar
 
 from kernle_nlp.core import checks
-from kernle_nlp.core.emotion import Aspect, Aspects, Emotion
-from kernle_nlp.core.errors import InvalidInput
+from kernle_nlp.core.emotion import Aspect, Emotion
+from kernle_nlp.core.errors import InvalidInput, KernleError
 from kernle_nlp.detection.explanation import Explanation, explain
-from kernle_nlp.detection.loading import model_folder
-from kernle_nlp.detection.pipeline import prepare
-from kernle_nlp.detection.routing import Analysis, Router
+from kernle_nlp.detection.loading import LoadedModel, load_model, model_folder
+from kernle_nlp.detection.manifest import MANIFEST_FILE, read_manifest
+from kernle_nlp.detection.pipeline import (
+    Mapper,
+    Pipeline,
+    Prepared,
+    overlapped,
+    prepare,
+    prepare_all,
+)
 from kernle_nlp.detection.topic_reader import TopicReader
-from kernle_nlp.text.language_codes import checked_language
+from kernle_nlp.resources import MULTILINGUAL_DIR
+from kernle_nlp.text.language_codes import ENGLISH, UNDETERMINED, checked_language
+
+_Found = TypeVar("_Found")
+# What a model is to do with its texts, such as `Pipeline.start_emotions`.
+Step = Callable[[Pipeline, list[Prepared], Mapper], Callable[[], list[_Found]]]
 
 # How None, NaN and pandas' missing values print; asking pandas would mean importing it.
 _MISSING = {"None", "nan", "<NA>", "NaT"}
@@ -45,8 +58,11 @@ class Detector:
         device: str = "cpu",
         workers: int | None = None,
     ) -> None:
-        self.router = Router(model, device, workers)
-        self.model_id = self.router.main.id
+        self._main = load_model(model, device, workers)
+        self._routes = model is None and (MULTILINGUAL_DIR / MANIFEST_FILE).exists()
+        self._multilingual: LoadedModel | None = None
+        self._loading = threading.Lock()
+        self.model_id = self._main.id
         self.topic_reader = TopicReader(None if model is None else model_folder(model), workers)
         # A pickle may be opened in another working directory.
         is_path = model is not None and os.path.exists(model)  # noqa: PTH110
@@ -58,18 +74,18 @@ class Detector:
     @property
     def has_aspects(self) -> bool:
         """False for a transformers classifier, and for a model that was trained without them."""
-        return self.router.main.pipeline.has_aspects
+        return self._main.pipeline.has_aspects
 
     def detect(self, text: str, language: str | None = None) -> Emotion:
         """The emotion of one text, which must not be blank."""
-        return self.router.analyse(_required(text), checked_language(language)).emotion
+        return self._read_one(Pipeline.start_emotions, text, language)
 
     def detect_many(
         self, texts: Iterable[str | float | None], language: str | None = None
     ) -> Iterator[Emotion | None]:
         """The emotion of each text, lazily and in order; None for a blank or missing one."""
-        analyses = analyse_many(self, _many(texts, "detect"), language)
-        return (_copied(found.emotion) if found else None for found in analyses)
+        emotions = self.read_values(Pipeline.start_emotions, _many(texts, "detect"), language)
+        return (emotion and _copied(emotion) for emotion in emotions)
 
     def aspects(
         self, text: str, terms: Iterable[str] | None = None, language: str | None = None
@@ -79,8 +95,8 @@ class Detector:
         With `terms`, it scores those words or phrases instead, wherever they occur, in any case.
         """
         wanted = _checked_terms(terms)
-        found = self.router.analyse(_required(text), checked_language(language), with_tokens=True)
-        return _aspects(found, wanted)
+        self.require_aspects()
+        return self._read_one(Pipeline.start_tokens, text, language).aspects(wanted)
 
     def aspects_many(
         self,
@@ -90,55 +106,107 @@ class Detector:
     ) -> Iterator[list[Aspect] | None]:
         """The aspects of each text, lazily and in order; None for a blank or missing one."""
         wanted = _checked_terms(terms)
-        analyses = analyse_many(self, _many(texts, "aspects"), language, with_tokens=True)
-        return (_aspects(found, wanted) if found else None for found in analyses)
+        self.require_aspects()
+        found = self.read_values(Pipeline.start_tokens, _many(texts, "aspects"), language)
+        return (tokens.aspects(wanted) if tokens else None for tokens in found)
 
     def explain(self, text: str, language: str | None = None) -> Explanation:
         """What each passage, source and word contributed to `detect(text)`, and the aspects."""
         language = prepare(_required(text), checked_language(language)).language
-        return explain(text, self.router.model_for(language).pipeline, language)
+        return explain(text, self.model_for(language).pipeline, language)
+
+    # The rest is for the package's own use.
+
+    @cached_property
+    def model_ids(self) -> tuple[str, ...]:
+        """Of every model that may read a text. Nothing is loaded to learn them."""
+        return self._main.id, *([read_manifest(MULTILINGUAL_DIR).id] if self._routes else [])
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return self._main.pipeline.tags
+
+    def id_for(self, language: str | None) -> str:
+        return self.model_ids[0 if self._is_main(language) else -1]
+
+    def model_for(self, language: str | None) -> LoadedModel:
+        if self._is_main(language):
+            return self._main
+        with self._loading:
+            self._multilingual = self._multilingual or load_model(
+                MULTILINGUAL_DIR, *self._settings[1:]
+            )
+            return self._multilingual
+
+    def reads(self, language: str | None) -> bool:
+        return language in (None, UNDETERMINED, *self.model_for(language).pipeline.languages)
+
+    def require_aspects(self) -> None:
+        if not self.has_aspects:
+            raise KernleError(
+                f"the model {self._main.source} has no aspects",
+                "leave out `model=` to use the shipped one, or train or fine-tune yours again",
+            )
+
+    def read(self, step: Step[_Found], texts: Iterable[Prepared]) -> Iterator[_Found]:
+        """On every core, lazily and in order. A blank text is neutral, and has no tokens."""
+        threads = self._main.pipeline.classifier.threads
+        return chain.from_iterable(overlapped(texts, partial(self._start, step), threads))
+
+    def read_values(
+        self, step: Step[_Found], values: Iterable[object], language: str | None = None
+    ) -> Iterator[_Found | None]:
+        """None for a blank or missing value. A text's repeats are read once, and share a result."""
+        waiting: deque[_Shared[_Found] | None] = deque()
+        most = _REMEMBERED_TEXTS if step is Pipeline.start_emotions else _REMEMBERED_WITH_TOKENS
+        shared_by: Callable[[str], _Shared[_Found]] = lru_cache(most)(lambda text: _Shared())
+
+        def texts() -> Iterator[str]:
+            for text in map(_text_or_empty, values):
+                own = shared_by(text) if len(text) <= _REMEMBERED_LENGTH else _Shared()
+                waiting.append(own if text else None)
+                is_repeat, own.asked = own.asked, True
+                yield "" if is_repeat else text
+
+        def shared(found: _Found) -> _Found | None:
+            if not (own := waiting.popleft()):
+                return None
+            own.found = own.found or found
+            return own.found
+
+        return map(shared, self.read(step, prepare_all(texts(), checked_language(language))))
+
+    def _read_one(self, step: Step[_Found], text: str, language: str | None) -> _Found:
+        """In this thread."""
+        return self._start(step, [prepare(_required(text), checked_language(language))], map)()[0]
+
+    def _is_main(self, language: str | None) -> bool:
+        return not self._routes or language in (None, ENGLISH, UNDETERMINED)
+
+    def _start(
+        self, step: Step[_Found], texts: list[Prepared], mapper: Mapper
+    ) -> Callable[[], list[_Found]]:
+        groups = defaultdict(list)
+        for text in texts:
+            groups[self._is_main(text.language)].append(text)
+        started = {
+            key: step(self.model_for(group[0].language).pipeline, group, mapper)
+            for key, group in groups.items()
+        }
+
+        def finish() -> list[_Found]:
+            results = {key: iter(wait()) for key, wait in started.items()}
+            return [next(results[self._is_main(text.language)]) for text in texts]
+
+        return finish
 
 
 @dataclass
-class _Result:
-    """Shared by a text's repeats. The first of them comes out first, and fills it in."""
+class _Shared(Generic[_Found]):
+    """By a text's repeats. The first of them comes out first, and fills it in."""
 
     asked: bool = False
-    analysis: Analysis | None = None
-
-
-def analyse_many(
-    detector: Detector,
-    values: Iterable[object],
-    language: str | None = None,
-    with_tokens: bool = False,
-) -> Iterator[Analysis | None]:
-    """None for a blank or missing value. A text's repeats are read once, and share one result."""
-    waiting: deque[_Result | None] = deque()
-    remembered = _REMEMBERED_WITH_TOKENS if with_tokens else _REMEMBERED_TEXTS
-    result_of = lru_cache(remembered)(lambda text: _Result())
-
-    def texts() -> Iterator[str]:
-        for text in map(_text_or_empty, values):
-            result = result_of(text) if len(text) <= _REMEMBERED_LENGTH else _Result()
-            waiting.append(result if text else None)
-            is_repeat, result.asked = result.asked, True
-            yield "" if is_repeat else text
-
-    def shared(analysis: Analysis) -> Analysis | None:
-        if not (result := waiting.popleft()):
-            return None
-        result.analysis = result.analysis or analysis
-        return result.analysis
-
-    analyses = detector.router.analyse_many(texts(), checked_language(language), with_tokens)
-    return map(shared, analyses)
-
-
-def _aspects(analysis: Analysis, terms: list[str] | None) -> Aspects:
-    tokens = analysis.tokens
-    assert tokens is not None
-    return Aspects(tokens.aspects(terms), tokens.text, analysis.emotion.understood)
+    found: _Found | None = None
 
 
 def _copied(emotion: Emotion) -> Emotion:

@@ -56,7 +56,7 @@ class Explanation:
 
 
 def explain(text: str, pipeline: Pipeline, language: str) -> Explanation:
-    reading = pipeline.read([text], language, with_tokens=pipeline.has_aspects)
+    reading = pipeline.read([text], language)
     [passages], signals, pooled = reading.passages, reading.signals, reading.pooled()
     if signals is None or pooled is None:
         return Explanation([], {}, {}, [])
@@ -83,7 +83,8 @@ def explain(text: str, pipeline: Pipeline, language: str) -> Explanation:
         valence["tuning"] = round(tuned.valence - float(untuned.valence[0]), 3) + 0.0
         arousal["tuning"] = round(tuned.arousal - float(untuned.arousal[0]), 3) + 0.0
     words = [effect for _, effect in effects[:_MOST_WORDS]]
-    aspects = reading.tokens[0].aspects() if reading.tokens else []
+    tokens = pipeline.token_feelings([text], language) if pipeline.has_aspects else ()
+    aspects = [aspect for each in tokens for aspect in each.aspects()]
     return Explanation(scores, valence, arousal, words, aspects)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
-Span = tuple[int, int]
+from kernle_nlp.text.sentences import Span
 
 # Each of a passage's people gets the next one, so that two people stay two.
 _STAND_INS = ("Alex", "Sam", "Chris", "Jamie")

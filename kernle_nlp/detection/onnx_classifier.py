@@ -21,7 +21,7 @@ from kernle_nlp.detection.manifest import (
     Manifest,
 )
 from kernle_nlp.detection.names import Names
-from kernle_nlp.resources import MODEL_DIR, usable_cores
+from kernle_nlp.resources import MODEL_DIR, MULTILINGUAL_DIR, usable_cores
 from kernle_nlp.text.cleaning import without_shouting
 from kernle_nlp.text.passages import encoder_of, english_tokenizer
 
@@ -29,14 +29,14 @@ _PLACES = {place.name: place for place in TAG_PLACES}
 _OUTPUTS = ["tags", "affect", "pooled"]
 
 
-def one_thread_session(path: Path) -> onnxruntime.InferenceSession:
+def one_thread_session(path: Path, is_ours: bool = True) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     # A whole batch to each core beats splitting every small matrix among the cores.
     options.intra_op_num_threads = 1
-    # The export is already fused, and optimising it again only slows the start.
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.enable_mem_pattern = False  # it would plan anew for every shape of batch
+    if is_ours:  # our exports are already fused, and optimising them again only slows the start
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
 
@@ -44,6 +44,8 @@ def one_thread_session(path: Path) -> onnxruntime.InferenceSession:
 def loading_from(folder: Path) -> Iterator[None]:
     try:
         yield
+    except KernleError:
+        raise
     except Exception as error:  # these libraries have no narrower base class
         raise KernleError(
             f"the model in {folder} can't be loaded ({error})", "copy or install it again"
@@ -84,12 +86,16 @@ class OnnxClassifier:
             self._load()
 
     def _load(self) -> None:
+        """A user's folder is checked now. A shipped network is loaded only if it is asked."""
+        if self._folder in (MODEL_DIR, MULTILINGUAL_DIR):
+            return
         if not {output.name for output in self._session.get_outputs()}.issuperset(_OUTPUTS):
             raise ValueError(f"its {WEIGHTS_FILE} has no classifier head")
 
     @cached_property
     def _session(self) -> onnxruntime.InferenceSession:
-        return one_thread_session(self._folder / WEIGHTS_FILE)
+        with loading_from(self._folder):
+            return one_thread_session(self._folder / WEIGHTS_FILE)
 
     @cached_property
     def _aspects(self) -> onnxruntime.InferenceSession:
@@ -103,19 +109,14 @@ class OnnxClassifier:
         return self._names.token_spans(text) if self._names else self._words.spans(text)
 
     def predict(self, ids: NDArray[np.int64]) -> Prediction:
-        return _prediction(*self._outputs(ids))
+        tags, affect, vectors = (output.astype(float) for output in self._outputs(ids))
+        return Prediction(sigmoid(tags), affect, vectors)
 
-    def predict_tokens(self, ids: NDArray[np.int64]) -> tuple[Prediction, NDArray[np.float32]]:
+    def predict_tokens(self, ids: NDArray[np.int64]) -> NDArray[np.float32]:
         given = {"input_ids": ids}
         if self._aspects.get_inputs()[0].name == "states":  # as in model folders of format 1
             given = {"states": self._session.run(["states"], given)[0]}
-        tokens = self._aspects.run(["term", "affect", "tags"], given)
-        return self.predict(ids), np.concatenate(tokens, axis=2)
+        return np.concatenate(self._aspects.run(["term", "affect", "tags"], given), axis=2)
 
     def _outputs(self, ids: NDArray[np.int64]) -> list[NDArray[np.float32]]:
         return list(self._session.run(_OUTPUTS, {"input_ids": ids}))
-
-
-def _prediction(*outputs: NDArray[np.float32]) -> Prediction:
-    tags, affect, vectors = (output.astype(float) for output in outputs)
-    return Prediction(sigmoid(tags), affect, vectors)

@@ -5,8 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -103,7 +102,6 @@ class Reading:
     languages: list[str]
     signals: fusion.Signals | None  # a row for each passage, if there is any
     calibration: Calibration
-    tokens: list[TokenFeelings] | None = None  # of each text, if they were asked for
 
     def pooled(self) -> fusion.Signals | None:
         """A row for each text that has passages."""
@@ -125,18 +123,13 @@ class Pipeline:
     def tags(self) -> tuple[str, ...]:
         return self.user_heads.all_tags if self.user_heads else TAGS
 
-    def read(
-        self, texts: list[str], language: Languages = None, with_tokens: bool = False
-    ) -> Reading:
+    def read(self, texts: list[str], language: Languages = None) -> Reading:
         """Read a few texts in this thread."""
-        return self.start(list(prepare_all(texts, language)), map, with_tokens)()
+        return self._start(list(prepare_all(texts, language)), map)()
 
-    def read_many(
-        self, texts: Iterable[str], language: Languages = None, with_tokens: bool = False
-    ) -> Iterator[Reading]:
+    def read_many(self, texts: Iterable[str], language: Languages = None) -> Iterator[Reading]:
         """Read chunk after chunk on every core."""
-        start = partial(self.start, with_tokens=with_tokens)
-        return overlapped(prepare_all(texts, language), start, self.classifier.threads)
+        return overlapped(prepare_all(texts, language), self._start, self.classifier.threads)
 
     def text_signals(
         self, texts: Iterable[str], language: Languages = None
@@ -153,8 +146,8 @@ class Pipeline:
     def token_feelings(
         self, texts: Iterable[str], language: Languages = None
     ) -> Iterator[TokenFeelings]:
-        for reading in self.read_many(texts, language, with_tokens=True):
-            yield from reading.tokens or ()
+        prepared, threads = prepare_all(texts, language), self.classifier.threads
+        return chain.from_iterable(overlapped(prepared, self.start_tokens, threads))
 
     def emotions(self, reading: Reading) -> list[Emotion]:
         pooled = reading.pooled()
@@ -178,18 +171,37 @@ class Pipeline:
         )
         return [Emotion(*row) for row in rows]
 
-    def start(
-        self, texts: list[Prepared], mapper: Mapper, with_tokens: bool = False
-    ) -> Callable[[], Reading]:
+    def start_emotions(self, texts: list[Prepared], mapper: Mapper) -> Callable[[], list[Emotion]]:
         """Hand the texts to the classifier; the function returned waits for its answers."""
+        wait = self._start(texts, mapper)
+        return lambda: self.emotions(wait())
+
+    def start_tokens(
+        self, texts: list[Prepared], mapper: Mapper
+    ) -> Callable[[], list[TokenFeelings]]:
+        """The same for the aspects' network, which also reads the sentences that a text repeats."""
+        classifier = cast(AspectClassifier, self.classifier)
+        by_text = [self._split(text, keep_repeats=True) for text in texts]
+        rows, batches = self._batched(by_text)
+        answers = mapper(classifier.predict_tokens, batches)
+
+        def finish() -> list[TokenFeelings]:
+            outputs = [row for batch in answers for row in batch]
+            each = (outputs[row] for row in rows)
+            return [
+                TokenFeelings.of(
+                    text.text, own, [next(each) for _ in own], classifier, self.calibration,
+                    understood=not own or self._reads(text.language),
+                )
+                for text, own in zip(texts, by_text, strict=True)
+            ]  # fmt: skip
+
+        return finish
+
+    def _start(self, texts: list[Prepared], mapper: Mapper) -> Callable[[], Reading]:
         by_text = [self._split(text) for text in texts]
-        passages = [passage for found in by_text for passage in found]
-        # Tokens are wanted of all of a text, also of the sentences that it repeats.
-        whole = [self._whole(*pair) for pair in zip(texts, by_text, strict=True) if with_tokens]
-        rows: dict[tuple[int, ...], int] = {}
-        for passage in (*passages, *(passage for found in whole for passage in found)):
-            rows.setdefault(tuple(passage.ids), len(rows))
-        classified = self._classify([list(ids) for ids in rows], mapper, with_tokens)
+        rows, batches = self._batched(by_text)
+        answers = mapper(self.classifier.predict, batches)
         surface = [
             self._surface(passage, text.language)
             for text, found in zip(texts, by_text, strict=True)
@@ -197,46 +209,27 @@ class Pipeline:
         ]
 
         def finish() -> Reading:
-            signals, outputs = None, list[NDArray[np.float32]]()
-            if passages:
-                prediction, outputs = classified([rows[tuple(p.ids)] for p in passages])
+            signals = None
+            if rows:
+                parts = zip(*(vars(answer).values() for answer in answers), strict=True)
+                prediction = Prediction(*(np.concatenate(part)[rows] for part in parts))
                 places = self.classifier.places
                 signals = fusion.passage_signals(prediction, places, np.array(surface))
-            tokens = [
-                TokenFeelings.of(
-                    text.text,
-                    found,
-                    [outputs[rows[tuple(passage.ids)]] for passage in found],
-                    cast(AspectClassifier, self.classifier),
-                    self.calibration,
-                )
-                for text, found in zip(texts, whole, strict=False)
-            ]
-            languages = [text.language for text in texts]
-            return Reading(by_text, languages, signals, self.calibration, tokens or None)
+            return Reading(by_text, [text.language for text in texts], signals, self.calibration)
 
         return finish
 
-    def _classify(
-        self, ids: list[list[int]], mapper: Mapper, with_tokens: bool
-    ) -> Callable[[list[int]], tuple[Prediction, list[NDArray[np.float32]]]]:
-        """The function returned gives the prediction for some rows, and every row's tokens."""
+    def _batched(self, by_text: list[list[Passage]]) -> tuple[list[int], list[NDArray[np.int64]]]:
+        """Each passage's row among all the batches', and the batches. Equal ones share a row."""
+        every = [tuple(passage.ids) for own in by_text for passage in own]
+        ids = list(dict.fromkeys(every))
         batches = equal_length_batches(ids, self.classifier.batch_tokens)
-        arrays = [np.array([ids[row] for row in batch], np.int64) for batch in batches]
-        if with_tokens:
-            answers = mapper(cast(AspectClassifier, self.classifier).predict_tokens, arrays)
-        else:
-            answers = ((found, ()) for found in mapper(self.classifier.predict, arrays))
+        rows = {ids[number]: row for row, number in enumerate(chain.from_iterable(batches))}
+        arrays = [np.array([ids[number] for number in batch], np.int64) for batch in batches]
+        return [rows[each] for each in every], arrays
 
-        def finish(rows: list[int]) -> tuple[Prediction, list[NDArray[np.float32]]]:
-            predictions, by_batch = zip(*answers, strict=True)
-            order = np.argsort(np.concatenate(batches))
-            parts = zip(*(vars(prediction).values() for prediction in predictions), strict=True)
-            prediction = Prediction(*(np.concatenate(part)[order[rows]] for part in parts))
-            tokens = [row for batch in by_batch for row in batch]
-            return prediction, [tokens[place] for place in order] if tokens else []
-
-        return finish
+    def _reads(self, language: str) -> bool:
+        return language == ENGLISH or language in self.languages
 
     def _read_as(self, language: str) -> str:
         """The language whose rules apply. An English model knows no others."""
@@ -245,10 +238,6 @@ class Pipeline:
     def _split(self, text: Prepared, keep_repeats: bool = False) -> list[Passage]:
         language = self._read_as(text.language)
         return split_passages(text.cleaned, self.classifier, language, keep_repeats)
-
-    def _whole(self, text: Prepared, passages: list[Passage]) -> list[Passage]:
-        kept = sum(len(sentence) for passage in passages for sentence in passage.sentences)
-        return passages if kept == len(text.cleaned) else self._split(text, keep_repeats=True)
 
     def _surface(self, passage: Passage, language: str) -> tuple[float, float, int]:
         if self._read_as(language) != ENGLISH:  # to VADER, German's "die" and "war" are dreadful
@@ -259,7 +248,7 @@ class Pipeline:
     def _in_language(self, emotion: Emotion, language: str) -> Emotion:
         if language == ENGLISH:
             return emotion
-        if language in self.languages:
+        if self._reads(language):
             return replace(emotion, language=language)
         confidence = round(emotion.confidence * _UNREAD_CONFIDENCE, 3)
         return replace(emotion, language=language, confidence=confidence, understood=False)

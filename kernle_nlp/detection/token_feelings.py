@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from kernle_nlp.core.emotion import Aspect
+from kernle_nlp.core.emotion import Aspect, Aspects
 from kernle_nlp.core.taxonomy import TAGS
 from kernle_nlp.detection.classifier import AspectClassifier, Floats, sigmoid
 from kernle_nlp.detection.fusion import chosen_tags, rounded
@@ -16,8 +16,7 @@ from kernle_nlp.detection.manifest import Calibration
 from kernle_nlp.text.cleaning import clean_traced
 from kernle_nlp.text.passages import Passage
 from kernle_nlp.text.scripts import ARABIC, HANGUL, HEBREW, MARKS, UNSPACED
-
-Span = tuple[int, int]
+from kernle_nlp.text.sentences import Span
 
 _LETTER = rf"(?:[^\W_{UNSPACED}]|[{MARKS}])"
 _WITHIN_WORD = rf"(?<={_LETTER})(?={_LETTER})"
@@ -40,6 +39,7 @@ class TokenFeelings:
     spans: NDArray[np.int32]  # a start and an end in `text`
     outputs: NDArray[np.float32]  # as `AspectClassifier.predict_tokens` gives them
     calibration: Calibration
+    understood: bool = True  # as an `Emotion` has it
 
     @classmethod
     def of(
@@ -49,11 +49,12 @@ class TokenFeelings:
         outputs: list[NDArray[np.float32]],
         classifier: AspectClassifier,
         calibration: Calibration,
+        understood: bool,
     ) -> "TokenFeelings":
         """`passages` hold all of the cleaned text, and `outputs` has an array for each."""
         if not passages:
             nothing = np.zeros((0, 3 + len(TAGS)), np.float32)
-            return cls(text, np.zeros((0, 2), np.int32), nothing, calibration)
+            return cls(text, np.zeros((0, 2), np.int32), nothing, calibration, understood)
         cleaned, end, found = clean_traced(text), 0, []
         for passage in passages:
             start = cleaned.text.index(passage.text, end)
@@ -62,7 +63,7 @@ class TokenFeelings:
         starts, ends = np.concatenate(found).T
         real = ends > starts
         spans = [cleaned.origins[starts[real], 0], cleaned.origins[ends[real] - 1, 1]]
-        return cls(text, np.array(spans).T, np.concatenate(outputs)[real], calibration)
+        return cls(text, np.array(spans).T, np.concatenate(outputs)[real], calibration, understood)
 
     @property
     def term(self) -> Floats:
@@ -97,9 +98,10 @@ class TokenFeelings:
         [tags] = chosen_tags(scores, self.calibration.aspect_tag_threshold)
         return Aspect(self.text[start:end], start, end, valence, arousal, tags)
 
-    def aspects(self, terms: Iterable[str] | None = None) -> list[Aspect]:
+    def aspects(self, terms: Iterable[str] | None = None) -> Aspects:
         spans = self.term_spans() if terms is None else _occurrences(self.text, terms)
-        return list(filter(None, (self.toward(*span) for span in spans)))
+        found = filter(None, (self.toward(*span) for span in spans))
+        return Aspects(found, self.text, self.understood)
 
     def term_spans(self) -> Iterator[Span]:
         """Runs of whole words that are likely to be aspects."""

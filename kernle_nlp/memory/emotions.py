@@ -91,7 +91,7 @@ def _text_to_score(memory: Memory) -> str:
 def _to_store(detected: Emotion | None, detector: "Detector") -> StoredEmotion:
     if detected is None:
         return StoredEmotion()
-    model, language = detector.router.id_for(detected.language), detected.language
+    model, language = detector.id_for(detected.language), detected.language
     if not detected.understood:  # the guess is not kept, so that no mean can include it
         return StoredEmotion(model=model, language=language, understood=False)
     return StoredEmotion(

@@ -2,11 +2,10 @@
 
 import warnings
 from collections.abc import Callable, Collection
-from dataclasses import replace
 from functools import cache
 
 from kernle_nlp.core.errors import KernleWarning
-from kernle_nlp.core.records import Memory, StoredEmotion
+from kernle_nlp.core.records import StoredEmotion
 from kernle_nlp.detection.manifest import MANIFEST_FILE, read_manifest
 from kernle_nlp.memory.emotions import with_emotions
 from kernle_nlp.memory.stack import Stack
@@ -16,22 +15,15 @@ from kernle_nlp.store.database import Database
 from kernle_nlp.store.detections import Group
 from kernle_nlp.text.language_codes import is_read
 
-# A model that has been shipped is listed here for good. Any other was the user's own choice.
-_SHIPPED_BEFORE = (
-    "kernle-6f103a6a0c0f",
-    "kernle-11034e924ed6",
-    "kernle-f1ef4f5b676c",
-    "kernle-17453eb38fd5",
-    "kernle-59212c435e85",
-)
 _SAVED_TOGETHER = 1000
 
 
 def redetect(stack: Stack, everything: bool) -> int:
     """A batch at a time, so that a rerun carries on."""
-    router = stack.detector.router
+    detector = stack.detector
     with stack.store.reading() as db:
-        stale = [g for g in detections.groups(db) if _is_stale(g, router.ids, router.reads)]
+        groups = detections.groups(db)
+        stale = [g for g in groups if _is_stale(g, detector.model_ids, detector.reads)]
         chosen = [g for g in stale if everything or stack.names_model or _was_shipped(g.model)]
         kept = [group for group in stale if group not in chosen]
         ids, left = detections.ids(db, chosen), detections.count(db, kept)
@@ -53,7 +45,8 @@ def outdated(db: Database) -> int:
 
 
 def is_outdated(emotion: StoredEmotion) -> bool:
-    return _is_outdated(Group(emotion.model or "", emotion.understood, emotion.language))
+    model = emotion.model
+    return model is not None and _is_outdated(Group(model, emotion.understood, emotion.language))
 
 
 def _is_outdated(group: Group) -> bool:
@@ -61,7 +54,7 @@ def _is_outdated(group: Group) -> bool:
 
 
 def _is_stale(group: Group, current: Collection[str], reads: Callable[[str], bool]) -> bool:
-    """The first release noted no language, and read every text as English."""
+    """What was detected without noting a language was read as English."""
     return (
         group.model not in current
         or group.language is None
@@ -70,7 +63,11 @@ def _is_stale(group: Group, current: Collection[str], reads: Callable[[str], boo
 
 
 def _was_shipped(model: str) -> bool:
-    return model in _SHIPPED_BEFORE or model in _shipped_now()
+    if model in _shipped_now():
+        return True
+    from kernle_nlp.upgrade.earlier_releases import SHIPPED_MODELS
+
+    return model in SHIPPED_MODELS
 
 
 @cache
@@ -82,7 +79,11 @@ def _shipped_now() -> list[str]:
 def _rescore(stack: Stack, ids: list[str]) -> int:
     with stack.store.reading() as db:
         found = memories.by_ids(db, ids)
-        whole = [_with_its_capture(db, memory) for memory in found]
+        whole = found
+        if not all(memory.emotion.language for memory in found):
+            from kernle_nlp.upgrade.earlier_releases import with_its_capture
+
+            whole = [with_its_capture(db, memory) for memory in found]
     count = 0
     rescored = with_emotions(stack, whole)
     with stack.store.changing() as db:
@@ -91,11 +92,3 @@ def _rescore(stack: Stack, ids: list[str]) -> int:
                 memories.save(db, new)
                 count += 1
     return count
-
-
-def _with_its_capture(db: Database, memory: Memory) -> Memory:
-    """The first release kept only the start of the capture that an episode was made from."""
-    if memory.kind == "episode" and memory.emotion.language is None and "raw" in memory.tags:
-        for capture in memories.linked_by_processing(db, [memory]):
-            return replace(memory, details=memory.details | {"capture": capture.text})
-    return memory

@@ -1,10 +1,12 @@
 """A cleaned text as token ids, in passages that fit a model. Nothing is cut off."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Protocol
 
 from tokenizers import Tokenizer
@@ -45,6 +47,22 @@ def encoder_of(tokenizer: Tokenizer) -> Callable[[str], list[int]]:
         return ids
 
     return encode
+
+
+def encoded_once(file: Path, text: str) -> list[int]:
+    """By a Unigram tokenizer that is built of only the pieces in this text, which is quicker."""
+    whole = json.loads(file.read_bytes())
+    pieces, specials = whole["model"]["vocab"], {each["id"] for each in whole["added_tokens"]}
+
+    def built_of(ids: list[int]) -> Tokenizer:
+        model = whole["model"] | {"vocab": [pieces[id] for id in ids]}
+        return Tokenizer.from_str(json.dumps(whole | {"model": model}))
+
+    plain = built_of(sorted(specials)).normalizer.normalize_str(text)
+    found = (id for id, (piece, _) in enumerate(pieces) if piece.lstrip("▁") in plain)
+    # The special ones keep their ids by coming first. The rarest says what an unknown one costs.
+    kept = sorted({*specials, *found, min(range(len(pieces)), key=lambda id: pieces[id][1])})
+    return [kept[number] for number in built_of(kept).encode(text).ids]
 
 
 class Tokenizing(Protocol):

@@ -39,3 +39,8 @@ def sentence_spans(text: str, language: str | None = None) -> list[Span]:
                 end = start + len(words)
                 spans.append((start, end))
     return spans
+
+
+def sentences_of(text: str) -> list[str]:
+    """Of a text as it was typed."""
+    return [text[start:end] for start, end in sentence_spans(text)]

@@ -17,6 +17,14 @@ from kernle_nlp.store import memories
 from kernle_nlp.store.database import Database
 from kernle_nlp.store.fingerprints import digest
 
+# A model that has been shipped is listed here for good. Any other was the user's own choice.
+SHIPPED_MODELS = (
+    "kernle-6f103a6a0c0f",
+    "kernle-11034e924ed6",
+    "kernle-f1ef4f5b676c",
+    "kernle-17453eb38fd5",
+    "kernle-59212c435e85",
+)
 # The sources that the migration to format 2 gives to imports, by the prefix of their keys.
 _SOURCES = {
     "daylio": "earlier Daylio import",
@@ -42,6 +50,14 @@ def migrated(record: Record, version: int) -> Record:
     if record.kind == "note" and (key := _IMPORTED_KEY.fullmatch(record.key or "")):
         source = source or _SOURCES.get(key[1])
     return replace(record, speaker=_text(speaker), source=_text(source))
+
+
+def with_its_capture(db: Database, memory: Memory) -> Memory:
+    """Release 0.1 kept only the start of the capture that an episode was made from."""
+    if memory.kind == "episode" and memory.emotion.language is None and "raw" in memory.tags:
+        for capture in memories.linked_by_processing(db, [memory]):
+            return replace(memory, details=memory.details | {"capture": capture.text})
+    return memory
 
 
 def was_garbled(stored: str, read_now: str) -> bool:

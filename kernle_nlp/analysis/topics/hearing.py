@@ -175,7 +175,7 @@ def valences_toward(
     by_text = []
     for text in texts:
         code = prepare(text, language).language
-        is_read = detector.router.reads(code) and not is_non_answer(text)
+        is_read = detector.reads(code) and not is_non_answer(text)
         by_text.append([Ask(text, code, p, topics) for p in passages(text, code) if is_read])
     answers = iter(hear(detector.topic_reader, [a for asks in by_text for a in asks], quote=False))
     found = []

@@ -19,6 +19,7 @@ from kernle_nlp.analysis.topics.passages import Passage, passages
 from kernle_nlp.core.entry import Entry
 from kernle_nlp.core.progress import Progress
 from kernle_nlp.detection.detector import Detector, shared_detector
+from kernle_nlp.detection.pipeline import Pipeline, prepare
 from kernle_nlp.detection.topic_reader import may_be_english
 from kernle_nlp.embedding import Embedder, Floats, multilingual_embedder, rounded, unit
 from kernle_nlp.text.language_codes import ENGLISH, UNDETERMINED
@@ -107,22 +108,20 @@ class Reading:
 
     def things(self, numbers: Sequence[int]) -> list[list[Span]]:
         """What each entry has feelings about."""
-        router = (self._detector if self._detector.has_aspects else shared_detector()).router
+        detector = self._detector if self._detector.has_aspects else shared_detector()
 
         def read(some: list[int]) -> Iterator[bytes]:
-            texts, languages = zip(
-                *((self.entries[n].text, self.entries[n].language) for n in some), strict=True
-            )
-            for found in router.analyse_many(texts, list(languages), with_tokens=True):
-                yield _json(list(found.tokens.term_spans()) if found.tokens else [])
+            texts = (prepare(self.entries[n].text, self.entries[n].language) for n in some)
+            for tokens in detector.read(Pipeline.start_tokens, texts):
+                yield _json(list(tokens.term_spans()))
 
-        kept = self._made("things", " ".join(router.ids), "Finding topics", numbers, read)
+        kept = self._made("things", " ".join(detector.model_ids), "Finding topics", numbers, read)
         return [[(start, end) for start, end in json.loads(data)] for data in kept]
 
     def valences(self, languages: Mapping[str, str | None]) -> list[float]:
         """Of some texts, each given with its language."""
-        found = self._detector.router.analyse_many(languages, list(languages.values()))
-        return [analysis.emotion.valence for analysis in found]
+        texts = map(prepare, languages, languages.values())
+        return [each.valence for each in self._detector.read(Pipeline.start_emotions, texts)]
 
     def similarities(self, numbers: Sequence[int], others: Floats) -> tuple[list[Place], Floats]:
         """The entries' statements; and for each other vector, its cosine with each of those."""

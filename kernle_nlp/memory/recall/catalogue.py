@@ -90,7 +90,7 @@ class Rows:
 
 def _row(memory: Facts, speakers: dict[str, int]) -> tuple[Any, ...]:
     speaker = memory.speaker or turns.speaker_in(memory.opening)
-    # A memory has no language if its emotion was given, or was detected by the first release.
+    # A memory has no language unless a model noted one with its emotion.
     foreign = is_foreign(memory.opening, memory.language)
     return (
         KINDS.index(memory.kind) + 1,

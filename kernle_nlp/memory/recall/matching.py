@@ -1,6 +1,5 @@
 """How well each memory matches a query, by meaning and by words."""
 
-import re
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -15,6 +14,7 @@ from kernle_nlp.memory.recall.question import Question
 from kernle_nlp.memory.recall.ranking import Scores
 from kernle_nlp.resources import usable_cores
 from kernle_nlp.store import terms, word_index
+from kernle_nlp.text.passages import split_passages
 from kernle_nlp.text.words import shared_words
 
 # BM25 costs far more for each row than the vector scan does, so it scores a bounded number.
@@ -24,7 +24,15 @@ _ALL_SCORED_UP_TO = 6000
 _MOST_EMBEDDED_FOR_A_QUERY, _MOST_EMBEDDED_IN_DOUBT = 10_000, 500
 _WORDS_IN_PASSAGE = 0.3
 _WITH_NAMES = 0.3
-_PASSAGE_WITHOUT_EMBEDDER = re.compile(r".{1,600}$|.{200,600}[.!?]\s|.{1,600}\s|.{1,600}", re.S)
+
+
+class _ByCharacters:
+    """Measures passages where there is no embedder to count their tokens."""
+
+    max_tokens = 600
+
+    def encode(self, text: str) -> list[int]:
+        return [0] * len(text)
 
 
 @dataclass(frozen=True)
@@ -152,7 +160,7 @@ def passage_of(number: int, memory: Memory, words: list[str], close: Closeness |
     """The part of a long memory that matches the query best, or all of a short one."""
     text = searched_text(memory)
     if close is None:
-        passages = _PASSAGE_WITHOUT_EMBEDDER.findall(text)
+        passages = [each.text for each in split_passages(" ".join(text.split()), _ByCharacters())]
         cosines = [0.0] * len(passages)
     else:
         embedder, vectors = close.meanings.embedder, close.meanings.vectors

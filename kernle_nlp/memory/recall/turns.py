@@ -3,12 +3,13 @@
 import math
 import re
 
+from kernle_nlp.text.sentences import sentences_of
+
 # A transcript's "Ana: ..." or "user: ...", perhaps after a time in brackets.
 _NAMED = re.compile(
     r"(?:[\[(][^\])]{1,40}[\])] ?)?([^\W\d_][\w.'’-]{0,30}(?: [^\W\d_a-z][\w.'’-]{0,30}){0,2}): "
 )
-_SENTENCE = re.compile(r"[^.!?。！？]+[.!?。！？]*")
-_CLAUSE = re.compile(r"[^,;—.!?。！？]+[.!?。！？]*")
+_CLAUSE_END = re.compile("[,;—]")
 _GIVEN = re.compile(r"\b(?:now that|since|because|as) (?:i|we|my)\b|\b(?:my|our) new\b", re.I)
 _OF_ONESELF = re.compile(r"\b(?:i|my|we|our)\b", re.I)
 _LEAST_TOLD, _ENOUGH_TOLD = 20, 200  # characters
@@ -27,12 +28,13 @@ def without_speaker(text: str) -> str:
 
 def only_asks(text: str) -> bool:
     """As a stored query does. "I moved to Porto, any tips?" tells something too."""
-    told = (each for each in _CLAUSE.findall(without_speaker(text)) if not asks(each))
-    return asks(text) and not _GIVEN.search(text) and all(len(t.split()) < 3 for t in told)
+    if not asks(text) or _GIVEN.search(text):
+        return False
+    return all(asks(each) or len(each.split()) < 3 for each in _clauses(without_speaker(text)))
 
 
 def questions_in(text: str) -> str:
-    return " ".join(filter(asks, _CLAUSE.findall(text)))
+    return " ".join(filter(asks, _clauses(text)))
 
 
 def asks(text: str) -> bool:
@@ -42,6 +44,10 @@ def asks(text: str) -> bool:
 def thinness(text: str, english: bool) -> float:
     """0 for a full account of oneself, and nearly 3 for "Wow! Where?", which answers nothing."""
     text = text[: 5 * _ENOUGH_TOLD]
-    told = sum(len(each.encode()) for each in _SENTENCE.findall(text) if not asks(each))
+    told = sum(len(each.encode()) for each in sentences_of(text) if not asks(each))
     brevity = math.log(_ENOUGH_TOLD / min(max(told, _LEAST_TOLD), _ENOUGH_TOLD))
     return brevity + _IMPERSONAL * (english and not _OF_ONESELF.search(text))
+
+
+def _clauses(text: str) -> list[str]:
+    return [clause for sentence in sentences_of(text) for clause in _CLAUSE_END.split(sentence)]
