@@ -99,10 +99,12 @@ class EmotionAccessor:
         if (dates := date_column(self._frame, date, text)) is None:
             raise no_column(self._frame, "no obvious date column; name one with date=")
         date = dates.name  # here a date that can't be read is an error
-        entries = self._scored(text, date, day_first, person, detector, labels, topic is None)
-        if by is None:
+        entries = self._entries(
+            text, date, day_first, person, detector, labels=labels, scored=topic is None
+        )
+        if (groups := self._fields(by)) is None:
             return entries.trajectory(period, topic)
-        return entries.trajectories(self._fields(by), period, topic)
+        return entries.trajectories(groups, period, topic)
 
     def about(
         self,
@@ -121,11 +123,8 @@ class EmotionAccessor:
 
         Dates are optional. With `by`, the result's `groups` has the topic within each group.
         """
-        entries = Collection.from_frame(
-            self._frame, text, date_column=date, day_first=day_first, person=self._field(person),
-            detector=detector, rating=self._field(rating), codebook=codebook,
-        )  # fmt: skip
-        return entries.about(topic, None if by is None else self._fields(by))
+        entries = self._entries(text, date, day_first, person, detector, rating, codebook)
+        return entries.about(topic, self._fields(by))
 
     def topics(
         self,
@@ -141,11 +140,8 @@ class EmotionAccessor:
         codebook: GivenCodebook | None = None,
     ) -> Topics:
         """What the rows speak of, and the feeling toward each topic, the largest first."""
-        entries = Collection.from_frame(
-            self._frame, text, date_column=date, day_first=day_first, person=self._field(person),
-            detector=detector, rating=self._field(rating), codebook=codebook,
-        )  # fmt: skip
-        return entries.topics(limit, None if by is None else self._fields(by))
+        entries = self._entries(text, date, day_first, person, detector, rating, codebook)
+        return entries.topics(limit, self._fields(by))
 
     def points(
         self,
@@ -161,11 +157,8 @@ class EmotionAccessor:
         codebook: GivenCodebook | None = None,
     ) -> Points:
         """The complaints and the praise that many rows share, the commonest first."""
-        entries = Collection.from_frame(
-            self._frame, text, date_column=date, day_first=day_first, person=self._field(person),
-            detector=detector, rating=self._field(rating), codebook=codebook,
-        )  # fmt: skip
-        return entries.points(limit, None if by is None else self._fields(by))
+        entries = self._entries(text, date, day_first, person, detector, rating, codebook)
+        return entries.points(limit, self._fields(by))
 
     def people(
         self,
@@ -181,24 +174,29 @@ class EmotionAccessor:
 
         A `valence` column is used as it stands; without it, the text is read.
         """
-        entries = self._scored(text, date, day_first, person, detector)
-        return entries.people(None if by is None else self._fields(by))
+        entries = self._entries(text, date, day_first, person, detector, scored=True)
+        return entries.people(self._fields(by))
 
-    def _scored(
+    def _entries(
         self, text: Hashable, date: Hashable, day_first: bool | None, person: Hashable,
-        detector: Detector | None, labels: Hashable = None, takes_valence: bool = True,
+        detector: Detector | None, rating: Hashable = None, codebook: GivenCodebook | None = None,
+        labels: Hashable = None, scored: bool = False,
     ) -> Collection:  # fmt: skip
-        rated = "valence" if takes_valence and "valence" in self._frame else None
+        """If they may be `scored`, a `valence` column stands in for the model."""
         return Collection.from_frame(
-            self._frame, text, date_column=date, label_column=labels, valence_column=rated,
-            day_first=day_first, person=self._field(person), detector=detector,
+            self._frame, text, date_column=date, label_column=labels, day_first=day_first,
+            valence_column="valence" if scored and "valence" in self._frame else None,
+            person=self._field(person), rating=self._field(rating), codebook=codebook,
+            detector=detector,
         )  # fmt: skip
 
     def _field(self, name: Hashable) -> str | None:
         return None if name is None else str(column(self._frame, name).name)
 
-    def _fields(self, by: Hashable | list[Hashable]) -> By:
+    def _fields(self, by: _Columns) -> By | None:
         """A frame's column may have any label, while a field's name is text."""
+        if by is None:
+            return None
         names = [str(column(self._frame, n).name) for n in (by if isinstance(by, list) else [by])]
         return names if len(names) > 1 else names[0]
 

@@ -14,6 +14,7 @@ from pathlib import Path
 import click
 
 from kernle_nlp.cli.root import kernle
+from kernle_nlp.memory.stack import OfStack
 
 PINS = Path(__file__).with_name("surface.txt")
 REFERENCE = Path(__file__).parent.parent / "docs" / "reference.md"
@@ -26,7 +27,7 @@ Collection.rewritten Collection.joined
 Collection.valences Collection.dated Collection.in_time Collection.discovery
 Point.valences Topic.valences
 Detector.model_ids Detector.tags Detector.id_for Detector.model_for Detector.reads
-Detector.require_aspects Detector.read Detector.read_values
+Detector.require_aspects Detector.read Detector.read_values Kernle.detector Kernle.was_missed
 Trajectory.__init__""".split()
 
 INTRODUCTION = """\
@@ -67,10 +68,19 @@ def definitions():
     found = {}
     for name, value in exports():
         if _is_ours(value) and value not in found:
-            tree = ast.parse(inspect.getsource(sys.modules[value.__module__]))
-            node = next(node for node in tree.body if getattr(node, "name", "") == value.__name__)
+            node = _source(value)
+            if parts := [
+                base for base in getattr(value, "__bases__", ()) if OfStack in base.__bases__
+            ]:
+                node.bases = []
+                node.body += [member for part in parts for member in _source(part).body]
             found[value] = Definition(name.removeprefix("kernle_nlp."), node)
     return list(found.values())
+
+
+def _source(value):
+    tree = ast.parse(inspect.getsource(sys.modules[value.__module__]))
+    return next(node for node in tree.body if getattr(node, "name", "") == value.__name__)
 
 
 def _is_ours(value):
@@ -216,7 +226,7 @@ def _call_row(name, function):
     ordered, named = parameters(function)
     star = ["*"] if function.args.kwonlyargs else []
     call = "" if _is_property(function) else f"({', '.join([*ordered, *star, *named])})"
-    result = ast.unparse(function.returns).replace("compat.", "").replace("advice.", "")
+    result = ast.unparse(function.returns).replace("compat.", "")
     return f"`{name}{call}`" + f" → `{result}`" * (result != "None"), _summary(function)
 
 

@@ -1,9 +1,8 @@
 """Options that several commands share, among them the flags that select memories."""
 
 import functools
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 import click
 
@@ -12,10 +11,6 @@ from kernle_nlp.core.errors import KernleError
 from kernle_nlp.core.records import KINDS, PERIODS
 from kernle_nlp.core.selection import SelectionArguments
 from kernle_nlp.formats.table import FORMATS
-
-if TYPE_CHECKING:
-    from kernle_nlp.memory.stack import Stack
-
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -35,31 +30,23 @@ def pass_kernle(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def with_kernle(**arguments: Any) -> None:
         from kernle_nlp.memory.api import Kernle
+        from kernle_nlp.memory.stack import missing_stack, nearest_name
 
         stack_id = click.get_current_context().obj
         k = Kernle(stack_id, model=arguments.pop("model", None), progress=progress)
-        with k, warning_if_missing(k._stack):
-            command(k, **arguments)
+        # A stack that doesn't exist reads as empty, so a mistyped name could pass unnoticed.
+        with k:
+            try:
+                command(k, **arguments)
+            except KernleError as error:
+                name = k.stack_id
+                if k.was_missed and nearest_name(name) and "does not exist" not in error.cause:
+                    error.hint = "; ".join(filter(None, [error.hint, *missing_stack(name)]))
+                raise
+            if k.was_missed:
+                warn("; ".join(missing_stack(k.stack_id)))
 
     return with_kernle
-
-
-@contextmanager
-def warning_if_missing(stack: "Stack") -> Iterator[None]:
-    """A stack that doesn't exist reads as empty, so a mistyped name could pass unnoticed."""
-    from kernle_nlp.memory.stack import missing_stack, nearest_name
-
-    def is_missing() -> bool:
-        return stack.store.read_as_empty and not stack.store.path.exists()
-
-    try:
-        yield
-    except KernleError as error:
-        if is_missing() and nearest_name(stack.name) and "does not exist" not in error.cause:
-            error.hint = "; ".join(filter(None, [error.hint, *missing_stack(stack.name)]))
-        raise
-    if is_missing():
-        warn("; ".join(missing_stack(stack.name)))
 
 
 def limit_option(default: int) -> Callable[[_Command], _Command]:

@@ -15,8 +15,8 @@ from mcp.types import CallToolResult, InputRequiredResult, Tool
 from kernle_nlp.core import checks
 from kernle_nlp.core.errors import InvalidInput, KernleError
 from kernle_nlp.formats.cells import as_json
-from kernle_nlp.mcp.arguments import SELECTION, STACK
-from kernle_nlp.mcp.tools import TOOLS, Result
+from kernle_nlp.mcp.declaring import SELECTION, STACK, Result
+from kernle_nlp.mcp.tools import TOOLS
 from kernle_nlp.memory.api import Kernle
 
 _INSTRUCTIONS = (

@@ -1,14 +1,13 @@
 """The tools. Each takes its stack first, and `**selection` stands for a selection's arguments."""
 
-from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any, Literal
 
-from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from kernle_nlp.core.errors import InvalidInput
 from kernle_nlp.core.selection import is_speaker
-from kernle_nlp.mcp.arguments import (
+from kernle_nlp.mcp.declaring import (
     Arousal,
     By,
     Codebook,
@@ -18,20 +17,21 @@ from kernle_nlp.mcp.arguments import (
     Metadata,
     Person,
     Rating,
+    Result,
     Speaker,
+    Tools,
     Valence,
     When,
     Words,
+    declared,
 )
 from kernle_nlp.memory.api import Kernle
 from kernle_nlp.memory.stack import delete_stack
 from kernle_nlp.present.json_output import memory_json
 from kernle_nlp.present.wording import caveats, speaker_notes
 
-Result = dict[str, Any]
-_Function = Callable[..., Result]
-
-TOOLS: dict[str, tuple[_Function, ToolAnnotations]] = {}
+TOOLS: Tools = {}
+_tool = partial(declared, TOOLS)
 
 _LONGEST_EXCERPT, _MOST_PREVIEWED = 500, 200
 _BY_WORDS = (
@@ -49,22 +49,6 @@ def _noted(notes: list[str]) -> Result:
     return {"note": " ".join(notes)} if notes else {}
 
 
-def _tool(
-    name: str = "", *, read_only: bool = False, destructive: bool = False, idempotent: bool = False
-) -> Callable[[_Function], _Function]:
-    def register(function: _Function) -> _Function:
-        hints = ToolAnnotations(
-            read_only_hint=read_only,
-            destructive_hint=destructive,
-            idempotent_hint=idempotent or read_only,
-            open_world_hint=False,
-        )
-        TOOLS[name or function.__name__] = function, hints
-        return function
-
-    return register
-
-
 @_tool(read_only=True)
 def detect(k: Kernle, text: str) -> Result:
     """Read valence, arousal, tags and a confidence from a text. Stores nothing."""
@@ -78,7 +62,7 @@ def aspects(
     terms: Annotated[Words, Field(description="Only these words, where they occur")] = None,
 ) -> Result:
     """The things that a text speaks of, each with the feeling toward it. Stores nothing."""
-    return {"aspects": k._stack.detector.aspects(text, terms)}
+    return {"aspects": k.detector.aspects(text, terms)}
 
 
 @_tool()

@@ -4,15 +4,23 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from kernle_nlp.core import checks
-from kernle_nlp.core.records import EXPERIENCES, Checkpoint, Memory
+from kernle_nlp.core.records import EXPERIENCES, Memory
 from kernle_nlp.core.selection import Selection
 from kernle_nlp.memory import narratives, working_state
-from kernle_nlp.memory.stack import Stack
+from kernle_nlp.memory.stack import OfStack, Stack
 from kernle_nlp.psyche import anxiety
-from kernle_nlp.psyche.anxiety import Assessment, Dimension, drift, identity_coherence
+from kernle_nlp.psyche.anxiety import (
+    Action,
+    Assessment,
+    Dimension,
+    actions,
+    drift,
+    identity_coherence,
+)
 from kernle_nlp.store import backlog, memories, state, word_index
 from kernle_nlp.store.database import Database
 from kernle_nlp.text.words import content_words
+from kernle_nlp.upgrade import kernle_015_shapes as compat
 
 EMERGENCY_TASK = "EMERGENCY_SAVE"
 _RECENT = timedelta(days=30)
@@ -20,6 +28,47 @@ _EXPRESSED_WINDOW = timedelta(days=7)
 _CAPTURE_GOES_OLD = timedelta(days=1)
 # Drift counts in full once this many episodes and notes have followed the narrative.
 _ENOUGH_TO_DRIFT = 5
+
+
+class Anxiety(OfStack):
+    def anxiety(
+        self, context_tokens: int | None = None, context_limit: int = 200_000,
+        detailed: bool = False,
+    ) -> int:  # fmt: skip
+        """Memory anxiety, from 0 to 100."""
+        return assess(self._stack, context_tokens, context_limit).score
+
+    def get_anxiety_report(
+        self, context_tokens: int | None = None, context_limit: int = 200_000,
+        detailed: bool = False, *, stack_level: bool = False,
+    ) -> compat.Report:  # fmt: skip
+        """The score with its seven dimensions, or with the stack's own five."""
+        assessment = assess(self._stack, context_tokens, context_limit, stack_level)
+        return compat.report(self.stack_id, assessment, detailed)
+
+    def get_recommended_actions(self, anxiety_level: int) -> list[Action]:
+        """What to do at that score, and about each dimension that is raised."""
+        level = checks.number("the anxiety level", anxiety_level, 0, 100)
+        return actions(self.stack_id, assess(self._stack), level)
+
+    def get_identity_confidence(self) -> float:
+        """From 0 to 1, how well the active narrative still holds."""
+        # What identity coherence leaves of 1; without a narrative, 0.
+        coherence = _coherence(self._stack, self._stack.now())
+        return round(1 - coherence.raw_value, 3) if coherence.samples else 0.0
+
+    def emergency_save(self, summary: str | None = None) -> compat.Emergency:
+        """Save a checkpoint that carries the last one forward, and flush it to the disk."""
+        context = [checks.optional_text("the summary", summary)]
+        if last := working_state.last_checkpoint(self._stack):
+            context += [f"Task: {last.task}" if last.task != EMERGENCY_TASK else None]
+            context += (last.context or "").split(" | ")
+        joined = " | ".join(dict.fromkeys(filter(None, context)))
+        saved = working_state.save_checkpoint(
+            self._stack, EMERGENCY_TASK, last.pending if last else [], joined
+        )
+        self._stack.store.flush()
+        return compat.emergency(self.stack_id, saved, self.get_identity_confidence())
 
 
 def assess(
@@ -51,26 +100,6 @@ def assess(
     return Assessment(
         now, {name: dimensions[name] for name in weights}, weights, recent, anxious, tokens, limit
     )
-
-
-def identity_confidence(stack: Stack) -> float:
-    """What identity coherence leaves of 1; without a narrative, 0."""
-    coherence = _coherence(stack, stack.now())
-    return round(1 - coherence.raw_value, 3) if coherence.samples else 0.0
-
-
-def emergency_save(stack: Stack, summary: str | None) -> Checkpoint:
-    """A checkpoint that carries the last one's work forward, forced out to the disk."""
-    context = [checks.optional_text("the summary", summary)]
-    if last := working_state.last_checkpoint(stack):
-        context += [f"Task: {last.task}" if last.task != EMERGENCY_TASK else None]
-        context += (last.context or "").split(" | ")
-    joined = " | ".join(dict.fromkeys(filter(None, context)))
-    saved = working_state.save_checkpoint(
-        stack, EMERGENCY_TASK, last.pending if last else [], joined
-    )
-    stack.store.flush()
-    return saved
 
 
 def _coherence(stack: Stack, now: datetime) -> Dimension:

@@ -2,11 +2,12 @@
 
 import warnings
 from collections.abc import Sequence
+from typing import Unpack
 
 from kernle_nlp.core import checks
 from kernle_nlp.core.errors import KernleWarning
 from kernle_nlp.core.records import Memory
-from kernle_nlp.core.selection import Selection
+from kernle_nlp.core.selection import Selection, SelectionArguments, select
 from kernle_nlp.core.taxonomy import TAGS
 from kernle_nlp.memory import redetection
 from kernle_nlp.memory.stack import Stack
@@ -25,20 +26,20 @@ def counts(stack: Stack, chosen: Selection, field: str) -> dict[str | None, int]
         return memories.counts(db, chosen, checks.text("the field", field))
 
 
-def captures(stack: Stack, processed: bool | None, limit: int, offset: int) -> list[Memory]:
-    chosen = Selection(["raw"], active=None if processed is None else not processed)
-    return listed(stack, chosen, checks.count("limit", limit), offset)
-
-
 def by_id(stack: Stack, id: str, kinds: Sequence[str] = ()) -> Memory | None:
     with stack.store.reading() as db:
         memory = memories.by_prefix(db, id, kinds)
     if memory and redetection.is_outdated(memory.emotion):
-        warn_reader(stack, Selection())
+        _warn_reader(stack, Selection())
     return memory
 
 
-def warn_reader(stack: Stack, chosen: Selection) -> None:
+def selected(stack: Stack, **given: Unpack[SelectionArguments]) -> Selection:
+    _warn_reader(stack, chosen := select(**given))
+    return chosen
+
+
+def _warn_reader(stack: Stack, chosen: Selection) -> None:
     unusual = [tag for tag in chosen.tags if tag.casefold() not in TAGS]
     if stack.was_checked and not unusual:
         return

@@ -7,10 +7,13 @@ from typing import Any
 from kernle_nlp.core import checks
 from kernle_nlp.core.errors import InvalidInput, KernleWarning
 from kernle_nlp.core.records import EXPERIENCES, Memory
+from kernle_nlp.core.selection import Selection
+from kernle_nlp.memory import browsing
 from kernle_nlp.memory.emotions import UNSTATED_OUTCOME, given_emotion, with_emotion
 from kernle_nlp.memory.memories import draft, draft_episode, draft_note, remember
-from kernle_nlp.memory.stack import Stack
+from kernle_nlp.memory.stack import OfStack, Stack, Words
 from kernle_nlp.store import memories
+from kernle_nlp.upgrade import kernle_015_shapes as compat
 
 _OBJECTIVE_LENGTH = 100
 _FIELDS = set(
@@ -20,39 +23,56 @@ _FIELDS = set(
 )
 
 
-def capture(stack: Stack, text: str, source: str, tags: list[str] | None) -> str:
-    if tags := checks.texts("tags", tags):
-        text = f"{checks.text('the capture', text)}\n\n[Tags: {', '.join(tags)}]"
-    raw = draft(stack, "raw", checks.text("the source", source), text, tags=tags)
-    return remember(stack, replace(raw, source=None if source == "unknown" else source))
+class Captures(OfStack):
+    def raw(self, blob: str, source: str = "unknown", *, tags: Words = None) -> str:
+        """Capture a text now, to be processed later."""
+        if tags := checks.texts("tags", tags):
+            blob = f"{checks.text('the capture', blob)}\n\n[Tags: {', '.join(tags)}]"
+        raw = draft(self._stack, "raw", checks.text("the source", source), blob, tags=tags)
+        return remember(self._stack, replace(raw, source=None if source == "unknown" else source))
 
+    def list_raw(
+        self, processed: bool | None = None, limit: int = 100, offset: int = 0
+    ) -> list[compat.Raw]:
+        """Captures, the newest first."""
+        chosen = Selection(["raw"], active=None if processed is None else not processed)
+        found = browsing.listed(self._stack, chosen, checks.count("limit", limit), offset)
+        return list(map(compat.raw, found))
 
-def process(
-    stack: Stack, ids: list[str], as_type: str, auto_detect: bool = True, **fields: Any
-) -> list[str]:
-    """Turn captures into episodes or notes: all of them, or none."""
-    checks.choice("type", as_type, EXPERIENCES)
-    for name in sorted(fields.keys() - _FIELDS):
-        warnings.warn(f"{name} is no field of a memory, and is left out", KernleWarning, 3)
-    fields = {name: v for name, v in fields.items() if name in _FIELDS and v is not None}
-    with stack.store.reading() as db:
-        captures = [memories.required(db, id, ["raw"]) for id in ids]
-    made = [_from_capture(stack, raw, as_type, **fields) for raw in captures]
-    made = [
-        replace(m, source=m.source or raw.source) for m, raw in zip(made, captures, strict=True)
-    ]
-    made = [with_emotion(stack, memory) if auto_detect else memory for memory in made]
-    with stack.store.writing() as db:
-        for id, memory in zip(ids, made, strict=True):
-            raw = memories.required(db, id, ["raw"])
-            if not raw.active:
-                raise InvalidInput(f"the capture {id} is already processed", "see `list_raw()`")
-            if memories.by_key(db, memory.kind, memory.key):
-                raise InvalidInput(f"the key {memory.key!r} is already used", "give another")
-            memories.add(db, memory)
-            details = raw.details | {"processed_into": [f"{as_type}:{memory.id}"]}
-            memories.revise(db, replace(raw, active=False, details=details), stack.now())
-    return [memory.id for memory in made]
+    def get_raw(self, raw_id: str) -> compat.Raw | None:
+        """A capture, by its id."""
+        capture = browsing.by_id(self._stack, raw_id, ["raw"])
+        return compat.raw(capture) if capture else None
+
+    def process_raw(self, raw_id: str, as_type: str, **fields: Any) -> str:
+        """Make a capture into an "episode" or a "note", with any of that method's arguments."""
+        return self.process_raws([raw_id], as_type, **fields)[0]
+
+    def process_raws(self, raw_ids: list[str], as_type: str, **fields: Any) -> list[str]:
+        """The same for several captures: all of them, or none."""
+        auto_detect = fields.pop("auto_detect", True)
+        checks.choice("type", as_type, EXPERIENCES)
+        for name in sorted(fields.keys() - _FIELDS):
+            warnings.warn(f"{name} is no field of a memory, and is left out", KernleWarning, 2)
+        fields = {name: v for name, v in fields.items() if name in _FIELDS and v is not None}
+        with self._stack.store.reading() as db:
+            captures = [memories.required(db, id, ["raw"]) for id in raw_ids]
+        made = [_from_capture(self._stack, raw, as_type, **fields) for raw in captures]
+        made = [
+            replace(m, source=m.source or raw.source) for m, raw in zip(made, captures, strict=True)
+        ]
+        made = [with_emotion(self._stack, memory) if auto_detect else memory for memory in made]
+        with self._stack.store.writing() as db:
+            for id, memory in zip(raw_ids, made, strict=True):
+                raw = memories.required(db, id, ["raw"])
+                if not raw.active:
+                    raise InvalidInput(f"the capture {id} is already processed", "see `list_raw()`")
+                if memories.by_key(db, memory.kind, memory.key):
+                    raise InvalidInput(f"the key {memory.key!r} is already used", "give another")
+                memories.add(db, memory)
+                details = raw.details | {"processed_into": [f"{as_type}:{memory.id}"]}
+                memories.revise(db, replace(raw, active=False, details=details), self._stack.now())
+        return [memory.id for memory in made]
 
 
 def _from_capture(

@@ -21,13 +21,17 @@ if TYPE_CHECKING:
     from kernle_nlp.memory.recall.index import Index
 
 
+Words = list[str] | None
+Location = str | os.PathLike[str]
+
+
 class Stack:
     def __init__(
         self,
         name: str | None,
         clock: Callable[[], datetime] | None = None,
-        model: str | os.PathLike[str] | None = None,
-        embedder: str | os.PathLike[str] | None = None,
+        model: Location | None = None,
+        embedder: Location | None = None,
         progress: Progress = no_progress,
     ) -> None:
         self.name = stack_name(name)
@@ -61,6 +65,13 @@ class Stack:
             if self._index is None:
                 self._index = Index(self.store, self.progress)
             return self._index
+
+
+class OfStack:
+    """A part of `Kernle`: the methods of one feature, in the file of that feature."""
+
+    _stack: Stack
+    stack_id: str
 
 
 def days_before(moment: datetime, days: float) -> datetime:

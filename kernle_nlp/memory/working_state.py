@@ -4,88 +4,128 @@ from dataclasses import replace
 
 from kernle_nlp.core import checks
 from kernle_nlp.core.records import DRIVE_TYPES, EPOCH_TRIGGERS, Checkpoint, Drive, Epoch, new_id
-from kernle_nlp.memory.stack import Stack
+from kernle_nlp.memory import forgetting
+from kernle_nlp.memory.stack import OfStack, Stack, Words
 from kernle_nlp.store import state
+from kernle_nlp.upgrade import kernle_015_shapes as compat
 
 _SATISFIED_FLOOR = 0.1
 
 
-def set_drive(stack: Stack, drive_type: str, intensity: float, focus: list[str] | None) -> str:
-    now = stack.now()
-    drive = Drive(
-        new_id(),
-        checks.choice("drive", drive_type, DRIVE_TYPES),
-        checks.number("intensity", intensity),
-        checks.texts("focus areas", focus),
-        now,
-        now,
-    )
-    with stack.store.writing() as db:
-        if old := state.drive(db, drive_type):
-            drive = replace(
-                old, intensity=drive.intensity, focus_areas=drive.focus_areas, updated_at=now
-            )
-        state.save_drive(db, drive)
-    return drive.id
+class WorkingState(OfStack):
+    def drive(
+        self, drive_type: str, intensity: float = 0.5, focus_areas: Words = None,
+        context: str | None = None, context_tags: Words = None, source: str | None = None,
+        derived_from: Words = None, source_type: str | None = None,
+    ) -> str:  # fmt: skip
+        """Set a drive's intensity and focus."""
+        compat.warn_if_unsupported(
+            provenance=context or context_tags or source or derived_from or source_type
+        )
+        now = self._stack.now()
+        drive = Drive(
+            new_id(),
+            checks.choice("drive", drive_type, DRIVE_TYPES),
+            checks.number("intensity", intensity),
+            checks.texts("focus areas", focus_areas),
+            now,
+            now,
+        )
+        with self._stack.store.writing() as db:
+            if old := state.drive(db, drive_type):
+                drive = replace(
+                    old, intensity=drive.intensity, focus_areas=drive.focus_areas, updated_at=now
+                )
+            state.save_drive(db, drive)
+        return drive.id
 
+    def satisfy_drive(self, drive_type: str, amount: float = 0.2) -> bool:
+        """Lower a drive, to 0.1 at the least. False if it is not set."""
+        checks.choice("drive", drive_type, DRIVE_TYPES)
+        amount, now = checks.number("amount", amount), self._stack.now()
+        with self._stack.store.changing() as db:
+            if drive := state.drive(db, drive_type):
+                floor = min(drive.intensity, _SATISFIED_FLOOR)  # satisfying never raises a drive
+                left = max(floor, round(drive.intensity - amount, 9))
+                state.save_drive(
+                    db, replace(drive, intensity=left, updated_at=now, last_satisfied_at=now)
+                )
+        return drive is not None
 
-def satisfy_drive(stack: Stack, drive_type: str, amount: float) -> bool:
-    checks.choice("drive", drive_type, DRIVE_TYPES)
-    amount, now = checks.number("amount", amount), stack.now()
-    with stack.store.changing() as db:
-        if drive := state.drive(db, drive_type):
-            floor = min(drive.intensity, _SATISFIED_FLOOR)  # satisfying never raises a drive
-            left = max(floor, round(drive.intensity - amount, 9))
-            state.save_drive(
-                db, replace(drive, intensity=left, updated_at=now, last_satisfied_at=now)
-            )
-    return drive is not None
+    def load_drives(self) -> list[compat.DriveDict]:
+        """The drives, the strongest first."""
+        with self._stack.store.reading() as db:
+            return list(map(compat.drive, state.drives(db)))
 
+    def epoch_create(
+        self, name: str, trigger_type: str = "declared", trigger_description: str | None = None
+    ) -> str:
+        """Begin an epoch, which closes the open one."""
+        epoch = Epoch(
+            new_id(),
+            0,
+            checks.text("the epoch's name", name),
+            self._stack.now(),
+            trigger_type=checks.choice("trigger", trigger_type, EPOCH_TRIGGERS),
+            trigger_description=checks.optional_text(
+                "the trigger's description", trigger_description
+            ),
+        )
+        with self._stack.store.writing() as db:
+            if current := state.open_epoch(db):
+                state.save_epoch(
+                    db, replace(current, ended_at=max(epoch.started_at, current.started_at))
+                )
+            last = max((earlier.epoch_number for earlier in state.epochs(db)), default=0)
+            state.add_epoch(db, replace(epoch, epoch_number=last + 1))
+        return epoch.id
 
-def drives(stack: Stack) -> list[Drive]:
-    with stack.store.reading() as db:
-        return state.drives(db)
+    def epoch_close(self, epoch_id: str | None = None, summary: str | None = None) -> bool:
+        """Close an epoch, by default the open one. False if no such epoch is open."""
+        summary = checks.optional_text("the summary", summary)
+        with self._stack.store.changing() as db:
+            epoch = state.epoch_by_prefix(db, epoch_id) if epoch_id else state.open_epoch(db)
+            if epoch is None or epoch.ended_at:
+                return False
+            ended = max(self._stack.now(), epoch.started_at)
+            state.save_epoch(db, replace(epoch, ended_at=ended, summary=summary))
+        return True
 
+    def epoch_delete(self, epoch_id: str) -> bool:
+        """Erase an epoch, but not the memories of its time. False if there is no such id."""
+        return forgetting.delete_epoch(self._stack, epoch_id)
 
-def begin_epoch(stack: Stack, name: str, trigger: str, description: str | None) -> str:
-    epoch = Epoch(
-        new_id(),
-        0,
-        checks.text("the epoch's name", name),
-        stack.now(),
-        trigger_type=checks.choice("trigger", trigger, EPOCH_TRIGGERS),
-        trigger_description=checks.optional_text("the trigger's description", description),
-    )
-    with stack.store.writing() as db:
-        if current := state.open_epoch(db):
-            state.save_epoch(
-                db, replace(current, ended_at=max(epoch.started_at, current.started_at))
-            )
-        last = max((earlier.epoch_number for earlier in state.epochs(db)), default=0)
-        state.add_epoch(db, replace(epoch, epoch_number=last + 1))
-    return epoch.id
+    def get_current_epoch(self) -> Epoch | None:
+        """The open epoch."""
+        with self._stack.store.reading() as db:
+            return state.open_epoch(db)
 
+    def get_epoch(self, epoch_id: str) -> Epoch | None:
+        """An epoch, by its id."""
+        with self._stack.store.reading() as db:
+            return state.epoch_by_prefix(db, epoch_id)
 
-def close_epoch(stack: Stack, id: str | None, summary: str | None) -> bool:
-    summary = checks.optional_text("the summary", summary)
-    with stack.store.changing() as db:
-        epoch = state.epoch_by_prefix(db, id) if id else state.open_epoch(db)
-        if epoch is None or epoch.ended_at:
-            return False
-        ended = max(stack.now(), epoch.started_at)
-        state.save_epoch(db, replace(epoch, ended_at=ended, summary=summary))
-    return True
+    def get_epochs(self, limit: int = 100) -> list[Epoch]:
+        """Epochs, the latest first."""
+        with self._stack.store.reading() as db:
+            return state.epochs(db)[: checks.count("limit", limit)]
 
+    def checkpoint(
+        self, task: str, pending: Words = None, context: str | None = None, sync: bool | None = None
+    ) -> compat.CheckpointDict:
+        """Save what is being worked on."""
+        compat.warn_if_unsupported(sync=sync)
+        saved = save_checkpoint(self._stack, task, pending, context)
+        return compat.checkpoint(self.stack_id, saved)
 
-def epochs(stack: Stack) -> list[Epoch]:
-    with stack.store.reading() as db:
-        return state.epochs(db)
+    def load_checkpoint(self) -> compat.CheckpointDict | None:
+        """The newest checkpoint."""
+        last = last_checkpoint(self._stack)
+        return compat.checkpoint(self.stack_id, last) if last else None
 
-
-def epoch(stack: Stack, id: str | None) -> Epoch | None:
-    """Without an id, the open one."""
-    with stack.store.reading() as db:
-        return state.open_epoch(db) if id is None else state.epoch_by_prefix(db, id)
+    def clear_checkpoint(self) -> bool:
+        """Erase every checkpoint. False if there was none."""
+        return forgetting.clear_checkpoints(self._stack)
 
 
 def save_checkpoint(

@@ -1,9 +1,15 @@
-"""The arguments that several tools share, as a host's model is told of them."""
+"""How a host's model is told of a tool, and of the arguments that several share."""
 
+from collections.abc import Callable
 from inspect import Parameter
 from typing import Annotated, Any, Literal
 
+from mcp.types import ToolAnnotations
 from pydantic import Field
+
+Result = dict[str, Any]
+_Function = Callable[..., Result]
+Tools = dict[str, tuple[_Function, ToolAnnotations]]
 
 Words = list[str] | None
 Valence = Annotated[float | None, Field(ge=-1, le=1, description="-1 unpleasant to 1 pleasant")]
@@ -47,3 +53,20 @@ STACK = Parameter(
     Parameter.KEYWORD_ONLY,
     annotation=Annotated[str, Field(description="The name of this person's stack")],
 )
+
+
+def declared(
+    tools: Tools, name: str = "", *, read_only: bool = False, destructive: bool = False,
+    idempotent: bool = False,
+) -> Callable[[_Function], _Function]:  # fmt: skip
+    def register(function: _Function) -> _Function:
+        hints = ToolAnnotations(
+            read_only_hint=read_only,
+            destructive_hint=destructive,
+            idempotent_hint=idempotent or read_only,
+            open_world_hint=False,
+        )
+        tools[name or function.__name__] = function, hints
+        return function
+
+    return register
