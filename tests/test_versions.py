@@ -252,6 +252,8 @@ def test_a_reworded_row_is_kept_twice_and_counted_unless_it_was_forgotten(k):
     report = k.import_file(table("diary.csv", "date,text", *rows))
     assert (report.kept_both, report.skipped) == (1, {"forgotten earlier": 1})
     assert texts(k) == sorted([*said[:-1], "Ana went to the fair."])
+    rewritten = table("diary.csv", "date,text", "2025-03-01,Rain.", "2025-03-02,Sun.", rows[-1])
+    assert k.import_file(rewritten).skipped == {"forgotten earlier": 1}
 
 
 @pytest.mark.parametrize("imported_first", [["worst"], ["best", "worst"]])

@@ -248,7 +248,7 @@ class Pairing:
         self._step(
             lambda new: new.is_row and likeness_of(new.note, clock_time(new.note)),
             lambda old: isinstance(old, Forgotten) and old.likeness,
-            _unclear,
+            lambda new, _: (Version.UNCLEAR, is_distinctive(new.note.text)),
         )
         self._step(lambda new: new.is_dated and place(new.note, self.shifts[0]), of_old, _unclear)
 
