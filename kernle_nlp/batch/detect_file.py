@@ -11,8 +11,8 @@ from typing import Any
 from kernle_nlp.batch.job import Job, ScoredRow
 from kernle_nlp.batch.journal import Fingerprint, Journal, claimed
 from kernle_nlp.batch.outputs import Output
-from kernle_nlp.batch.request import FileSummary, Request, output_at
-from kernle_nlp.batch.results import Scorer, asked_for, distinct
+from kernle_nlp.batch.request import FileSummary, Request
+from kernle_nlp.batch.results import Scorer, asked_for
 from kernle_nlp.batch.scoring import WantedModel, full_name, models_of, score
 from kernle_nlp.core.errors import InvalidInput, KernleError, KernleWarning
 from kernle_nlp.core.progress import Progress, no_progress
@@ -70,30 +70,14 @@ def detect_file(
     What the command warns of comes as a `KernleWarning`.
     """
     reading = ReadOptions(
-        encoding=encoding,
-        format=format,
-        sheet=sheet,
-        has_header=has_header,
-        day_first=day_first,
-        date_pattern=date_pattern,
+        None, encoding, format, sheet, has_header, day_first=day_first, date_pattern=date_pattern
     )
-    request = Request(
-        source=os.fspath(source),
-        output=output_at(output, json, part_format, part_rows),
-        columns=distinct(column),
-        reading=reading,
-        asked=asked_for(language, aspects, scores, about, codebook),
-        as_json=json,
-        skip_errors=skip_errors,
-        model=model,
-        device=device,
-        workers=workers,
-        scheduler=scheduler,
-        resume=resume,
-        restart=restart,
-        force=force,
-        exact=exact,
-    )
+    request = Request.of(
+        source, output, column=column, as_json=json, part_format=part_format, part_rows=part_rows,
+        reading=reading, asked=asked_for(language, aspects, scores, about, codebook),
+        model=model, device=device, workers=workers, scheduler=scheduler, resume=resume,
+        restart=restart, force=force, exact=exact, skip_errors=skip_errors,
+    )  # fmt: skip
     skipped: list[str] = []
 
     def on_skip(complaint: str) -> None:

@@ -2,14 +2,15 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from kernle_nlp.batch.outputs import OneFile, Output, Parts
-from kernle_nlp.batch.results import Asked, Result
+from kernle_nlp.batch.results import Asked, Result, distinct
 from kernle_nlp.core.errors import InvalidInput
-from kernle_nlp.formats.files import STANDARD_INPUT
+from kernle_nlp.formats.files import is_pipe
 from kernle_nlp.formats.table import ReadOptions
 
 PART_ROWS = 100_000
@@ -33,6 +34,16 @@ class Request:
     force: bool
     exact: bool
 
+    @classmethod
+    def of(
+        cls, source: str | os.PathLike[str], output: str | os.PathLike[str] | None, *,
+        column: str | Iterable[str] | None, as_json: bool, part_format: str | None,
+        part_rows: int | None, **rest: Any,
+    ) -> Self:  # fmt: skip
+        """From the arguments that the command and `detect_file` share."""
+        place = _output_at(output, as_json, part_format, part_rows)
+        return cls(os.fspath(source), place, distinct(column), as_json=as_json, **rest)
+
     def __post_init__(self) -> None:
         if self.as_json and self.output and "json" not in self.output.kind:
             raise InvalidInput(
@@ -53,8 +64,7 @@ class Request:
 
     @property
     def is_piped(self) -> bool:
-        path = Path(self.source).expanduser()
-        return path == STANDARD_INPUT or (path.exists() and not (path.is_file() or path.is_dir()))
+        return is_pipe(Path(self.source).expanduser())
 
     @property
     def output_kind(self) -> str:
@@ -74,7 +84,7 @@ class Request:
         return options
 
 
-def output_at(
+def _output_at(
     place: str | os.PathLike[str] | None,
     as_json: bool,
     part_format: str | None,

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from kernle_nlp.batch.results import Asked, asked_for, distinct
+from kernle_nlp.batch.results import Asked, asked_for
 from kernle_nlp.cli.options import codebook_option, force_option, model_options, reading_options
 from kernle_nlp.cli.terminal import error_line, json_option, one_line, show, warn
 from kernle_nlp.core.emotion import Aspect, Emotion, arousal_word, face, valence_word
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from kernle_nlp.detection.explanation import Explanation
 
 
+_READING = "encoding", "format", "sheet", "has_header", "day_first", "date_pattern"
 _SOURCE_NAMES = {"vader": "VADER"}
 
 
@@ -87,31 +88,7 @@ _SOURCE_NAMES = {"vader": "VADER"}
     metavar="N",
     help="Rows in each of a folder's parts. Default: 100,000.",
 )
-def detect(
-    text: str | None,
-    source: str | None,
-    output: str | None,
-    force: bool,
-    exact: bool,
-    as_json: bool,
-    aspects: bool,
-    about: tuple[str, ...],
-    codebook: str | None,
-    scores: bool,
-    language: str | None,
-    explain: bool,
-    model: str | None,
-    device: str,
-    column: tuple[str, ...],
-    skip_errors: bool,
-    resume: bool,
-    restart: bool,
-    workers: int | None,
-    scheduler: str | None,
-    part_format: str | None,
-    part_rows: int | None,
-    **reading: Any,
-) -> None:
+def detect(text: str | None, source: str | None, explain: bool, as_json: bool, **job: Any) -> None:
     """Read the emotion of TEXT, or of every row of --input.
 
     \b
@@ -122,41 +99,27 @@ def detect(
     kernle emotion detect -i "reviews/*.jsonl" --column body -o scored.parquet --resume
     kernle emotion detect -i posts/ -o scored/ --scheduler tcp://10.0.0.5:8786
     """
-    options = ReadOptions(**reading)
+    reading = ReadOptions(**{name: job.pop(name) for name in _READING})
+    model = {name: job.pop(name) for name in ("model", "device", "workers")}
     if (source is None) == (text is None):
         raise click.UsageError("give either one TEXT or one --input (put a glob in quotes)")
     with _as_usage():
-        asked = asked_for(language, aspects, scores, about, codebook)
+        asked = asked_for(**{each.name: job.pop(each.name) for each in fields(Asked)})
     if text is not None:
         from kernle_nlp.detection.detector import Detector
 
-        for_files = output, column, skip_errors, resume, restart, scheduler, part_format, part_rows
-        if any(for_files) or force or exact or options != ReadOptions():
+        if any(job.values()) or reading != ReadOptions():
             raise click.UsageError("the options for files go with --input, not with TEXT")
-        _detect_one(Detector(model, device, workers), text, asked, explain, as_json)
+        _detect_one(Detector(**model), text, asked, explain, as_json)
     elif explain:
         raise click.UsageError("--explain takes one TEXT, not --input")
     elif source is not None:
-        from kernle_nlp.batch.request import Request, output_at
+        from kernle_nlp.batch.request import Request
         from kernle_nlp.cli.batch import run_batch
 
         with _as_usage():
-            request = Request(
-                source=source,
-                output=output_at(output, as_json, part_format, part_rows),
-                columns=distinct(column),
-                reading=options,
-                asked=asked,
-                as_json=as_json,
-                skip_errors=skip_errors,
-                model=model,
-                device=device,
-                workers=workers,
-                scheduler=scheduler,
-                resume=resume,
-                restart=restart,
-                force=force,
-                exact=exact,
+            request = Request.of(
+                source, reading=reading, asked=asked, as_json=as_json, **model, **job
             )
         run_batch(request)
 
@@ -172,8 +135,13 @@ def _as_usage() -> Iterator[None]:
 def _detect_one(detector: Detector, text: str, asked: Asked, explain: bool, as_json: bool) -> None:
     emotion = detector.detect(text, asked.language)
     record, lines = asdict(emotion), _emotion_lines(emotion)
-    if asked.aspects or (explain and detector.has_aspects):
-        aspects = detector.aspects(text, language=asked.language)
+    explanation = detector.explain(text, asked.language) if explain else None
+    if asked.aspects:
+        detector.require_aspects()
+    if asked.aspects or (explanation and detector.has_aspects):
+        aspects = (
+            explanation.aspects if explanation else detector.aspects(text, None, asked.language)
+        )
         record["aspects"] = list(map(asdict, aspects))
         lines += _aspect_lines(aspects)
     if asked.about:
@@ -184,8 +152,7 @@ def _detect_one(detector: Detector, text: str, asked: Asked, explain: bool, as_j
         lines += _topic_lines(record["about"])
     if asked.scores:
         lines += _score_lines(emotion.scores)
-    if explain:
-        explanation = detector.explain(text, asked.language)
+    if explanation:
         record["explanation"] = asdict(explanation)
         lines += _explanation_lines(explanation)
     if not emotion.understood:

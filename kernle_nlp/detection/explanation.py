@@ -12,7 +12,7 @@ from kernle_nlp.detection import fusion
 from kernle_nlp.detection.classifier import AspectClassifier, Floats
 from kernle_nlp.detection.pipeline import Pipeline
 from kernle_nlp.text.passages import Passage
-from kernle_nlp.text.scripts import UNSPACED
+from kernle_nlp.text.words import UNSPACED
 
 # Each word costs one more run of its passage, so only the weightiest passages are probed.
 _PASSAGES_PROBED = 3

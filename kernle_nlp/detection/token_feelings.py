@@ -15,8 +15,8 @@ from kernle_nlp.detection.fusion import chosen_tags, rounded
 from kernle_nlp.detection.manifest import Calibration
 from kernle_nlp.text.cleaning import clean_traced
 from kernle_nlp.text.passages import Passage
-from kernle_nlp.text.scripts import ARABIC, HANGUL, HEBREW, MARKS, UNSPACED
 from kernle_nlp.text.sentences import Span
+from kernle_nlp.text.words import ARABIC, HANGUL, HEBREW, MARKS, UNSPACED
 
 _LETTER = rf"(?:[^\W_{UNSPACED}]|[{MARKS}])"
 _WITHIN_WORD = rf"(?<={_LETTER})(?={_LETTER})"

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from kernle_nlp.text.scripts import HAN, HANGUL, THAI, UNSPACED
+from kernle_nlp.text.words import HAN, HANGUL, THAI, UNSPACED
 
 # Korean has spaces, but joins its particles to the word.
 _JOINED = UNSPACED + HANGUL

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from kernle_nlp.text.scripts import HANGUL, UNSPACED
+from kernle_nlp.text.words import HANGUL, UNSPACED
 
 _Replacement = str | Callable[[re.Match[str]], str]
 

@@ -18,7 +18,7 @@ from typing import Any
 from kernle_nlp.text.language_codes import ENGLISH, UNDETERMINED, WIDER_CODES
 from kernle_nlp.text.lexicon import vader
 from kernle_nlp.text.passages import english_tokenizer
-from kernle_nlp.text.scripts import GREEK, HAN, HANGUL, HEBREW, KANA, LATIN, OTHERS, THAI
+from kernle_nlp.text.words import GREEK, HAN, HANGUL, HEBREW, KANA, LATIN, OTHERS, THAI
 
 _SAMPLE_LENGTH = 1000
 # The names that cleaning gave to emoji, handles, hashtags, and placeholders such as [NAME].

@@ -5,8 +5,7 @@ import unicodedata
 from functools import cache
 
 from kernle_nlp.resources import DATA_DIR
-from kernle_nlp.text.scripts import HANGUL, UNSPACED
-from kernle_nlp.text.words import words_in_order
+from kernle_nlp.text.words import HANGUL, UNSPACED, words_in_order
 
 _LONGEST = 60  # characters
 _UNSAID = re.compile("[\u0300-\u036f\u064b-\u065f'’`]")  # accents and apostrophes

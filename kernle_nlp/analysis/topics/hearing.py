@@ -14,9 +14,8 @@ from kernle_nlp.detection.pipeline import prepare
 from kernle_nlp.detection.token_feelings import term_pattern
 from kernle_nlp.detection.topic_reader import Question, TopicReader, Verdict
 from kernle_nlp.text.non_answers import is_non_answer
-from kernle_nlp.text.scripts import OTHERS
 from kernle_nlp.text.sentences import Span
-from kernle_nlp.text.words import lowered
+from kernle_nlp.text.words import OTHERS, lowered
 
 Phrases = tuple[str, ...]  # a topic: a text speaks of it if it speaks of any of them
 

@@ -13,9 +13,10 @@ from kernle_nlp.detection.manifest import NAMES_FILE
 from kernle_nlp.resources import DATA_DIR, MODEL_DIR
 from kernle_nlp.text.language_codes import ENGLISH
 from kernle_nlp.text.lexicon import vader
-from kernle_nlp.text.scripts import MARKS, UNSPACED
 from kernle_nlp.text.sentences import Span
 from kernle_nlp.text.words import (
+    MARKS,
+    UNSPACED,
     lowered,
     stems,
     stop_words,

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from kernle_nlp.text.scripts import UNSPACED
 from kernle_nlp.text.sentences import Span, sentence_spans
+from kernle_nlp.text.words import UNSPACED
 
 Passage = list[Span]  # its statements
 

@@ -47,17 +47,10 @@ def checked_output(output: str | os.PathLike[str], force: bool) -> Path:
 
 
 def write_report(
-    collection: Collection,
-    output: str | os.PathLike[str],
-    *,
-    period: str | None = None,
-    text: bool = True,
-    by: str | None = None,
-    about: str | Sequence[str] | None = None,
-    topics: int = 12,
-    min_group: int | None = None,
-    force: bool = False,
-) -> Path:
+    collection: Collection, output: str | os.PathLike[str], *, period: str | None, text: bool,
+    by: str | None, about: str | Sequence[str] | None, topics: int, min_group: int | None,
+    force: bool,
+) -> Path:  # fmt: skip
     path, asked = checked_output(output, force), checks.texts("the topics", about)
     if not collection:
         raise KernleError(why_empty(collection))
