@@ -1,5 +1,6 @@
 import asyncio
 import os
+import time
 from dataclasses import dataclass
 from datetime import date
 from itertools import count
@@ -16,6 +17,7 @@ from langgraph.store.memory import InMemoryStore
 
 from kernle_nlp import InvalidInput, Kernle
 from kernle_nlp.langgraph import KernleStore
+from kernle_nlp.store import location, open_stores
 
 pytestmark = pytest.mark.usefixtures("tiny_embedder")
 ANA, BEN = ("people", "ana"), ("people", "ben")
@@ -134,16 +136,30 @@ def test_without_a_query_the_newest_come_first_and_filters_may_be_dotted(store):
     assert store.search(ANA, filter={"at.city.street": "c"}) == []
 
 
-def test_a_search_lists_the_folder_only_when_it_has_changed(store, monkeypatch):
+def test_a_search_lists_the_folder_only_for_a_new_stack_or_after_a_while(store, monkeypatch):
+    def changed(seconds_ago):
+        os.utime("home/nlp", ns=(time.time_ns() - seconds_ago * 10**9,) * 2)
+
     store.put(ANA, "a", {}, index=False)
-    store.search(ANA)
-    os.utime("home/nlp", (0, 0))
+    store.put(BEN, "b", {}, index=False)
+    ben = Kernle(store.stack_id(BEN))
+    changed(100)
     store.search(ANA)
     with monkeypatch.context() as patch:
         patch.delattr(os, "listdir")
         assert keys(store.search(ANA)) == ["a"]
-    KernleStore().put((*ANA, "work"), "b", {}, index=False)
-    assert keys(store.search(ANA)) == ["b", "a"]
+    period = Path("home/nlp").stat().st_mtime_ns
+    with monkeypatch.context() as patch:
+        patch.setattr(location._listing, "cache_clear", lambda: None)  # as in another process
+        KernleStore().put((*ANA, "work"), "c", {}, index=False)
+    os.utime("home/nlp", ns=(period, period))  # as if in the same tick of its clock
+    assert keys(store.search(ANA)) == ["c", "a"]
+    open_stores.close_all(ben.path)
+    aside = ben.path.rename("aside")
+    changed(50)
+    assert store.search(BEN) == []
+    aside.rename(ben.path)
+    assert keys(store.search(BEN)) == ["b"]
 
 
 def test_only_the_fields_named_are_searched():

@@ -93,7 +93,7 @@ class KernleStore(BaseStore):
         """Delete the stack of every namespace with this prefix, and return those namespaces."""
         if not namespace_prefix:
             raise InvalidInput("an empty prefix would erase everyone", "name a namespace")
-        found = self._under(namespace_prefix)
+        found = self._under(namespace_prefix, afresh=True)
         # A stack that was emptied no longer tells whose it is, but its file's name nearly does.
         near = stack_names(self._name, namespace_prefix)
         emptied = {id for id in near if items.is_emptied(self._stack(id))}
@@ -153,12 +153,12 @@ class KernleStore(BaseStore):
             for text in (texts_of(value) if path == "$" else get_text_at_path(dict(value), path))
         )
 
-    def _under(self, prefix: Namespace) -> list[tuple[Stack, Namespace]]:
+    def _under(self, prefix: Namespace, afresh: bool = False) -> list[tuple[Stack, Namespace]]:
         """The namespaces that have items, in order, each with its stack."""
         prefix = _checked(prefix)
         found = [
             (stack, item)
-            for stack in map(self._stack, stack_names(self._name, prefix))
+            for stack in map(self._stack, stack_names(self._name, prefix, afresh))
             for item in items.listed(stack, 1)
             if item.namespace[: len(prefix)] == prefix
         ]
@@ -192,10 +192,11 @@ def stack_name(store: str, namespace: Namespace) -> str:
     return f"{spelled}..{hashlib.sha256(whole.encode(errors='surrogatepass')).hexdigest()[:16]}"
 
 
-def stack_names(store: str, prefix: Namespace) -> list[str]:
+def stack_names(store: str, prefix: Namespace, afresh: bool = True) -> list[str]:
     """Those that may hold a namespace with this prefix. Their items say which really do."""
     start = _spelled(store, prefix)
-    return [name for name in plain_stack_names(start) if f"{name}.".startswith(f"{start}.")]
+    names = plain_stack_names(start, afresh=afresh)
+    return [name for name in names if f"{name}.".startswith(f"{start}.")]
 
 
 def _surely_under(store: str, prefix: Namespace) -> set[str]:

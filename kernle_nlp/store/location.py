@@ -4,13 +4,14 @@ import hashlib
 import os
 import re
 import time
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from kernle_nlp.core.errors import InvalidInput
 
 _LONGEST_NAME = 100
-_FINE_TICK, _COARSE_TICK = 50_000_000, 2_000_000_000  # in nanoseconds
+_PERIOD = 2 * 10**9  # in nanoseconds; no file system's clock is coarser
 
 
 def stack_name(given: str | None) -> str:
@@ -51,22 +52,34 @@ def store_files() -> list[Path]:
     return sorted(_folder().glob("*.db"))
 
 
-def plain_stack_names(start: str = "") -> list[str]:
-    """Those that begin so, but for any with a checksum, whose file doesn't give its name."""
+def plain_stack_names(start: str = "", *, afresh: bool = True) -> list[str]:
+    """Those that begin so, but for any with a checksum, whose file doesn't give its name.
+
+    Each stack that is opened or closed changes the folder. Without `afresh`, that has it listed
+    only once in a period: a stack that we made is seen at once, and a file copied in soon after.
+    """
     try:
-        changed = (folder := _folder()).stat().st_mtime_ns
+        period = (folder := _folder()).stat().st_mtime_ns // _PERIOD
     except FileNotFoundError:
         return []
-    # A second change within the same tick of the folder's clock would go unseen.
-    tick = _FINE_TICK if changed % 10**9 else _COARSE_TICK
-    listed = _file_names if time.time_ns() - changed > tick else _file_names.__wrapped__
-    names = (name for name in listed(folder, changed) if name.startswith(start))
-    return sorted(name[:-3] for name in names if name.endswith(".db") and "~" not in name)
+    above = folder.parent.stat()
+    afresh |= os.name == "posix" and os.geteuid() not in (0, above.st_uid)  # we can't set its time
+    state = above.st_mtime_ns, period, min(time.time_ns() // _PERIOD - period, 2)
+    listing = (_listing.__wrapped__ if afresh else _listing)(folder, state)
+    return sorted(re.findall(rf"/({re.escape(start)}[^/~]*)\.db(?=/)", listing))
+
+
+def announce_new_stack() -> None:
+    """To every process, by the time of the folder above, which opening a stack leaves alone."""
+    _listing.cache_clear()
+    with suppress(OSError):
+        os.utime(_folder().parent, ns=(time.time_ns(),) * 2)
 
 
 @lru_cache(maxsize=1)
-def _file_names(folder: Path, changed: int) -> list[str]:
-    return os.listdir(folder)  # noqa: PTH208, as a Path for each file takes thirty times as long
+def _listing(folder: Path, state: object) -> str:
+    names = os.listdir(folder)  # noqa: PTH208, as a Path for each file takes thirty times as long
+    return f"/{'/'.join(names)}/"
 
 
 def log_of(path: Path) -> Path:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kernle_nlp.core.errors import KernleError
 from kernle_nlp.store.database import Database
-from kernle_nlp.store.location import file_at, log_of
+from kernle_nlp.store.location import announce_new_stack, file_at, log_of
 from kernle_nlp.store.schema import APPLICATION_ID, FORMAT, migrate, respell_for_old_sqlite
 
 BUSY_SECONDS = 120
@@ -42,6 +42,7 @@ def open_to_write(path: Path, name: str) -> Database:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not path.exists():  # opening and closing a live file would drop our locks on it
             path.touch(mode=0o600)
+            announce_new_stack()
     except OSError as error:
         raise KernleError(
             f"{path} can't be made ({error.strerror})", "free space or set KERNLE_DATA_DIR"
