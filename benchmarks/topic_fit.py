@@ -9,10 +9,10 @@ import random
 from pathlib import Path
 
 import numpy as np
-from topic_quality import CEBAB, collected, f1, originals
+from topic_quality import CEBAB, collected, f1, journals, originals
 
 from kernle_nlp import Detector
-from kernle_nlp.analysis.topics import shortlist
+from kernle_nlp.analysis.topics import hearing, shortlist
 from kernle_nlp.detection.token_feelings import term_pattern
 from kernle_nlp.detection.topic_reader import Question
 from kernle_nlp.embedding import multilingual_embedder, rounded, unit
@@ -34,6 +34,24 @@ def neutral(corpora, detector):
         sides = ((k, v) for k, v in felt.items() if abs(v) >= within and labels[k])
         found = {(key, "Negative" if valence < 0 else "Positive") for key, valence in sides}
         print(f"neutral within {within}: F1 {f1(found, right):.3f}")
+
+
+def unconfirmed(corpora, detector):
+    """hearing.LEAST_IF_UNCONFIRMED: the highest whose mean F1 is within 0.005 of the best."""
+    rows = originals(corpora, "dev")
+    spoken = {t: [row[f"{t}_aspect_majority"] for row in rows] for t in CEBAB}
+    reviews = {
+        t: {n for n, label in enumerate(own) if label not in ("unknown", "")}
+        for t, own in spoken.items()
+    }
+    sets = [([row["description"] for row in rows], reviews), journals(corpora, "dev")]
+    for hearing.LEAST_IF_UNCONFIRMED in (0, 0.5, 0.6, 0.7, 0.8):
+        figures = []
+        for texts, right in sets:
+            entries = collected(texts, detector)
+            heard = entries.origin.reading.toward([(name,) for name in right], entries.numbered)
+            figures.append(np.mean(list(map(f1, map(set, heard), right.values()))))
+        print(f"least if unconfirmed {hearing.LEAST_IF_UNCONFIRMED}: F1 {np.round(figures, 3)}")
 
 
 def pairs(folder, detector):
@@ -99,7 +117,7 @@ def shortlists(corpora, detector):
 
 
 def main():
-    fits = {each.__name__: each for each in (neutral, named, points, shortlists)}
+    fits = {each.__name__: each for each in (neutral, unconfirmed, named, points, shortlists)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--only", choices=fits, action="append")

@@ -40,17 +40,24 @@ def speaking_of(entries, topic):
     return {mention.id for mention in entries.about(topic).mentions}
 
 
+def journals(corpora, split):
+    """Lemotif's entries, and for each topic those that their writers marked with it."""
+    with (corpora / "lemotif/lemotif.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))[{"test": 0, "dev": 1}[split] :: 5]
+    marked = {
+        column.split(".")[2]: {number for number, row in enumerate(rows) if row[column] == "TRUE"}
+        for column in rows[0]
+        if ".t1." in column
+    }
+    return [row["Answer"] for row in rows], marked
+
+
 def lemotif(options, detector):
-    with (options.corpora / "lemotif/lemotif.csv").open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))[{"test": 0, "dev": 1}[options.split] :: 5]
-    entries = collected([row["Answer"] for row in rows], detector)
-    scores, columns = {}, [name for name in rows[0] if ".t1." in name]
-    read_together(entries, [column.split(".")[2] for column in columns])
-    for column in columns:
-        right = {number for number, row in enumerate(rows) if row[column] == "TRUE"}
-        topic = column.split(".")[2]
-        scores[topic] = f1(speaking_of(entries, topic), right)
-    print(f"Lemotif, {len(rows)} entries: macro-F1 {fmean(scores.values()):.3f}")
+    texts, marked = journals(options.corpora, options.split)
+    entries = collected(texts, detector)
+    read_together(entries, marked)
+    scores = {topic: f1(speaking_of(entries, topic), right) for topic, right in marked.items()}
+    print(f"Lemotif, {len(texts)} entries: macro-F1 {fmean(scores.values()):.3f}")
     print("  " + ", ".join(f"{topic} {score:.2f}" for topic, score in scores.items()))
 
 
@@ -85,8 +92,8 @@ def quotations(options, detector):
     collections = {
         "restaurants": [row["description"] for row in originals(options.corpora, options.split)],
         "mixed reviews": [row["text"] for row in mixed][part::2],
-        "journals": column("lemotif/lemotif.csv", "Answer")[part::5],
-        "diaries": column("diaries/train_subtask1.csv", "text"),
+        "journals": journals(options.corpora, options.split)[0],
+        "diaries": column("diaries/train_subtask1.csv", "text")[part::2],
     }
     for name, texts in collections.items():
         rng = random.Random(0)

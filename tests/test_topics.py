@@ -141,6 +141,12 @@ def test_titles_fillers_and_twins_are_no_topics():
     assert found in ({"job", "quality of sleep"}, {"work", "quality of sleep"})
 
 
+def test_a_feeling_is_no_topic_but_a_listed_thing_is():
+    texts = ["Tired, Sore, Sad, Hungry", "Sore, happy, calm", "I feel sore.", "Sore, angry, lonely"]
+    texts += ["Bad parking, bad coffee", "The parking is awful.", "Awful parking"]
+    assert [topic.name for topic in frame_of(texts).emotion.topics()] == ["parking"]
+
+
 def test_a_diary_lists_its_people_apart():
     texts = ["Ilse was so kind to me.", "I had fun with Ilse in Porto.", "We loved it in Porto."]
     texts += ["My brother was rude.", "I am cross with my brother.", "Her sister is ill."] * 2
@@ -182,20 +188,22 @@ def turning_journal():
     return frame_of(texts).assign(date=[start + timedelta(n) for n in range(40)])
 
 
-@pytest.mark.xfail(reason="another clause's feeling dilutes a topic's, to -0.57")
-def test_a_turn_shows_at_its_full_size():
-    work = turning_journal().emotion.about("work")
-    assert work.trajectory.shifts[0].change < -0.6 and work.change.difference < -0.6
-
-
 def test_a_turn_shows_in_its_topic_alone():
     frame = turning_journal()
     work = frame.emotion.about("work")
     [shift] = work.trajectory.shifts
-    assert shift.date == datetime(2024, 1, 21).date() and shift.change < 0
-    assert work.change.beyond_chance and work.change.difference < 0
+    assert shift.date == datetime(2024, 1, 21).date() and shift.change < -0.6
+    assert work.change.beyond_chance and work.change.difference < -0.6
     assert frame.emotion.trajectory(topic="food").shifts == []
     assert "about work" in work.trajectory.plot().get_title("left")
+
+
+@pytest.mark.parametrize("joint", [". ", "; ", ", but ", ", and "])
+def test_a_feeling_on_another_matter_does_not_dilute_a_topics(joint):
+    frame = frame_of(["Work was awful", f"Work was awful{joint}dinner was delicious"])
+    alone, beside = frame.emotion.about("work").mentions
+    assert beside.valence == pytest.approx(alone.valence, abs=0.1) and "dinner" not in beside.text
+    assert [*frame.emotion.detect(about="work")["valence_work"]] == [alone.valence, beside.valence]
 
 
 def test_a_stack_a_file_a_frame_and_a_batch_agree(k):

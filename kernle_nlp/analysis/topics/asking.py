@@ -183,7 +183,8 @@ class Discovery:
                 places = {(n, place) for n, each in toward.items() for place in each.places}
                 repeats = any(len(places & k) > _MOST_OVERLAP * len(places) for k in kept.values())
                 is_setting = len(toward) > max(_SETTING * len(self._numbers), _SELDOM * named[name])
-                if len(toward) >= self._least and not (repeats or is_setting):
+                felt = sum(side_of(each.valence) != 0 for each in toward.values())
+                if felt >= self._least and not (repeats or is_setting):
                     kept[name] = places
                 if len(kept) == limit:
                     return list(kept)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from kernle_nlp.analysis.topics.naming import is_given_name, listed
@@ -18,10 +18,11 @@ from kernle_nlp.text.sentences import Span
 from kernle_nlp.text.words import OTHERS, lowered
 
 Phrases = tuple[str, ...]  # a topic: a text speaks of it if it speaks of any of them
+_Cell = tuple[int, int]  # the number of an ask, and that of one of its topics
 
-LEAST_IF_NAMED = (
-    0.2  # the probability, where a text has the very words; see benchmarks/topic_fit.py
-)
+# Probabilities that benchmarks/topic_fit.py fits: where a text has the topic's very words, and
+# where only a passage speaks of it and none of its statements, or the other way round.
+LEAST_IF_NAMED, LEAST_IF_UNCONFIRMED = 0.2, 0.5
 _WORTH_A_CLOSER_LOOK = 0.1  # a probability; it only saves time
 _MOST_TAGS = 3
 
@@ -50,14 +51,30 @@ class Heard(NamedTuple):
     places: list[int]
 
 
+class _Answer(NamedTuple):
+    probability: float
+    heard: Heard | None
+
+
 def hear(reader: TopicReader, asks: Sequence[Ask], quote: bool = True) -> list[list[Heard | None]]:
-    """For each topic of each passage. Without `quote`, the words are the whole passage."""
-    whole = [(ask, (ask.passage[0][0], ask.passage[-1][1])) for ask in asks]
-    verdicts = _verdicts(reader, whole)
-    found = _heard(whole, verdicts)
-    _look_closer(reader, asks, verdicts, found)
-    for width in (1, 2) if quote else ():
-        _narrow(reader, asks, found, width)
+    """For each topic of each passage. Without `quote`, only the quoted words may be longer."""
+    whole = _answers(reader, [(ask, _extent(ask)) for ask in asks])
+    found = [[answer.heard for answer in own] for own in whole]
+    likely = [
+        (row, column)
+        for row, own in enumerate(whole)
+        for column, answer in enumerate(own)
+        if answer.heard or answer.probability >= _WORTH_A_CLOSER_LOOK
+    ]
+    for (row, column), statements in _in_parts(reader, asks, likely, 1):
+        found[row][column] = _settled(found[row][column], statements)
+    wide = [
+        (row, column)
+        for row, column in (likely if quote else ())
+        if (heard := found[row][column]) and _is_whole(heard, asks[row])
+    ]
+    for (row, column), pairs in _in_parts(reader, asks, wide, 2):
+        found[row][column] = (heard := found[row][column]) and _narrowed(heard, pairs)
     return found
 
 
@@ -76,49 +93,24 @@ def blended(parts: Sequence[Heard]) -> Heard:
     )
 
 
-def _look_closer(
-    reader: TopicReader, asks: Sequence[Ask], verdicts: list[list[Verdict]],
-    found: list[list[Heard | None]],
-) -> None:  # fmt: skip
-    """One statement can get lost among the others, so a doubtful passage is asked in parts."""
-    parts, owners = [], []
-    for ask, said, own in zip(asks, verdicts, found, strict=True):
-        chances = (verdict.probability for verdict in said)
-        best = [max(islice(chances, len(topic))) for topic in ask.topics]
-        doubted = [n for n, p in enumerate(best) if p >= _WORTH_A_CLOSER_LOOK and not own[n]]
-        if doubted and len(ask.passage) > 1:
-            closer = ask._replace(topics=[ask.topics[n] for n in doubted])
-            parts += [(closer, span) for span in ask.passage]
-            owners.append((own, doubted, len(ask.passage)))
-    answers = iter(_heard(parts, _verdicts(reader, parts)))
-    for own, doubted, count in owners:
-        for number, heard in zip(doubted, zip(*islice(answers, count), strict=True), strict=True):
-            own[number] = blended(speaking) if (speaking := [*filter(None, heard)]) else None
+def _settled(passage: Heard | None, statements: list[Heard]) -> Heard | None:
+    """From the passage read whole, and those of its statements that speak of the topic alone.
+
+    The stronger feeling stands: a neighbour on another matter dilutes the passage's, and a
+    statement lacks what a neighbour such as "It was filthy" adds.
+    """
+    alone = blended(statements) if statements else None
+    if not (passage and alone):
+        only = passage or alone
+        return only if only and only.probability >= LEAST_IF_UNCONFIRMED else None
+    return alone if abs(alone.valence) >= abs(passage.valence) else _narrowed(passage, statements)
 
 
-def _narrow(
-    reader: TopicReader, asks: Sequence[Ask], found: list[list[Heard | None]], width: int
-) -> None:
-    """Quote so many statements in place of a whole passage, where they say the same as it."""
-    parts, owners = [], []
-    for ask, own in zip(asks, found, strict=True):
-        whole = quotable(ask.text, ask.passage[0][0], ask.passage[-1][1])
-        wide = [n for n, heard in enumerate(own) if heard and heard[:2] == whole]
-        if wide and len(ask.passage) > width:
-            spans = ask.passage if width == 1 else [(a[0], b[1]) for a, b in pairwise(ask.passage)]
-            parts += [(ask._replace(topics=[ask.topics[n] for n in wide]), span) for span in spans]
-            owners.append((own, wide, len(spans)))
-    answers = iter(_heard(parts, _verdicts(reader, parts)))
-    for own, wide, count in owners:
-        by_topic = zip(*islice(answers, count), strict=True)
-        for number, narrower in zip(wide, by_topic, strict=True):
-            heard = own[number]
-            assert heard
-            alike = [n for n in narrower if n and side_of(n.valence) == side_of(heard.valence)]
-            if best := max(alike, key=lambda each: _fitness(each, heard.valence), default=None):
-                own[number] = best._replace(
-                    valence=heard.valence, arousal=heard.arousal, tags=heard.tags
-                )
+def _narrowed(heard: Heard, parts: list[Heard]) -> Heard:
+    """Quote a part in place of the whole passage, if one feels as the passage does."""
+    alike = [part for part in parts if side_of(part.valence) == side_of(heard.valence)]
+    best = max(alike, key=lambda part: _fitness(part, heard.valence), default=heard)
+    return best._replace(valence=heard.valence, arousal=heard.arousal, tags=heard.tags)
 
 
 def _fitness(quoted: Heard, valence: float) -> tuple[bool, float]:
@@ -126,45 +118,65 @@ def _fitness(quoted: Heard, valence: float) -> tuple[bool, float]:
     return side_of(quoted.valence) == side_of(valence), nearness
 
 
-def _verdicts(reader: TopicReader, parts: Sequence[tuple[Ask, Span]]) -> list[list[Verdict]]:
+def _in_parts(
+    reader: TopicReader, asks: Sequence[Ask], cells: list[_Cell], width: int
+) -> Iterator[tuple[_Cell, list[Heard]]]:
+    """For each cell whose passage is longer, the runs of so many statements that speak of it."""
+    parts, owners = [], []
+    for row, own in groupby(cells, lambda cell: cell[0]):
+        ask, columns = asks[row], [column for _, column in own]
+        if len(ask.passage) > width:
+            closer = ask._replace(topics=[ask.topics[column] for column in columns])
+            runs = zip(ask.passage, ask.passage[width - 1 :], strict=False)
+            parts += [(closer, (first[0], last[1])) for first, last in runs]
+            owners.append((row, columns, len(ask.passage) - width + 1))
+    answers = iter(_answers(reader, parts))
+    for row, columns, count in owners:
+        for column, said in zip(columns, zip(*islice(answers, count), strict=True), strict=True):
+            yield (row, column), [answer.heard for answer in said if answer.heard]
+
+
+def _answers(reader: TopicReader, parts: Sequence[tuple[Ask, Span]]) -> list[list[_Answer]]:
     questions = [
         Question(ask.text[slice(*span)], sum(ask.topics, ()), ask.language) for ask, span in parts
     ]
     distinct = list(dict.fromkeys(questions))  # surveys and chats repeat themselves
     verdicts = dict(zip(distinct, reader.read(distinct), strict=True))
-    return [verdicts[question] for question in questions]
-
-
-def _heard(
-    parts: Sequence[tuple[Ask, Span]], verdicts: list[list[Verdict]]
-) -> list[list[Heard | None]]:
     return [
-        list(_by_topic(ask.topics, _spoken(ask, span, own), quotable(ask.text, *span)))
-        for (ask, span), own in zip(parts, verdicts, strict=True)
+        list(_by_topic(ask, span, iter(verdicts[question])))
+        for (ask, span), question in zip(parts, questions, strict=True)
     ]
 
 
-def _spoken(ask: Ask, span: Span, verdicts: list[Verdict]) -> Iterator[Verdict | None]:
+def _by_topic(ask: Ask, span: Span, verdicts: Iterator[Verdict]) -> Iterator[_Answer]:
+    words, quoted = ask.text[slice(*span)], quotable(ask.text, *span)
+    for phrases in ask.topics:
+        own = list(islice(verdicts, len(phrases)))
+        heard = [
+            Heard(*quoted, v.probability, v.valence, v.arousal, v.tags, [quoted[0]])
+            for phrase, v in zip(phrases, own, strict=True)
+            if ask.is_known or _speaks(words, phrase, v, ask.text)
+        ]
+        yield _Answer(max(v.probability for v in own), blended(heard) if heard else None)
+
+
+def _speaks(words: str, phrase: str, verdict: Verdict, text: str) -> bool:
     """The model reads no capitals and hardly tells names apart, so the letters count too."""
-    words = ask.text[slice(*span)]
-    for phrase, verdict in zip(sum(ask.topics, ()), verdicts, strict=True):
-        speaks = verdict.speaks
-        if is_given_name(phrase) and not re.search(f"[{OTHERS}]", words):
-            needs_capital = lowered(phrase) in listed("name", None) and not ask.text.islower()
-            found = term_pattern(phrase).findall(words)
-            speaks = any(each[0].isupper() or not needs_capital for each in found)
-        elif not speaks and verdict.probability >= LEAST_IF_NAMED:
-            speaks = bool(term_pattern(phrase).search(words))
-        yield verdict if speaks or ask.is_known else None
+    if is_given_name(phrase) and not re.search(f"[{OTHERS}]", words):
+        needs_capital = lowered(phrase) in listed("name", None) and not text.islower()
+        found = term_pattern(phrase).findall(words)
+        return any(each[0].isupper() or not needs_capital for each in found)
+    if verdict.speaks or verdict.probability < LEAST_IF_NAMED:
+        return verdict.speaks
+    return bool(term_pattern(phrase).search(words))
 
 
-def _by_topic(
-    topics: Sequence[Phrases], verdicts: Iterator[Verdict | None], span: Span
-) -> Iterator[Heard | None]:
-    for phrases in topics:
-        own = filter(None, [next(verdicts) for _ in phrases])
-        heard = [Heard(*span, v.probability, v.valence, v.arousal, v.tags, [span[0]]) for v in own]
-        yield blended(heard) if heard else None
+def _is_whole(heard: Heard, ask: Ask) -> bool:
+    return heard[:2] == quotable(ask.text, *_extent(ask))
+
+
+def _extent(ask: Ask) -> Span:
+    return ask.passage[0][0], ask.passage[-1][1]
 
 
 def valences_toward(

@@ -27,10 +27,15 @@ from kernle_nlp.text.words import (
 
 _TOKEN = re.compile(rf"(?:[^\W_]|[{MARKS}])+(?:[-&](?:[^\W_]|[{MARKS}])+)*|\S|\n")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
+_DEGREE = re.compile(r"\b(?:feels?|feeling|felt|am|i['’]?m|very|so|too|quite|bit|nothing) $", re.I)
+_BEING = re.compile(r"\b(?:is|are|was|were|be|been|not|really|pretty) $", re.I)
+_ENDS_PHRASE = re.compile(r"(?! (?!(?:and|but|today|after|from|about|at|in|with|here)\b)\w)")
 _MOST_WORDS, _MOST_CHARACTERS_UNSPACED = 4, 6
 _MOST_COMPARED = 300
 _FIXED_PHRASE = 0.7  # of a word's uses lie in it
-_STRONG_FEELING = 1.5  # on VADER's scale of -4 to 4
+_NEAR = 60  # characters
+_CLEAR_FEELING, _STRONG_FEELING = 1, 1.5  # on VADER's scale of -4 to 4
+_FELT_SHARE = 0.4  # of a list's items, for it to be a list of feelings
 _MOST_AS_A_PLACE = 0.25  # of a person's name's uses
 _WORDS_SHOWN, _QUOTATIONS_READ = 4, 2000
 
@@ -71,6 +76,8 @@ def things_named(entries: Sequence[Entry], things: Sequence[list[Span]]) -> list
     found = defaultdict[str, Candidate](Candidate)
     for number, (entry, spans) in enumerate(zip(entries, things, strict=True)):
         for span in spans:
+            if _is_feeling(entry.text, span):
+                continue
             for words, weight in _phrases(entry, span):
                 candidate = found[_key(words.text, entry.language)]
                 candidate.add(number, words.text, weight or 1, words.opens)
@@ -156,6 +163,19 @@ def listed(kind: str, language: str | None) -> frozenset[str]:
     )
 
 
+def _is_feeling(text: str, thing: Span) -> bool:
+    """As "sore" is in "I feel sore" and in "tired, sore, sad", and "special" after "nothing"."""
+    before, after = text[max(0, thing[0] - _NEAR) : thing[0]], text[thing[1] : thing[1] + _NEAR]
+    if not _ENDS_PHRASE.match(after):
+        return False
+    word, ratings = lowered(text[slice(*thing)]), vader().lexicon
+    if " " not in word and (_DEGREE.search(before) or (word in ratings and _BEING.search(before))):
+        return True
+    items = [item.strip(" .!") for item in re.split(r"[,;\n]", lowered(f"{before}{word}{after}"))]
+    felt = sum(abs(ratings.get(item, 0)) >= _CLEAR_FEELING for item in items)
+    return word in items and len(items) > 2 and felt >= max(2, _FELT_SHARE * len(items))
+
+
 def _phrases(entry: Entry, thing: Span) -> Iterator[tuple[Word, float]]:
     """A thing's own name, its parts, and, with no weight, longer names that it may be a part of."""
     text, language = entry.text, entry.language
@@ -166,7 +186,7 @@ def _phrases(entry: Entry, thing: Span) -> Iterator[tuple[Word, float]]:
             yield Word(whole, *thing, False), 1
         yield from ((Word(part, *thing, False), 1 if len(parts) == 1 else 0.5) for part in parts)
         return
-    near = _words(text, max(0, thing[0] - 60), thing[1] + 60)
+    near = _words(text, max(0, thing[0] - _NEAR), thing[1] + _NEAR)
     inside = [n for n, word in enumerate(near) if word.start < thing[1] and thing[0] < word.end]
     named = {
         n

@@ -25,6 +25,7 @@ _CONTRAST = re.compile(
     r"|(?=但是|可是|不过|不過|然而)|(?<=[，,])(?=[但可])|(?:けど|けれど|ですが|たが|だが)、?|지만\s",
     re.I,
 )
+_COMMA_AND = re.compile(r",(?=\s+and\s)", re.I)
 # What follows an "and" is a clause only if it has a subject of its own, and not half of a plural.
 _SUBJECT = r"(?:i|we|it|s?he|they|(?:the|my|our)(?! (?:\w+ ){1,2}(?:are|were))|\w+ (?:is|was))\b"
 _JOINT = re.compile(rf"[,:،](?=\s)|[，、—]|\s[-–]+\s|(?<=\s)(?=(?:and|so)\s{_SUBJECT})", re.I)
@@ -72,11 +73,13 @@ def word_count(text: str) -> int:
 
 
 def _statements(text: str, sentence: Span) -> Iterator[Span]:
-    """A statement ends with its sentence, or at a "but". An endless one is cut where it can be."""
-    for statement in _cut(text, sentence, _CONTRAST):
-        for chunk in _CHUNK.finditer(text, *statement):
-            if chunk[0].strip():
-                yield _stripped(text, *chunk.span())
+    """Each ends with its sentence, at a "but" or at ", and". An endless one is cut anyhow."""
+    for side in _cut(text, sentence, _CONTRAST):
+        is_no_list = text.count(",", *side) == 1
+        for statement in _cut(text, side, _COMMA_AND) if is_no_list else [side]:
+            for chunk in _CHUNK.finditer(text, *statement):
+                if chunk[0].strip():
+                    yield _stripped(text, *chunk.span())
 
 
 def _cut(text: str, span: Span, marks: re.Pattern[str]) -> list[Span]:

@@ -28,7 +28,7 @@ from kernle_nlp.text.words import content_words, lowered, words_in_order
 
 Place = tuple[int, int]  # an entry's number, and that of one of its passages or statements
 
-_VERSION = 1  # raise it when the same models would give a stack something else to keep
+_VERSION = 2  # raise it when the same models would give a stack something else to keep
 _AT_ONCE = 512  # entries or passages; an interrupted run loses no more
 _SAMPLE_CHARACTERS, _SAMPLE_ENTRIES, _FEWEST_SAMPLED = 200_000, 1500, 100
 _TOPICS_KEPT = 128  # for each entry: the latest
