@@ -188,6 +188,18 @@ def test_the_result_says_when_only_words_were_matched(k, monkeypatch):
     converse(build_server(k), talk)
 
 
+def test_a_feeling_that_is_blank_or_unread_is_no_mood(k):
+    async def talk(call):
+        plain = await call("recall", query="kettle")
+        result = await call("recall", query="kettle", feeling="დღეს ძალიან მოწყენილი ვარ")
+        assert result["hits"] == plain["hits"] and "no mood" in result["note"]
+        assert "kettle" in (await call("load", feeling="დღეს ძალიან მოწყენილი ვარ"))["text"]
+        assert (await call("recall", feeling="", valence=0.5, arousal=0.5))["mood"] == [0.5, 0.5]
+
+    k.note("Bought a kettle", **felt())
+    converse(build_server(k), talk)
+
+
 MONTH = {
     1: "I live in Lisbon, near the river.",
     2: "I'm allergic to walnuts.",

@@ -38,6 +38,7 @@ _BY_WORDS = (
     "There is no embedder, so only words were matched: memories that say it in other words are "
     "missing, and min_similarity had no effect."
 )
+_NO_MOOD = "No model reads the feeling's language, so it was taken as no mood."
 
 
 def _excerpt(text: str) -> str:
@@ -47,6 +48,13 @@ def _excerpt(text: str) -> str:
 def _noted(notes: list[str]) -> Result:
     """The host's model sees no warning on standard error."""
     return {"note": " ".join(notes)} if notes else {}
+
+
+def _readable(k: Kernle, feeling: str | None) -> tuple[str | None, list[str]]:
+    """With a note if it is dropped. A host passes on whatever its user typed."""
+    if not (feeling and feeling.strip()):
+        return None, []
+    return (feeling, []) if k.detector.detect(feeling).understood else (None, [_NO_MOOD])
 
 
 @_tool(read_only=True)
@@ -142,6 +150,7 @@ def recall(
         mood = valence, arousal
     elif valence is not None or arousal is not None:
         raise InvalidInput("a mood needs both valence and arousal")
+    feeling, notes = _readable(k, feeling)
     hits = k.recall(
         query, mood, mode, limit, as_of, feeling=feeling, min_similarity=min_similarity, **selection
     )
@@ -152,7 +161,8 @@ def recall(
         for hit in hits
     ]
     result = {"mood": hits.mood, "hits": found, "left_out": hits.left_out}
-    return result | {"by_meaning": hits.by_meaning} | _noted([] if hits.by_meaning else [_BY_WORDS])
+    notes += [] if hits.by_meaning else [_BY_WORDS]
+    return result | {"by_meaning": hits.by_meaning} | _noted(notes)
 
 
 @_tool("list", read_only=True)
@@ -234,7 +244,9 @@ def load(
 ) -> Result:
     """Working memory as text: the last checkpoint, narratives, drives, beliefs, the pinned
     memories and those that matter most, optionally steered toward a topic and a mood."""
-    return {"text": k.format_memory(k.load(budget, topic=topic, mood=feeling, **selection))}
+    feeling, notes = _readable(k, feeling)
+    loaded = k.load(budget, topic=topic, mood=feeling, **selection)
+    return {"text": k.format_memory(loaded)} | _noted(notes)
 
 
 @_tool(read_only=True)
