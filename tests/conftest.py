@@ -16,8 +16,9 @@ from kernle_nlp.cli.root import kernle as command_tree
 
 ROOT = Path(__file__).parent.parent
 COMMAND = str(Path(sys.executable).with_name("kernle"))
-# Begun first, so that neither worker is left with a long file at the end.
-SLOWEST = ["model", "docs", "training", "report", "notebooks", "cluster", "topics", "resume"]
+# Begun first, so that neither worker is left with a long file at the end. The report's follow
+# the docs', on the worker that has read the samples.
+SLOWEST = ["model", "docs", "report", "training", "notebooks", "cluster", "topics", "resume"]
 
 
 def pytest_collection_modifyitems(items):
