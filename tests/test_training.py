@@ -199,7 +199,7 @@ def recipe_folder(recipe):
 
     def brief(stage):
         few = {own.folder.name: 0.02 for own in EXAMPLES} | {"lexicon": 0.01}
-        few |= {"real": 0.02, "codebook": 0.02}
+        few |= {"real": 0.02, "codebook": 0.02, "doubts": 0.005, "codes": 0.005}
         passes = {name: few.get(name, passes) for name, passes in stage.passes.items()}
         return {"epochs": 1, "passes": passes, "joined": 40, "twins": 20, "hopeful_endings": 5}
 

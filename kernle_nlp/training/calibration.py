@@ -29,7 +29,7 @@ _LEAST_MULTILINGUAL_WEIGHTS = {"valence": (0.0, 0.0, 0.0), "arousal": (0.0, 0.0,
 _LEAST_ASPECT_TAG_THRESHOLD = 0.18  # below it, most aspects get three tags
 _MOST_FACTS_TAGGED = 0.1
 _PAIRS = ("real", "codebook", "pairs", "points")
-_RECALL_WEIGHT = 0.8  # a quotation about something else costs more than a missed one
+_RECALL_WEIGHT = 0.7  # a quotation about something else costs more than a missed one
 _THRESHOLDS = np.arange(0.1, 0.8, 0.02).round(2)
 
 

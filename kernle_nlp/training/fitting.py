@@ -5,6 +5,7 @@ import random
 import time
 from collections import Counter
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
@@ -44,11 +45,13 @@ def fit(
     torch.manual_seed(stage.seed)
     batches = plan(corpora, stage, vocabulary)
     network = Network(stage, len(corpora.goemotions_labels), vocabulary.word_ids)
-    if start:
-        network.start_from(_weights_in(start, stage), stage.start_share)
-    elif stage.rates_words:
+    if stage.rates_words and not start:
         add_word_ratings(network.encoder.embeddings.word_embeddings.weight, corpora, vocabulary)
-    untrained = {name: weights.clone() for name, weights in network.state_dict().items()}
+    origin = deepcopy(network)
+    if start:
+        given = _weights_in(start, stage)
+        origin.start_from(given, 1.0)
+        network.start_from(given, stage.start_share)
     network.to(device)
     named = dict(network.named_parameters())
     new = [named.pop(name) for name in list(named) if "heads." in name or name == "rescaling"]
@@ -94,6 +97,7 @@ def fit(
                 f"{minutes:.0f} min left"
             )
             losses.clear()
+    untrained = origin.state_dict()
     for name, weights in network.cpu().state_dict().items():
         weights.lerp_(untrained[name], 1 - stage.learnt_share)
     return network.eval()

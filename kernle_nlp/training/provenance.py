@@ -41,7 +41,7 @@ def provenance(
     }
     public |= {name: entry([name], [], **credits) for name, credits in TEXTS.items()}
     ours = [([own.folder.name], own.files, own.title) for own in EXAMPLES]
-    ours.append((["real", "codebook"], label_files(), LABELS_TITLE))
+    ours.append((["real", "codebook", "doubts", "codes"], label_files(), LABELS_TITLE))
     own = [
         entry(parts, files, title=title, credit="model-labelled", licence="MIT")
         for parts, files, title in ours

@@ -35,8 +35,10 @@ class Stage:
     rates_words: bool = False  # see `word_ratings.py`
     reads_topics: bool = False  # then only the tail learns, aspects and topics
     start_share: float = 1.0  # of the first stage's weights in a later one's; the rest is `encoder`
-    learnt_share: float = 1.0  # of the way from its start to its end, where the stage is left
+    learnt_share: float = 1.0  # of the way from the first stage to its own end, where it is left
     dropout: float = 0.1  # it only slows a run that sees each text once or twice
+    # The corpora that a teacher rates. None stands for all that people did not rate.
+    taught: list[str] | None = None
 
 
 Settings = dict[str, Any]  # where a later stage differs from the first
@@ -48,21 +50,15 @@ def _teacher() -> Stage:
     return Stage(
         encoder="FacebookAI/roberta-base",
         layers=12,
-        frozen_layers=4,
+        frozen_layers=5,
         epochs=1,
-        batch_size=32,
-        max_tokens=64,
-        encoder_rate=6e-5,
+        batch_size=24,
+        max_tokens=48,
+        encoder_rate=7e-5,
         head_rate=5e-4,
-        passes={
-            "emobank": 2.4,
-            "vader": 0.4,
-            "dynasent": 0.8,
-            "glasgow": 0.5,
-            "examples": 1.0,
-            "everyday": 1.0,
-        },
+        passes={"emobank": 1.8, "dynasent": 0.1, "everyday": 0.3},
         pools_early=True,
+        dropout=0.0,
     )
 
 
@@ -156,6 +152,9 @@ def _multilingual() -> Stage:
 _ENGLISH_TEXTS = """clothing_reviews commonvoice_en empathic_reactions ethics_reddit
 ethics_scenarios ethics_util ewt fiction_barbellion fiction_chekhov fiction_wodehouse persuasion
 positive_frames self_dialogue tatoeba_en topical_chat""".split()
+# What is most like EmoBank, where the teacher knows best.
+_PUBLISHED_PROSE = """emobank ntrex-english commonvoice_en empathic_reactions ewt
+fiction_barbellion fiction_chekhov fiction_wodehouse persuasion""".split()
 _OTHER_TEXTS = "cped_zh indonlu_id kote_ko realpersonachat_ja taiga_ru toldbr_pt".split()
 
 
@@ -163,26 +162,28 @@ def _emotion() -> Settings:
     return {
         "epochs": 1,
         "batch_size": 48,
-        "encoder_rate": 1.7e-4,
-        "head_rate": 1e-3,
+        "encoder_rate": 1.6e-4,
+        "head_rate": 7e-4,
         "passes": {
-            "goemotions": 1.9,
-            "emobank": 2.6,
+            "goemotions": 0.9,
+            "emobank": 1.6,
             "empathetic": 0.45,
             "empathetic-facts": 1.0,
-            "vader": 0.2,
-            "dynasent": 0.4,
-            "isarcasm": 0.3,
-            "ntrex-english": 0.5,
+            "vader": 0.1,
+            "dynasent": 0.25,
+            "isarcasm": 0.2,
+            "ntrex-english": 1.0,
             "glasgow": 0.3,
             "lexicon": 0.3,
-            "lemotif": 0.6,
-            "examples": 1.0,
-            "everyday": 1.0,
-            "kinds": 1.3,
-            "remarks": 2.0,
+            "lemotif": 0.4,
+            "examples": 0.7,
+            "everyday": 0.7,
+            "kinds": 1.0,
+            "remarks": 0.8,
+            "prose": 1.8,
         }
-        | dict.fromkeys(_ENGLISH_TEXTS, 1.15),
+        | dict.fromkeys(_ENGLISH_TEXTS, 1.0),
+        "taught": _PUBLISHED_PROSE,
         "padded_share": 0.04,
         "aspect_layers": 0,
         "joined": 0,
@@ -196,21 +197,25 @@ def _emotion() -> Settings:
 def _subjects() -> Settings:
     return {
         "reads_topics": True,
-        "start_share": 0.6,
-        "epochs": 2,
-        "batch_size": 14,
-        "encoder_rate": 2.2e-4,
-        "head_rate": 1.5e-3,
+        "start_share": 0.85,
+        "learnt_share": 0.65,
+        "epochs": 1,
+        "batch_size": 16,
+        "encoder_rate": 2e-4,
+        "head_rate": 1e-3,
         "passes": {
-            "real": 1.0,
-            "codebook": 0.6,
-            "pairs": 1.0,
-            "points": 1.2,
-            "cebab": 0.45,
-            "mams": 1.1,
-            "tsa-md": 0.5,
-            "newsmtsc": 0.04,
-            "aspects": 0.8,
+            "doubts": 1.0,
+            "codes": 1.0,
+            "hints": 1.25,
+            "real": 0.7,
+            "codebook": 0.55,
+            "pairs": 0.5,
+            "points": 0.8,
+            "cebab": 0.6,
+            "mams": 0.9,
+            "tsa-md": 0.4,
+            "newsmtsc": 0.1,
+            "aspects": 0.6,
             "examples": 0.5,  # these two only give clauses to join
             "everyday": 0.5,
         },
@@ -248,26 +253,31 @@ def _multilingual_emotion() -> Settings:
         "padded_share": 0.02,
         "hopeful_endings": 80,
         "twins": 400,
+        "head_rate": 1e-3,
         "dropout": 0.0,
+        "taught": None,
     }
 
 
 def _multilingual_subjects() -> Settings:
     return _subjects() | {
         "frozen_layers": 7,
-        "epochs": 1,
+        "start_share": 1.0,
+        "learnt_share": 0.8,
         "batch_size": 12,
-        "encoder_rate": 1.7e-4,
+        "encoder_rate": 1.5e-4,
         "passes": {
-            "post-pairs": 1.6,
-            "post-aspects": 1.5,
-            "real": 0.6,
-            "codebook": 0.35,
-            "pairs": 0.55,
-            "points": 0.8,
-            "cebab": 0.2,
-            "mams": 0.55,
-            "aspects": 0.5,
+            "post-hints": 1.3,
+            "post-pairs": 0.5,
+            "post-aspects": 0.7,
+            "doubts": 0.25,
+            "hints": 0.55,
+            "real": 0.15,
+            "codebook": 0.1,
+            "points": 0.2,
+            "cebab": 0.15,
+            "mams": 0.3,
+            "aspects": 0.25,
             "posts": 0.5,  # only for clauses to join
         },
         "padded_share": 0.0,
@@ -283,7 +293,7 @@ class Recipe:
     student: Stage = field(default_factory=_student)
     emotion: Settings = field(default_factory=_emotion)
     subjects: Settings = field(default_factory=_subjects)
-    teacher: Stage | None = None
+    teacher: Stage | None = field(default_factory=_teacher)
     # A multilingual student also learns from an English model, and keeps its encoder for recall.
     multilingual: bool = False
 
@@ -318,7 +328,7 @@ class Recipe:
 
 def multilingual_recipe() -> Recipe:
     later = _multilingual_emotion(), _multilingual_subjects()
-    return Recipe(_multilingual(), *later, multilingual=True)
+    return Recipe(_multilingual(), *later, teacher=None, multilingual=True)
 
 
 def read_recipe(model: Path) -> Recipe:

@@ -15,7 +15,7 @@ from kernle_nlp.training.tokenizing import Tokens
 
 NEUTRAL_BAND = 0.25  # a valence within it has no polarity
 
-OWN_RATED = ("examples", "everyday", "kinds", "remarks", "posts", "comments")
+OWN_RATED = ("examples", "everyday", "kinds", "remarks", "prose", "posts", "comments")
 # Valence and arousal: how far each corpus's ratings are trusted.
 _RATING_WEIGHTS = {
     "emobank": (1.2, 1.0),

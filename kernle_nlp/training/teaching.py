@@ -36,12 +36,11 @@ def _english(row: Row) -> str:
 
 
 def _needs_teaching(row: Row, student: Stage) -> bool:
-    return (
-        row.split == "train"
-        and row.corpus in student.passes
-        and not row.teaches_subjects
-        and (row.valence is None or row.corpus in _RATED_BY_TEACHER)
-    )
+    if row.split != "train" or row.corpus not in student.passes or row.teaches_subjects:
+        return False
+    if student.taught is None:
+        return row.valence is None or row.corpus in _RATED_BY_TEACHER
+    return row.corpus in student.taught
 
 
 def taught(

@@ -39,13 +39,16 @@ EXAMPLES = (
     Examples(DATA_DIR / "examples/everyday", "Our everyday texts"),
     Examples(DATA_DIR / "examples/kinds", "Our plain facts and hard kinds of text"),
     Examples(DATA_DIR / "examples/remarks", "Our opinions, check-ins, headlines and events"),
+    Examples(DATA_DIR / "examples/prose", "Our headlines, news, stories, letters and diaries"),
     Examples(DATA_DIR / "examples/aspects", "Our texts with aspects"),
     Examples(DATA_DIR / "examples/posts", "Our posts in other languages"),
     Examples(DATA_DIR / "examples/post-aspects", "Our texts with aspects in other languages"),
     Examples(DATA_DIR / "examples/comments", "Our comments in other languages"),
     Examples(DATA_DIR / "examples/pairs", "Our texts with topics"),
     Examples(DATA_DIR / "examples/points", "Our texts with statements and their opposites"),
+    Examples(DATA_DIR / "examples/hints", "Our texts with topics that they only hint at"),
     Examples(DATA_DIR / "examples/post-pairs", "Our texts with topics in other languages"),
+    Examples(DATA_DIR / "examples/post-hints", "Our texts with hinted topics in other languages"),
 )
 
 
