@@ -1,5 +1,6 @@
 """Erase memories, and remember that they were erased."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence, Sized
 from dataclasses import replace
 
@@ -14,6 +15,8 @@ from kernle_nlp.store import forgotten, memories, partial_exports, sources, stat
 from kernle_nlp.store.database import Database
 
 _LISTED_LENGTH = 8  # of an id, as the commands print it
+# As people ask for it. The topic network would look for these words too, and find nothing.
+_ALL_ABOUT = re.compile(r"^\s*(?:forget )?(?:everything|anything|all) about (?=\S)", re.I)
 
 
 def forget(stack: Stack, id: str) -> list[str]:
@@ -43,7 +46,7 @@ def forget_all(stack: Stack, chosen: Selection, about: str | None, dry_run: bool
 def _forget_topic(stack: Stack, chosen: Selection, topic: str, dry_run: bool) -> list[str]:
     from kernle_nlp.memory.collecting import speaking_of  # slow to import
 
-    ids = speaking_of(stack, chosen, topic)
+    ids = speaking_of(stack, chosen, _ALL_ABOUT.sub("", topic))
 
     def find(db: Database) -> list[Memory]:
         return sorted(memories.by_ids(db, ids), key=lambda memory: memory.at, reverse=True)

@@ -44,6 +44,7 @@ _STEERING = 0.3
 _STEERED = 50
 # A turn's factor in its priority. One that tells something lasting gains up to 1.
 _OF_A_TURN, _OF_A_REPLY = 0.35, 0.0
+_ENOUGH_TOLD = 50  # characters
 
 
 class WorkingMemory(TypedDict):
@@ -232,7 +233,8 @@ def _candidates(
                 factor, is_small_talk = _OF_A_REPLY, True
             elif is_user(memory.speaker):
                 factor = _OF_A_TURN + (1 - _OF_A_TURN) * factors.get(memory.id, 0)
-                is_small_talk = memory.id not in factors
+                if is_small_talk := memory.id not in factors:  # "Haha yes" tells least of all
+                    factor *= min(len(memory.text) / _ENOUGH_TOLD, 1)
         score = priority(memory.kind, factor, emotion.valence, emotion.arousal, age)
         score += gain.get(memory.id, 0) + memory.pinned
         is_small_talk &= not (memory.pinned or memory.id in gain)
