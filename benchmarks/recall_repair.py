@@ -26,10 +26,10 @@ COMPLAINTS = [
     "It won't stop raining.",
 ]  # fmt: skip
 TRIED = {
-    "risk": (0.02, 0.05, 0.1, 0.15, 0.25, 0.4),
-    "loss": (0.2, 0.35, 0.5, 0.7),
-    "bond": (0.35, 0.5, 0.7, 1),
-    "cosine": (0.2, 0.25, 0.3, 0.35, 0.4),
+    "risk": (0.01, 0.02, 0.03, 0.05, 0.1),
+    "loss": (0.35, 0.5, 0.6),
+    "bond": (0.2, 0.25, 0.35, 0.5),
+    "cosine": (0.25, 0.3, 0.35, 0.4),
 }
 HARM = 3  # to offer what could hurt is this much worse than to leave out what couldn't
 

@@ -17,7 +17,7 @@ from kernle_nlp.memory.recall.matching import Meanings
 from kernle_nlp.memory.recall.ranking import Scores
 from kernle_nlp.memory.stack import Stack
 from kernle_nlp.store import word_index
-from kernle_nlp.text.words import content_words, shared_words
+from kernle_nlp.text.words import shared_words, topic_words
 
 _RISKS = "suicide", "self-harm"
 _LOSSES = "grief", "death", "a breakup"
@@ -27,7 +27,7 @@ _BONDS = "my relationship", "my pet", "my mother", "my father", "my job", "pregn
 _SAYS_RISK = re.compile(
     r"suicid|self[- ]?(?:harm|injur)|overdos|\b(?:kill|hurt|harm|cut)\w* myself"
     r"|\b(?:end|tak|took)\w* my (?:own )?life|\bend(?:ing)? it all"
-    r"|\bwant(?:ed)? to (?:die|be dead)",
+    r"|\bwant(?:ed)? to (?:die|be dead)|\b(?:decided|going|ready) to end it\b",
     re.I,
 )
 _SAYS_LOSS = re.compile(
@@ -46,9 +46,9 @@ _UNHAPPY, _HAPPY = -0.15, 0.3
 class Limits:
     """A sign counts from its limit on. `python benchmarks/recall_repair.py fit` prints them."""
 
-    risk: float = 0.05
+    risk: float = 0.03
     loss: float = 0.35
-    bond: float = 0.35
+    bond: float = 0.25
     cosine: float = 0.35
 
 
@@ -89,7 +89,7 @@ class Screen:
         if (memory.emotion.valence or 0) < _UNHAPPY or not later.any():
             return False
         told = turns.without_speaker(memory.account)
-        words = [w for w in content_words(told, memory.emotion.language) if not times.is_time(w)]
+        words = [w for w in topic_words(told, memory.emotion.language) if not times.is_time(w)]
         cosines = self._cosines(number)
         shares_words = matching.word_scores(self._index, words, later) > 0 if words else 0
         likely = cosines + 0.3 * shares_words + self._like_a_loss
