@@ -1,10 +1,10 @@
 """How often the first hit is the right one, for changed facts, unchanged ones and the past.
 
-`fit` prints the weights of memory/recall/latest.py, from the tuning half. `examples` saves
-the vectors of memory/recall/latest.py, from the training examples. With a folder, the
-stacks and their vectors are kept there for the next run.
+`view` saves the directions of memory/recall/facts.py, from the training examples. `fit` then prints
+the weights of memory/recall/latest.py, from the tuning half. With a folder, the stacks and their
+vectors are kept there for the next run.
 
-python benchmarks/recall_changes.py [test|tune|fit|examples] [FOLDER]
+python benchmarks/recall_changes.py [test|tune|fit|view] [FOLDER]
 """
 
 import os
@@ -17,18 +17,21 @@ from unittest.mock import patch
 
 import numpy as np
 from lives import END, KINDS, read_lives
+from scipy.linalg import eigh
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from kernle_nlp import Kernle
-from kernle_nlp.embedding import english_embedder, rounded
-from kernle_nlp.memory.recall import latest
-from kernle_nlp.memory.recall.latest import FILE
+from kernle_nlp.embedding import english_embedder
+from kernle_nlp.memory.recall import facts, latest
 from kernle_nlp.resources import DATA_DIR
 
 EVERY_HIT = 70  # the shortlist and the answers
-SHRINKING = 0.1
+SHRINKING = 0.3
+COSINES = "subject meaning common near_answer near_another like_a_change".split()
+PER_COSINE = 5  # so that all the signs are shrunk alike
 MOST_LOST = 0.02  # of the questions on unchanged facts and the past
+DIRECTIONS, SMOOTHING, RIDGE = 128, 0.002, 2
 
 
 def asked(half):
@@ -62,74 +65,127 @@ def measure(half):
 
 
 def recorded():
-    """For each question about the present, its candidates' signs, and which one is right."""
+    """For each question about the present, its inquiry, and the labels of its life's memories."""
+    labels, records = {}, []
     for life, kind, label, text, k in asked("tune"):
-        with patch.object(latest.Candidates, "answers", autospec=True) as answers:
-            answers.side_effect = lambda found: found.numbers[:1]
+        if kind == "past":
+            continue
+        with patch.object(latest.Inquiry, "of_answers", autospec=True) as spy:
+            spy.return_value = [], {}
             k.recall(text, limit=1)
-        if answers.called:
-            [found] = answers.call_args.args
-            memories = k._stack.index.memories(found.numbers).values()
-            yield {
-                "life": life,
-                "kind": kind,
-                "signs": np.array([found.signs[name] for name in latest.WEIGHTS], float).T,
-                "is_right": np.array([memory.tags == [label] for memory in memories]),
-                "best": int(found.signs["is_best"].argmax()),
-            }
+        if life not in labels:
+            index = k._stack.index
+            memories = index.memories(np.arange(index.catalogue.size)).values()
+            labels[life] = np.array(["", *(memory.tags[0] for memory in memories)])
+        if spy.called:
+            [inquiry] = spy.call_args.args
+            record = {"life": life, "changed": kind != "unchanged", "label": label}
+            records.append(record | {"inquiry": inquiry, "labels": labels[life]})
+    return records
 
 
-def weights_of(records):
-    """A conditional logit: each question's right candidate against its others."""
-    records = [record for record in records if record["is_right"].any()]
-    signs, right = (np.array([r[name] for r in records]) for name in ("signs", "is_right"))
+def weights_of(choices, names):
+    """A conditional logit. A choice has its options' signs, a row each, and which are right."""
+    units = np.array([PER_COSINE if name in COSINES else 1 for name in names])
+    choices = [(signs * units, right) for signs, right in choices if right.any()]
 
     def loss(weights):
-        logs = log_softmax(signs @ weights, axis=1)
-        slope = np.einsum("qc,qcs->s", np.exp(logs) - right, signs)
-        return SHRINKING * weights @ weights / 2 - logs[right].sum(), slope + SHRINKING * weights
+        total, slope = SHRINKING * weights @ weights / 2, SHRINKING * weights
+        for signs, right in choices:
+            logs, place = log_softmax(signs @ weights), right.argmax()
+            total, slope = total - logs[place], slope + np.exp(logs) @ signs - signs[place]
+        return total, slope
 
-    return minimize(loss, np.zeros(signs.shape[2]), jac=True).x
+    return units * minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
+
+
+def held_out(records, choices, names):
+    """Prints the weights, and gives each choice's log odds by weights from the other lives."""
+    print(dict(zip(names, weights_of(choices, names).round(2).tolist(), strict=True)))
+    pairs = list(zip((record["life"] for record in records), choices, strict=True))
+    without = {
+        life: weights_of([choice for other, choice in pairs if other != life], names)
+        for life in dict(pairs)
+    }
+    return [signs @ without[life] for life, (signs, _) in pairs]
+
+
+def table(signs, names):
+    return np.array([signs[name] for name in names], float).T
 
 
 def fit(records):
-    """The two margins are tried on each life in turn, with weights from the other lives."""
-    lives = {record["life"] for record in records}
-    without = {life: weights_of([r for r in records if r["life"] != life]) for life in lives}
+    """An answer is right if it is the fact as it was first told: "a1", where "a2" updates it."""
+    choices, before = [], 0
+    for r in records:
+        r["first"], signs = r["inquiry"].of_answers()
+        label = r["label"][0] + "1" if r["changed"] else r["label"]
+        choices.append((table(signs, latest.OF_AN_ANSWER), r["labels"][r["first"]] == label))
+        before += not r["changed"] and choices[-1][1][0]
+    print("OF_AN_ANSWER = ", end="")
+    odds, choices = held_out(records, choices, latest.OF_AN_ANSWER), []
+    for r, own in zip(records, odds, strict=True):
+        later, signs = r["inquiry"].of_updates(answer := int(r["first"][own.argmax()]))
+        rows = np.pad(table(signs, latest.OF_AN_UPDATE), ((0, 1), (0, 0)))  # the last is no update
+        choices.append((rows, r["labels"][[*later, answer]] == r["label"]))
+    print("OF_AN_UPDATE = ", end="")
+    odds, allowed = held_out(records, choices, latest.OF_AN_UPDATE), {}
     rest = sum(kind in ("unchanged", "past") for _, kind, *_ in asked("tune"))
-    before = sum(r["is_right"][r["best"]] for r in records if r["kind"] == "unchanged")
-    allowed = {}
-    for margins in product(np.arange(0, 3, 0.25).tolist(), (0, 0.5, 1)):
+    print(f"Of {dict(Counter(r['changed'] for r in records))}, by relevance {before} unchanged")
+    for margins in product(np.arange(-0.5, 1.75, 0.25).tolist(), (0, 1)):
         right = Counter()
-        for r in records:
-            first = latest.current(r["signs"] @ without[r["life"]], r["best"], *margins)
-            right[r["kind"]] += int(r["is_right"][first])
-        print(margins, dict(right), f"(unchanged, by relevance alone: {before})")
-        if round((before - right["unchanged"]) / rest, 2) <= MOST_LOST:
+        for r, own, (_, is_right) in zip(records, odds, choices, strict=True):
+            place = latest.current(own[:-1], *margins)
+            right[r["changed"]] += int(is_right[-1 if place is None else place])
+        print(margins, f"{right[True]} changed and {right[False]} unchanged are right")
+        if round((before - right[False]) / rest, 2) <= MOST_LOST:
             allowed[margins] = right.total()
-    weights = weights_of(records).round(2).tolist()
-    print("WEIGHTS =", dict(zip(latest.WEIGHTS, weights, strict=True)))
     print("CAUTION, CLOSE =", max(allowed, key=allowed.get, default=None))
 
 
-def save_examples():
-    lines = (DATA_DIR / "examples/pairs/facts.txt").read_text(encoding="utf-8").splitlines()
-    pairs = [
-        (topic.strip().rsplit(" ", 1)[0], message)  # without its valence
-        for message, topics, *_ in (line.split(" || ") for line in lines if " || " in line)
-        for topic in topics.split(";")
-        if topic.strip()
+def examples(name):
+    """Each line's text, and the questions that it answers."""
+    lines = (DATA_DIR / "examples" / name).read_text(encoding="utf-8").splitlines()
+    return [
+        (text, [topic.strip().rsplit(" ", 1)[0] for topic in topics.split(";") if "?" in topic])
+        for text, topics, *_ in (line.split(" || ") for line in lines if " || " in line)
     ]
-    texts, places = np.unique(pairs, return_inverse=True)
-    embedder = english_embedder()
-    _, vectors = rounded(embedder.embed_whole(texts.tolist()))
-    pairs = places.reshape(-1, 2).astype(np.int16)
-    np.savez_compressed(FILE, embedder=embedder.id, vectors=vectors, pairs=pairs)
+
+
+def save_view():
+    """The directions are those along which questions and their answers are most correlated.
+
+    Of each twenty lines of hints/updates.txt, nine tell of a change and two may. Then come three
+    facts that stand, and chatter.
+    """
+    updates, embedder = examples("hints/updates.txt"), english_embedder()
+    places = np.arange(len(updates)) % 20
+    assert all(updates[number][1] for number in np.flatnonzero(places < 14)), "lines have moved"
+    lines = updates + examples("pairs/facts.txt")
+    texts = sorted({each for text, questions in lines for each in (text, *questions)})
+    vectors = dict(zip(texts, embedder.embed_whole(texts), strict=True))
+
+    pairs = np.array([(vectors[text], vectors[q]) for text, questions in lines for q in questions])
+    told, questions = (pairs - pairs.mean(axis=0)).transpose(1, 0, 2)
+    shared, spread = told.T @ questions, told.T @ told + questions.T @ questions
+    smoothing = 2 * len(pairs) * SMOOTHING * np.eye(embedder.width)
+    strengths, directions = eigh(shared + shared.T, spread + smoothing)
+    directions = (directions * strengths)[:, -DIRECTIONS:]
+
+    sure = (places < 9) | (places > 10)
+    rows = np.array([vectors[text] for text, _ in updates])[sure]
+    rows -= (centre := rows.mean(axis=0))
+    change = np.linalg.solve(
+        rows.T @ rows + RIDGE * np.eye(embedder.width), rows.T @ (places[sure] < 9)
+    )
+    directions = np.rint(directions * 127 / np.abs(directions).max()).astype(np.int8)
+    parts = {"centre": centre, "directions": directions, "change": change.astype(np.float32)}
+    np.savez_compressed(facts.FILE, embedder=embedder.id, **parts)
 
 
 if __name__ == "__main__":
     job, *folder = sys.argv[1:] or ["test"]
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["KERNLE_DATA_DIR"] = folder[0] if folder else scratch
-        jobs = {"fit": lambda: fit(list(recorded())), "examples": save_examples}
+        jobs = {"fit": lambda: fit(recorded()), "view": save_view}
         jobs.get(job, lambda: measure(job))()

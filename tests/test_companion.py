@@ -3,14 +3,14 @@
 from datetime import date
 from unittest.mock import patch
 
+import numpy as np
 import pytest
 from conftest import felt, kernle
 
 from kernle_nlp import InvalidInput
 from kernle_nlp.detection.topic_reader import TopicReader
 from kernle_nlp.embedding import english_embedder
-from kernle_nlp.memory.recall import latest
-from kernle_nlp.memory.recall.latest import examples_for
+from kernle_nlp.memory.recall import facts, latest
 from kernle_nlp.memory.recall.question import read_question
 
 pytestmark = pytest.mark.usefixtures("tiny_embedder")
@@ -65,8 +65,40 @@ def test_a_mood_that_was_given_still_ranks_a_question_where_nothing_has_changed(
             assert k.recall("How is the launch going?", mood)[0].id == wanted
 
 
-def test_the_saved_examples_are_of_the_english_embedder(real_embedder):
-    assert examples_for(english_embedder())
+def test_the_saved_view_is_of_the_english_embedder(real_embedder):
+    embedder = english_embedder()
+    view = facts.view_for(embedder, np.zeros(embedder.width))
+    stays, changed = view.changes(embedder.embed_whole(["I drive a Clio.", "I sold the Clio."]))
+    assert changed > stays
+
+
+@pytest.mark.parametrize(
+    ("query", "subject"),
+    [
+        ("Where does the user live?", "Where do I live?"),
+        ("has user got a dog", "have I got a dog"),
+        ("What is Ana's job?", "What is my job?"),
+        ("Is Ana older than Ben?", "Is Ana older than Ben?"),
+        ("What is my username?", "What is my username?"),
+    ],
+)
+def test_a_question_is_read_as_its_subject_would_ask_it(query, subject):
+    assert read_question(query, ["Ana", "Ben"], date(2026, 3, 1)).subject == subject
+
+
+def test_of_several_updates_the_last_holds_and_other_news_is_none(real_embedder, k, clock):
+    texts = [
+        "I live in Leeds.",
+        "I'm allergic to walnuts.",
+        "The bus was late.",
+        "I moved to York.",
+    ]
+    for text in [*texts, "We have moved again, to Bath.", "I've finally quit smoking for good."]:
+        clock.advance(days=1)
+        k.note(text, speaker="user", **felt())
+    assert "Bath" in k.recall("Where does the user live?")[0].text
+    allergy = k.recall("What am I allergic to?")[0]
+    assert (allergy.text, allergy.later) == (texts[1], [])
 
 
 def test_only_a_question_about_the_present_reads_pairs(k, pairs):
@@ -76,8 +108,8 @@ def test_only_a_question_about_the_present_reads_pairs(k, pairs):
     assert hit.later and all("roses" in each.text for each in hit.later)
     k.recall("How many roses did the garden have?")
     assert pairs == []
-    k.recall("How many roses does the garden have?")
-    assert pairs == [20]
+    k.recall("Does the garden have 2 roses?")
+    assert 6 < sum(pairs) <= 20
 
 
 def test_a_replaced_memory_answers_only_about_the_past(k):
@@ -126,6 +158,12 @@ def test_load_keeps_what_lasts_and_what_is_pinned_and_repeats_nothing(k, clock, 
     assert pairs == []
 
 
+def test_load_prefers_small_talk_that_tells_something(k):
+    told = k.note("The tram was diverted by the roadworks again", speaker="user", **felt())
+    k.note("Haha yes", speaker="user", **felt(0.8, 0.6))
+    assert k.load()["recent_notes"][0]["id"] == told
+
+
 def test_repair_heeds_a_loss_that_is_not_selected_but_none_that_is_yet_to_come(k):
     walk = k.note("A lovely walk with Rex", at="2025-01-01", **felt(0.8))
     cake = k.note("Baked a perfect cake", at="2025-01-02", **felt(0.7))
@@ -153,6 +191,7 @@ def test_forgetting_a_topic_lists_first_and_reaches_every_kind_and_speaker(k):
     }
     kept = k.note("Baked bread", speaker="user", **felt())
     assert set(k.forget_all(about="Tom", dry_run=True)) == about
+    assert set(k.forget_all(about="everything about Tom", dry_run=True)) == about
     assert "Tom never listened" in kernle("forget", "--about", "Tom")
     assert len(k.forget_all(about="Tom", kinds=["belief"], dry_run=True)) == 1
     with pytest.raises(InvalidInput):

@@ -124,9 +124,8 @@ class Search:
             stack, self.query, self.mood, self.mode, limit, self.min_similarity, ids
         )
         scores = [self._score(hit) for _, hit in hits]
-        for place in reversed(range(len(hits) - 1)):
-            if hits[place][1].parts.latest:  # callers sort by score, and must get what is true now
-                scores[place] = max(scores[place], max(scores[place + 1 :]) + _LEAD)
+        if len(hits) > 1 and hits[0][1].parts.latest:  # callers sort by score, and want what holds
+            scores[0] = max(scores[0], max(scores[1:]) + _LEAD)
         return [(item, round(score, 4)) for (item, _), score in zip(hits, scores, strict=True)]
 
     def _score(self, hit: Hit) -> float:

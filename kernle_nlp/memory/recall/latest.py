@@ -1,49 +1,45 @@
-"""What is true now: of the memories that answer a question about the present, the latest.
+"""What is true now: the memory that answers a question about the present, or else its update.
 
-The update often shares no word with the question, and is only near the fact that it outdates. So
-memories near the most relevant one are read too, and the topic network says which speak of what was
-asked. To speak of it is not yet to change it, so that is weighed with other signs.
+An update often shares no word with the question, and is only near the answer that it outdates. So
+the answer is picked first, among the most relevant memories, and then the later ones are tried.
+The topic network alone errs too often for either step, so it is one sign among several.
 """
 
 import re
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
-from kernle_nlp.core.records import Memory
 from kernle_nlp.detection import topic_reader
-from kernle_nlp.embedding import Embedder, Floats, unit
+from kernle_nlp.embedding import Floats, unit
 from kernle_nlp.memory.recall import matching, turns
 from kernle_nlp.memory.recall.catalogue import Numbers
+from kernle_nlp.memory.recall.facts import view_for
 from kernle_nlp.memory.recall.index import Index
 from kernle_nlp.memory.recall.matching import Closeness
 from kernle_nlp.memory.recall.question import Question
 from kernle_nlp.memory.recall.ranking import Scores, best
-from kernle_nlp.resources import DATA_DIR
 from kernle_nlp.text.words import content_words, shared_words
 
-FILE = DATA_DIR / "answers.npz"
-_SHARPNESS = 20  # an example counts e times less for each twentieth of cosine
-
-MOST_PAIRS = 20
-_BY_RELEVANCE, _GLANCED_AT = 6, 60
-_OPENING = 1000  # characters
-_FOR_LATER = _FOR_CHANGE = 0.2  # added to a sum of cosines
-# `python benchmarks/recall_changes.py fit` prints these three. A "later" sign is 0 for any memory
-# that does not come after the most relevant one.
-WEIGHTS = {
-    "is_best": 2.06, "place": -0.83, "speaks": 0.39, "like_answers": 0.98, "like_question": 0.73,
-    "words": -2.14, "asks_it": -2.43, "other_speaker": -1.62, "other_person": -1.04, "later": -1.65,
-    "later_near_best": 2.31, "later_near_all": -2.1, "later_change": 1.42,
+# `python benchmarks/recall_changes.py fit` prints these four.
+OF_AN_ANSWER = {
+    "relevance": 1.12, "subject": 7.56, "speaks": 0.49, "common": -13.58, "asks_it": -1.09,
+    "other_person": -1.09, "other_speaker": -0.2,
 }  # fmt: skip
-CAUTION = 1.5  # what the most relevant memory gains, so that unchanged facts keep their place
-CLOSE = 0.5  # of updates whose odds are within this of the best one's, the latest is first
+OF_AN_UPDATE = {
+    "later": -1.51, "place": -0.91, "subject": 7.21, "meaning": -9.47, "speaks": 0.24,
+    "common": -9.02, "other_person": -0.92, "other_speaker": -0.74, "near_answer": 9.77,
+    "near_another": -5.18, "new_number": 3.25, "like_a_change": 6.09, "tells_change": 0.9,
+}  # fmt: skip
+CAUTION = 0.5  # the log odds that an update needs, so that unchanged facts keep their place
+CLOSE = 1  # of updates whose log odds are within this of the best one's, the latest is first
 
-_LIKELY, _MOST_ANSWERS = 0.1, 3
-_NEAR_ENOUGH = 0.5  # a higher cosine between two memories is no surer a sign of an update
-_COMPARED_WITH, _NEAREST = 200, 5
-_PER_COSINE = 5  # so that all the signs have about the same spread
+_ANSWERS_READ, _UPDATES_READ = 6, 14
+_COMPARED_WITH, _GLANCED_AT = 200, 60
+_LIKELY, _MOST_LISTED = 0.1, 2
+_NEAR_ENOUGH = 0.5  # a higher cosine between two memories is no surer a sign
+_CHANGE_ENOUGH = 0.15  # or else big news of any kind would outdate every fact
+_ITSELF = 0.95  # or a repeat of it
 _PERSON = re.compile(
     r"\b(?:my|our|s) (?:\w+ )?(friend|colleague|neighbou?r|cousin|brother|sister|aunt|uncle|m[ou]m"
     r"|dad|mother|father|partner|wife|husband|son|daughter)",
@@ -57,148 +53,155 @@ _TELLS_CHANGE = re.compile(
     re.I,
 )
 
-
-@dataclass(frozen=True)
-class Examples:
-    """Questions about someone's life, and messages that answer them, as rows of unit vectors.
-
-    A question is nearer in meaning to other questions than to its answer, so it is looked up among
-    these. `python benchmarks/recall_changes.py examples` saves them, for the English embedder.
-    """
-
-    questions: Floats
-    messages: Floats
-
-    def answer_to(self, question: Floats) -> Floats:
-        return np.asarray(_mapped(question[None], self.questions, self.messages)[0])
-
-    def questions_for(self, messages: Floats) -> Floats:
-        return _mapped(messages, self.messages, self.questions)
-
-
-def examples_for(embedder: Embedder) -> Examples | None:
-    name, examples = _saved()
-    return examples if embedder.id == name else None
-
-
-@cache
-def _saved() -> tuple[str, Examples]:
-    with np.load(FILE) as saved:
-        vectors = unit(saved["vectors"].astype(np.float32))
-        return str(saved["embedder"]), Examples(*vectors[saved["pairs"].T])
-
-
-def _mapped(given: Floats, keys: Floats, values: Floats) -> Floats:
-    return unit(np.exp(_SHARPNESS * given @ keys.T) @ (values - values.mean(axis=0)))
+Signs = dict[str, Scores]
 
 
 @dataclass(frozen=True)
-class Candidates:
-    numbers: Numbers  # the latest first
-    signs: dict[str, Scores]  # as WEIGHTS names them
-
-    def answers(self) -> Numbers:
-        """The one that holds now, the others that may, and the most relevant one."""
-        odds = np.sum([weight * self.signs[name] for name, weight in WEIGHTS.items()], axis=0)
-        best_place = int(self.signs["is_best"].argmax())
-        chances = np.exp(odds - odds.max())
-        likeliest = np.argsort(-odds)[:_MOST_ANSWERS]
-        likely = likeliest[chances[likeliest] >= _LIKELY * chances.sum()].tolist()
-        first = current(odds, best_place, CAUTION, CLOSE)
-        return self.numbers[list(dict.fromkeys([first, *sorted({*likely, best_place})]))]
-
-    def is_update(self, number: int) -> bool:
-        return bool(self.signs["later"][self.numbers == number].any())
-
-    @property
-    def speaking(self) -> Numbers:
-        """Those that more likely than not speak of what was asked."""
-        return self.numbers[self.signs["speaks"] > 0]
+class Answers:
+    numbers: Numbers  # the one that holds now, and then the others that may, the latest first
+    is_updated: bool
 
 
-def current(odds: Scores, best_place: int, caution: float, close: float) -> int:
-    """Its place among the candidates."""
-    first = int(odds.argmax())
-    if odds[first] < odds[best_place] + caution:
-        return best_place
-    return int((odds >= odds[first] - close).argmax()) if first < best_place else first
+def log_odds(signs: Signs, weights: dict[str, float]) -> Scores:
+    return np.asarray(sum(weight * signs[name] for name, weight in weights.items()))
 
 
-def candidates(
+def current(odds: Scores, caution: float, close: float) -> int | None:
+    """The place of the update that holds, if any does. The latest comes first."""
+    holds = (odds >= caution) & (odds >= odds.max(initial=0) - close)
+    return int(holds.argmax()) if holds.any() else None
+
+
+def answers(
     index: Index,
     reader: topic_reader.TopicReader,
     question: Question,
-    ranked: Numbers,
-    close: Closeness | None,
-) -> Candidates | None:
-    """`ranked` has the relevant memories, the most relevant first."""
+    numbers: Numbers,
+    relevance: Scores,
+    close: Closeness,
+) -> Answers | None:
     catalogue = index.catalogue
-    if not question.names_agent:
-        ranked = ranked[~catalogue.replies[ranked]]
-    ranked = ranked[~catalogue.facts["only_asks"][ranked]]
-    if len(ranked) < 2 or close is None:
+    tells = ~catalogue.facts["only_asks"][numbers]
+    tells &= question.names_agent | ~catalogue.replies[numbers]
+    order = np.lexsort((-numbers[tells], -relevance[tells]))
+    ranked, relevance = numbers[tells][order], relevance[tells][order]
+    nearest = close.cosines[ranked[:_ANSWERS_READ]].max(initial=-1)
+    if len(ranked) < 2 or nearest < close.meanings.embedder.weak_below:  # nothing is about that
         return None
-    top, meaning = int(ranked[0]), close.cosines
-    if meaning[top] < close.meanings.embedder.weak_below:  # nothing here is about that
+    inquiry = Inquiry(index, reader, question, ranked, relevance, close)
+    first, signs = inquiry.of_answers()
+    if not len(first):  # another process has just removed them
         return None
-    near_best, is_later = close.meanings.around(top), catalogue.after(top)
-    embedder, like_answers = close.meanings.embedder, np.zeros_like(meaning)
-    if examples := examples_for(embedder):
-        is_same = question.subject == question.text
-        subject = close.query if is_same else embedder.embed_query(question.subject)
-        like_answers = close.meanings.vectors.cosines(examples.answer_to(subject))
-    promise = meaning + near_best + like_answers + _FOR_LATER * is_later
-    found = _worth_reading(index, ranked, promise)
-    if top not in found:
-        return None
-    numbers = catalogue.latest_first(np.array(list(found)))
-    asked = [
-        topic_reader.Question(
-            turns.without_speaker(
-                matching.passage_of(number, found[number], question.words, close)
-            ),
-            [question.subject],
-            found[number].emotion.language,
+    odds = log_odds(signs, OF_AN_ANSWER)
+    answer = int(first[odds.argmax()])
+    later, signs = inquiry.of_updates(answer)
+    later_odds = log_odds(signs, OF_AN_UPDATE)
+    place = current(later_odds, CAUTION, CLOSE)
+    holds = answer if place is None else int(later[place])
+    likely = (
+        _likeliest(first, odds),
+        _likeliest(np.append(later, answer), np.append(later_odds, CAUTION)),
+    )
+    others = np.setdiff1d(np.concatenate([*likely, [answer]]), [holds])
+    return Answers(np.append(holds, catalogue.latest_first(others)), place is not None)
+
+
+def _likeliest(numbers: Numbers, odds: Scores) -> Numbers:
+    chances = np.exp(odds - odds.max())
+    likely = chances >= _LIKELY * chances.sum()
+    return best(odds[likely], numbers[likely], _MOST_LISTED + 1)
+
+
+class Inquiry:
+    """Gathers the signs. `ranked` has the relevant memories, the most relevant first."""
+
+    def __init__(
+        self,
+        index: Index,
+        reader: topic_reader.TopicReader,
+        question: Question,
+        ranked: Numbers,
+        relevance: Scores,
+        close: Closeness,
+    ) -> None:
+        self._index, self._reader, self._question, self._close = index, reader, question, close
+        self._ranked, self._relevance = ranked, relevance
+        self._others = close.meanings.whole(ranked[:_COMPARED_WITH])
+        self._usual = self._others.mean(axis=0)
+        embedder, subject = close.meanings.embedder, question.subject
+        self._view = view_for(embedder, self._usual)
+        asked = close.query if subject == question.text else embedder.embed_query(subject)
+        self._subject = self._view.subjects(asked)
+        self._texts: dict[int, str] = {}
+        self._speaks: dict[int, float] = {}
+
+    def of_answers(self) -> tuple[Numbers, Signs]:
+        numbers = self._read(self._ranked[:_ANSWERS_READ])
+        return numbers, self._signs(numbers, self._close.meanings.whole(numbers))
+
+    def of_updates(self, answer: int) -> tuple[Numbers, Signs]:
+        """The later memories that are worth reading, the latest first."""
+        catalogue, meanings = self._index.catalogue, self._close.meanings
+        near, later = meanings.around(answer), self._ranked[catalogue.after(answer)[self._ranked]]
+        unread = later[~np.isin(later, list(self._texts))]
+        glanced = best((near + self._close.cosines)[unread], unread, _GLANCED_AT)
+        [own] = self._view.subjects(meanings.whole(np.array([answer])))
+        promise = self._view.subjects(meanings.whole(glanced)) @ (self._subject + own)
+        self._read(best(promise, glanced, _UPDATES_READ))
+        numbers = catalogue.latest_first(later[np.isin(later, list(self._texts))])
+        vectors, texts = meanings.whole(numbers), [self._texts[n] for n in numbers.tolist()]
+        figures = _figures(self._texts[answer])
+        return numbers, self._signs(numbers, vectors) | _as_scores(
+            later=np.ones(len(numbers)),
+            near_answer=near[numbers].clip(max=_NEAR_ENOUGH),
+            near_another=self._near_another(answer, vectors),
+            new_number=[bool(figures and _figures(text) - figures) for text in texts],
+            like_a_change=self._view.changes(vectors).clip(max=_CHANGE_ENOUGH),
+            tells_change=[bool(_TELLS_CHANGE.search(text)) for text in texts],
         )
-        for number in numbers.tolist()
-    ]
-    chances = np.clip([each.probability for [each] in reader.read(asked)], 0.002, 0.998)
-    texts, later = [each.text for each in asked], is_later[numbers]
-    words = content_words(question.unnamed)
-    vectors = close.meanings.whole(numbers)
-    like_question = examples.questions_for(vectors) @ subject if examples else 0 * chances
-    # Small talk is near many memories, and an update is near little but what it updates.
-    others = close.meanings.whole(ranked[:_COMPARED_WITH])
-    near_all = np.sort(vectors @ others.T)[:, -_NEAREST - 1 : -1].mean(axis=1)
-    signs = {
-        "is_best": numbers == top,
-        "place": np.log1p((numbers[:, None] == ranked).argmax(axis=1)),
-        "speaks": np.log(chances / (1 - chances)),
-        "like_answers": _PER_COSINE * like_answers[numbers],
-        "like_question": _PER_COSINE * like_question,
-        "words": [shared_words(words, text) for text in texts],
-        "asks_it": [shared_words(words, turns.questions_in(text)) > 0 for text in texts],
-        "other_speaker": ~catalogue.spoken_by(question.speakers)[numbers] & bool(question.speakers),
-        "other_person": [_is_of_another(text, question.text) for text in texts],
-        "later": later,
-        "later_near_best": _PER_COSINE * later * near_best[numbers].clip(max=_NEAR_ENOUGH),
-        "later_near_all": _PER_COSINE * later * (near_all - near_all.mean()),
-        "later_change": later & [bool(_TELLS_CHANGE.search(text)) for text in texts],
-    }
-    return Candidates(numbers, {name: np.asarray(s, np.float32) for name, s in signs.items()})
+
+    def _near_another(self, answer: int, vectors: Floats) -> Scores:
+        """What is near something else that was told is more likely an update of that."""
+        others = self._others[self._ranked[:_COMPARED_WITH] != answer]
+        cosines = unit(vectors - self._usual) @ unit(others - self._usual).T
+        cosines[cosines > _ITSELF] = 0
+        return np.asarray(cosines.max(axis=1).clip(max=_NEAR_ENOUGH))
+
+    def _signs(self, numbers: Numbers, vectors: Floats) -> Signs:
+        question, texts = self._question, [self._texts[number] for number in numbers.tolist()]
+        places, words = (numbers[:, None] == self._ranked).argmax(axis=1), question.unnamed
+        spoken = self._index.catalogue.spoken_by(question.speakers)[numbers]
+        return _as_scores(
+            relevance=self._relevance[places],
+            place=np.log1p(places),
+            meaning=self._close.cosines[numbers],
+            subject=self._view.subjects(vectors) @ self._subject,
+            speaks=[self._speaks[number] for number in numbers.tolist()],
+            common=(vectors - self._usual) @ self._usual,  # small talk is near many memories
+            asks_it=[shared_words(content_words(words), turns.questions_in(t)) > 0 for t in texts],
+            other_person=[_is_of_another(text, question.text) for text in texts],
+            other_speaker=~spoken & bool(question.speakers),
+        )
+
+    def _read(self, numbers: Numbers) -> Numbers:
+        """A pair for each. Returns those that are still there."""
+        question, found, asked = self._question, self._index.memories(numbers), []
+        for number, memory in found.items():
+            passage = matching.passage_of(number, memory, question.words, self._close)
+            self._texts[number] = text = turns.without_speaker(passage)
+            asked.append(topic_reader.Question(text, [question.subject], memory.emotion.language))
+        chances = np.clip([each.probability for [each] in self._reader.read(asked)], 0.002, 0.998)
+        self._speaks.update(zip(found, np.log(chances / (1 - chances)), strict=True))
+        return np.array(list(found), np.int64)
+
+
+def _as_scores(**signs: object) -> Signs:
+    return {name: np.asarray(sign, np.float32) for name, sign in signs.items()}
+
+
+def _figures(text: str) -> set[str]:
+    return set(re.findall(r"\d+", text))
 
 
 def _is_of_another(text: str, query: str) -> bool:
     return any(person.lower() not in query.lower() for person in _PERSON.findall(text))
-
-
-def _worth_reading(index: Index, ranked: Numbers, promise: Scores) -> dict[int, Memory]:
-    """The most relevant, and then those that are likeliest to update the first."""
-    first, rest = ranked[:_BY_RELEVANCE], ranked[_BY_RELEVANCE:]
-    found = index.memories(np.concatenate([first, best(promise[rest], rest, _GLANCED_AT)]))
-
-    def place(number: int) -> float:
-        tells_change = bool(_TELLS_CHANGE.search(found[number].account[:_OPENING]))
-        return -np.inf if number in first else -(promise[number] + _FOR_CHANGE * tells_change)
-
-    return {number: found[number] for number in sorted(found, key=place)[:MOST_PAIRS]}

@@ -17,7 +17,7 @@ _MOST_WORDS = 64
 _EMPTY_WORDS = frozenset("happen happened say said talk talked tell told write wrote".split())
 _REPORTED = r"\b(?:did|have|has) (?:\w+ ){1,2}(?:say|said|tell|told|mention(?:ed)?)\b"
 _ASKS = r"\?|^\W*(?:wh\w+|how|am|is|are|do|does|did|can|have|has|tell|remind)\b"
-_NOW = r"\b(?:current(?:ly)?|latest|nowadays|these days|at the moment)\b"
+_NOW = r"\b(?:current(?:ly)?|latest|most recent|nowadays|these days|at the moment)\b"
 _PRESENT = (
     r"\b(?:am|is|are|do|does|have|has|can|will|should|now|still)(?:n?['’]t)?\b"
     r"|\b(?:wh(?:at|ere|o|en)|how)['’]?(?:s|re)\b|\bwho \w+s\b|^\W*(?:tell|remind) me\b"
@@ -27,7 +27,7 @@ _EARLIER = r"\b(?:before|first|earlier|prior|ever|initially|back then|in the pas
 _FORMER = (
     r"\b(?:used to|did .{1,40}use to|(?:previous|former|original)(?:ly)?|(?:my|our|the|s) old)\b"
 )
-_FIRST_PERSON = {"does the user": "do I", "is the user": "am I", "the user['’]s": "my"}
+_FIRST_PERSON = {"{}['’]s": "my", "does {}": "do I", "is {}": "am I", "has {}": "have I", "{}": "I"}
 
 # "former" asks how things were before they changed. None is for all else, and for no question.
 Tense = Literal["present", "former"] | None
@@ -37,6 +37,7 @@ Tense = Literal["present", "former"] | None
 class Question:
     text: str
     unnamed: str  # without the speakers' names
+    subject: str  # as the one whom it names would ask it
     words: list[str]
     speakers: list[str]
     spans: list[times.Span]
@@ -48,14 +49,6 @@ class Question:
     def names_agent(self) -> bool:
         return any(map(is_agent, self.speakers))
 
-    @property
-    def subject(self) -> str:
-        """As the user would ask it, which is how the topic network learnt to read questions."""
-        text = self.text
-        for words, own in _FIRST_PERSON.items():
-            text = re.sub(rf"\b{words}\b", own, text, flags=re.I)
-        return text
-
 
 def read_question(
     query: str, speakers: Iterable[str], today: date, language: str | None = None
@@ -66,6 +59,7 @@ def read_question(
     return Question(
         query,
         unnamed if content_words(unnamed) else query,
+        _in_first_person(query, list(named.values())),
         searched_words(query, language),
         list(named),
         spans,
@@ -73,6 +67,14 @@ def read_question(
         times.asks_when(query),
         _tense(query, any(span.last < today for span in spans)),
     )
+
+
+def _in_first_person(query: str, names: list[str]) -> str:
+    """People say "I" of themselves, and the topic network takes any text to speak of "the user"."""
+    person = f"(?:the )?{_pattern(names[0] if len(names) == 1 else 'user')}"
+    for words, own in _FIRST_PERSON.items():
+        query = re.sub(rf"\b{words.format(person)}", own, query, flags=re.I)
+    return query
 
 
 def _tense(query: str, names_past_days: bool) -> Tense:

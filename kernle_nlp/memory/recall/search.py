@@ -17,7 +17,7 @@ from kernle_nlp.memory.stack import Stack
 from kernle_nlp.store import memories, word_index
 
 if TYPE_CHECKING:
-    from kernle_nlp.memory.recall.latest import Candidates
+    from kernle_nlp.memory.recall.latest import Answers
 
 _NONE: Numbers = np.zeros(0, np.int64)
 _MOST_LATER = 3
@@ -95,10 +95,10 @@ class Search:
         numbers, parts = ranking.relevance(
             catalogue, question, allowed, to_topic, bm25, looked_at, self._ranked
         )
-        answers = speaking = leading = _NONE
-        if is_about_now and (found := self._candidates(question, numbers, parts, close)):
-            answers, speaking = found.answers(), found.speaking
-            is_update = found.is_update(answers[0]) and eligible[answers].any()
+        answers = leading = _NONE
+        if is_about_now and close and (found := self._answers(question, numbers, parts, close)):
+            answers = found.numbers
+            is_update = found.is_updated and eligible[answers].any()
             answers = answers[eligible[answers] | (is_update & (answers == answers[0]))]
             # What is true now comes before mood. Where nothing has changed, mood decides as ever.
             if is_update or not (self._wish and self._wish.weight > ranking.TIE_WEIGHT):
@@ -108,16 +108,15 @@ class Search:
             fit = ranking.mood_fit(catalogue, numbers, wish.mood, wish.mode)
             parts["mood"] = wish.weight * fit * ranking.on_topic(numbers, to_topic, bm25)
         parts["latest"] = ranking.lifts(numbers, parts, leading)
-        return self._hits(question, numbers, parts, close, answers, speaking)
+        return self._hits(question, numbers, parts, close, answers)
 
-    def _candidates(
-        self, question: Question, numbers: Numbers, parts: Parts, close: Closeness | None
-    ) -> "Candidates | None":
+    def _answers(
+        self, question: Question, numbers: Numbers, parts: Parts, close: Closeness
+    ) -> "Answers | None":
         from kernle_nlp.memory.recall import latest  # only such questions load the topic network
 
-        ranked = ranking.best(ranking.total(parts), numbers, len(numbers))
         reader = self._stack.detector.topic_reader
-        return latest.candidates(self._index, reader, question, ranked, close)
+        return latest.answers(self._index, reader, question, numbers, ranking.total(parts), close)
 
     def _offered(self, ranked: Numbers) -> Numbers:
         if not self._repairs:
@@ -133,10 +132,9 @@ class Search:
         parts: Parts,
         close: Closeness | None,
         answers: Numbers,
-        speaking: Numbers,
     ) -> list[Hit]:
         first = self._offered(ranking.best(ranking.total(parts), numbers, self._ranked))
-        later = {} if self._repairs else self._later(first, numbers, close, answers, speaking)
+        later = {} if self._repairs else self._later(first, numbers, close, answers)
         found = self._index.memories(np.unique(np.concatenate([first, *later.values()])))
         places, hits = {number: place for place, number in enumerate(numbers.tolist())}, []
         for number in filter(found.__contains__, first.tolist()):
@@ -159,14 +157,13 @@ class Search:
         numbers: Numbers,
         close: Closeness | None,
         answers: Numbers,
-        speaking: Numbers,
     ) -> dict[int, Numbers]:
         """For each hit, later memories of the same matter, and later answers to the question."""
         if not len(first):
             return {}
         catalogue = self._catalogue
         numbers = catalogue.latest_first(numbers)
-        bears = np.isin(first, [*answers, *speaking])[:, None] & np.isin(numbers, answers)
+        bears = np.isin(first, answers)[:, None] & np.isin(numbers, answers)
         places = {number: place for place, number in enumerate(numbers.tolist())}
         own = [places[number] for number in first.tolist()]
         if close:
