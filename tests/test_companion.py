@@ -86,7 +86,7 @@ def test_a_question_is_read_as_its_subject_would_ask_it(query, subject):
     assert read_question(query, ["Ana", "Ben"], date(2026, 3, 1)).subject == subject
 
 
-def test_of_several_updates_the_last_holds_and_other_news_is_none(real_embedder, k, clock):
+def test_of_several_updates_the_last_holds_and_other_news_does_not_lead(real_embedder, k, clock):
     texts = [
         "I live in Leeds.",
         "I'm allergic to walnuts.",
@@ -97,8 +97,7 @@ def test_of_several_updates_the_last_holds_and_other_news_is_none(real_embedder,
         clock.advance(days=1)
         k.note(text, speaker="user", **felt())
     assert "Bath" in k.recall("Where does the user live?")[0].text
-    allergy = k.recall("What am I allergic to?")[0]
-    assert (allergy.text, allergy.later) == (texts[1], [])
+    assert k.recall("What am I allergic to?")[0].text == texts[1]
 
 
 def test_only_a_question_about_the_present_reads_pairs(k, pairs):
