@@ -12,7 +12,7 @@ import numpy as np
 from topic_quality import CEBAB, collected, f1, journals, originals
 
 from kernle_nlp import Detector
-from kernle_nlp.analysis.topics import hearing, shortlist
+from kernle_nlp.analysis.topics import shortlist
 from kernle_nlp.detection.token_feelings import term_pattern
 from kernle_nlp.detection.topic_reader import Question
 from kernle_nlp.embedding import multilingual_embedder, rounded, unit
@@ -36,22 +36,14 @@ def neutral(corpora, detector):
         print(f"neutral within {within}: F1 {f1(found, right):.3f}")
 
 
-def unconfirmed(corpora, detector):
-    """hearing.LEAST_IF_UNCONFIRMED: the highest whose mean F1 is within 0.005 of the best."""
-    rows = originals(corpora, "dev")
-    spoken = {t: [row[f"{t}_aspect_majority"] for row in rows] for t in CEBAB}
-    reviews = {
-        t: {n for n, label in enumerate(own) if label not in ("unknown", "")}
-        for t, own in spoken.items()
-    }
-    sets = [([row["description"] for row in rows], reviews), journals(corpora, "dev")]
-    for hearing.LEAST_IF_UNCONFIRMED in (0, 0.5, 0.6, 0.7, 0.8):
-        figures = []
-        for texts, right in sets:
-            entries = collected(texts, detector)
-            heard = entries.origin.reading.toward([(name,) for name in right], entries.numbered)
-            figures.append(np.mean(list(map(f1, map(set, heard), right.values()))))
-        print(f"least if unconfirmed {hearing.LEAST_IF_UNCONFIRMED}: F1 {np.round(figures, 3)}")
+def sure(corpora, detector):
+    """asking.SURE: the lowest median from which a topic's mentions are mostly the writers' own."""
+    texts, marked = journals(corpora, "dev")
+    entries = collected(texts, detector)
+    heard = entries.origin.reading.toward([(name,) for name in marked], entries.numbered)
+    for (name, right), own in zip(marked.items(), heard, strict=True):
+        usual = np.median([each.probability for each in own.values()])
+        print(f"{name}: median {usual:.2f}, precision {len(right & own.keys()) / len(own):.2f}")
 
 
 def pairs(folder, detector):
@@ -66,7 +58,7 @@ def pairs(folder, detector):
 
 
 def named(corpora, detector):
-    """hearing.LEAST_IF_NAMED: the lowest from which two in three added mentions are right."""
+    """hearing.LEAST_IF_NAMED: most of the mentions that it adds must be right."""
     found = pairs("examples/pairs", detector)
     doubted = [(right, v) for t, n, right, v in found if not v.speaks and term_pattern(n).search(t)]
     for least in (0.05, 0.1, 0.2, 0.3):
@@ -84,11 +76,11 @@ def points(corpora, detector):
     one, other = (multilingual_embedder().embed_whole(list(each)) for each in (texts, names))
     cosines, right = (one * other).sum(axis=1), np.array(right)
     fits = np.array([v.probability if v.speaks else -np.inf for v in verdicts]) + cosines
-    for least in (0, 1.05, 1.15, 1.25):
+    for least in (0, 1.15, 1.25, 1.3, 1.35, 1.4):
         found = fits >= least
         figures = f"precision {right[found].mean():.2f}, recall {found[right].mean():.2f}"
-        lost = [np.mean(cosines[found & right] < low) for low in (0.25, 0.3, 0.4)]
-        print(f"least fit {least}: {figures}; cosines of 0.25, 0.3, 0.4 lose {np.round(lost, 3)}")
+        lost = [np.mean(cosines[found & right] < low) for low in (0.3, 0.35, 0.4)]
+        print(f"least fit {least}: {figures}; cosines of 0.3, 0.35, 0.4 lose {np.round(lost, 3)}")
 
 
 def shortlists(corpora, detector):
@@ -117,7 +109,7 @@ def shortlists(corpora, detector):
 
 
 def main():
-    fits = {each.__name__: each for each in (neutral, unconfirmed, named, points, shortlists)}
+    fits = {each.__name__: each for each in (neutral, sure, named, points, shortlists)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--only", choices=fits, action="append")

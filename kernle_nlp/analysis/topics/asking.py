@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from statistics import median
 from typing import TYPE_CHECKING
 
 from kernle_nlp.analysis.mood.trajectory import Trajectory
@@ -26,12 +27,12 @@ _TOPICS_OVER_POINTS = 12  # as many as `topics` lists
 
 _LEAST_ENTRIES, _LEAST_SHARE = 2, 0.005
 _TRIED_TOGETHER, _TRIED_FOR_EACH = 24, 4
+_TRIED_ON, _TRIED_ON_ITS_OWN = 250, 8  # entries: the sample's first, and some that name each
 _MOST_OVERLAP = 0.6
+SURE = 0.8  # the median probability of a topic's mentions; see benchmarks/topic_fit.py
 # What this share of the entries speak of, while under one in so many of them names it, is only
 # their setting, as the restaurant is in its reviews.
 _SETTING, _SELDOM = 0.5, 3
-
-_Places = set[tuple[int, int]]  # an entry's number, and where a quotation starts in it
 
 
 def find(entries: Collection, topic: str) -> tuple[str, Toward]:
@@ -170,22 +171,44 @@ class Discovery:
         people = [each for each in self._people if len(each.entries) >= self._least]
         own = {word for each in people for word in words_in_order(each.name)}
         things = (each for each in self._things if not own.issuperset(words_in_order(each.name)))
-        return self._distinct(things, limit), self._distinct(people, limit)
+        return self._distinct(things, limit, SURE), self._distinct(people, limit, 0)
 
-    def _distinct(self, candidates: Iterable[Candidate], limit: int) -> list[str]:
-        named = {c.name: len(c.entries) for c in candidates if len(c.entries) >= _LEAST_ENTRIES}
-        names = list(named)[: max(_TRIED_TOGETHER, _TRIED_FOR_EACH * limit)]
-        kept: dict[str, _Places] = {}
-        for first in range(0, len(names), _TRIED_TOGETHER):
-            tried = names[first : first + _TRIED_TOGETHER]
-            heard = self._reading.toward([(name,) for name in tried], self._numbers)
-            for name, toward in zip(tried, heard, strict=True):
-                places = {(n, place) for n, each in toward.items() for place in each.places}
-                repeats = any(len(places & k) > _MOST_OVERLAP * len(places) for k in kept.values())
-                is_setting = len(toward) > max(_SETTING * len(self._numbers), _SELDOM * named[name])
-                felt = sum(side_of(each.valence) != 0 for each in toward.values())
-                if felt >= self._least and not (repeats or is_setting):
-                    kept[name] = places
+    def _distinct(self, candidates: Iterable[Candidate], limit: int, sure: float) -> list[str]:
+        """The model finds a loose name everywhere, and doubtfully: so it must be `sure`."""
+        named = [each for each in candidates if len(each.entries) >= _LEAST_ENTRIES]
+        named = named[: max(_TRIED_TOGETHER, _TRIED_FOR_EACH * limit)]
+        kept = list[str]()
+        for first in range(0, len(named), _TRIED_TOGETHER):
+            tried = named[first : first + _TRIED_TOGETHER]
+            rows = set(range(min(len(self._numbers), _TRIED_ON)))
+            rows.update(row for each in tried for row in list(each.entries)[:_TRIED_ON_ITS_OWN])
+            names = [*kept, *(each.name for each in tried)]
+            numbers = [self._numbers[row] for row in sorted(rows)]
+            answers = self._reading.toward([(name,) for name in names], numbers)
+            heard = dict(zip(names, answers, strict=True))
+            for each in tried:
+                toward = heard[each.name]
+                repeats = any(_lies_within(toward, heard[name]) for name in kept)
+                is_topic = self._is_topic(each, toward, rows) and not repeats
+                if is_topic and median(own.probability for own in toward.values()) >= sure:
+                    kept.append(each.name)
                 if len(kept) == limit:
-                    return list(kept)
-        return list(kept)
+                    return kept
+        return kept
+
+    def _is_topic(self, candidate: Candidate, toward: Toward, rows: set[int]) -> bool:
+        """`toward` is of those rows of the sample."""
+        naming = len(rows.intersection(candidate.entries))
+        is_setting = len(toward) > max(_SETTING * len(rows), _SELDOM * naming)
+        felt = sum(side_of(heard.valence) != 0 for heard in toward.values())
+        is_common = max(len(toward), len(candidate.entries)) >= self._least
+        return is_common and felt >= _LEAST_ENTRIES and not is_setting
+
+
+def _lies_within(toward: Toward, other: Toward) -> bool:
+    """Whether its quotations are mostly the other's."""
+    own, others = (
+        {(number, place) for number, heard in each.items() for place in heard.places}
+        for each in (toward, other)
+    )
+    return len(own & others) > _MOST_OVERLAP * len(own)

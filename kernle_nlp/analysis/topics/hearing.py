@@ -20,10 +20,9 @@ from kernle_nlp.text.words import OTHERS, lowered
 Phrases = tuple[str, ...]  # a topic: a text speaks of it if it speaks of any of them
 _Cell = tuple[int, int]  # the number of an ask, and that of one of its topics
 
-# Probabilities that benchmarks/topic_fit.py fits: where a text has the topic's very words, and
-# where only a passage speaks of it and none of its statements, or the other way round.
-LEAST_IF_NAMED, LEAST_IF_UNCONFIRMED = 0.2, 0.5
+LEAST_IF_NAMED = 0.2  # a probability, where a text has the very words; see benchmarks/topic_fit.py
 _WORTH_A_CLOSER_LOOK = 0.1  # a probability; it only saves time
+_FAR_LESS_SURE = 0.25  # than another statement of its passage, so that it has no say
 _MOST_TAGS = 3
 
 
@@ -99,10 +98,11 @@ def _settled(passage: Heard | None, statements: list[Heard]) -> Heard | None:
     The stronger feeling stands: a neighbour on another matter dilutes the passage's, and a
     statement lacks what a neighbour such as "It was filthy" adds.
     """
+    surest = max((each.probability for each in statements), default=0)
+    statements = [each for each in statements if each.probability >= surest - _FAR_LESS_SURE]
     alone = blended(statements) if statements else None
     if not (passage and alone):
-        only = passage or alone
-        return only if only and only.probability >= LEAST_IF_UNCONFIRMED else None
+        return passage or alone
     return alone if abs(alone.valence) >= abs(passage.valence) else _narrowed(passage, statements)
 
 
