@@ -58,6 +58,13 @@ def test_a_file_a_stack_and_a_shuffled_frame_make_the_same_points(reviews, k):
     assert all(f"{text} ({count})" in shown for text, count in expected)
 
 
+def test_a_point_counts_neither_the_lukewarm_nor_the_same_words_on_another_thing():
+    great = ["The food was great.", "Great food!", "The food is excellent.", "Wonderful food."]
+    others = ["The food was okay.", "The view was great.", "Calm, happy, content, relaxed"]
+    [point] = pd.DataFrame({"text": great + others}).emotion.points()
+    assert [mention.text for mention in point.mentions] == great
+
+
 def test_one_person_who_repeats_a_complaint_makes_no_point():
     frame = pd.DataFrame({"text": DRAINS + LATE, "who": [*"aaaa", *"bcd"]})
     [point] = Collection.from_frame(frame, "text", person="who").points()

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -30,7 +30,9 @@ if TYPE_CHECKING:
 
 # A statement is asked about a point from this cosine on. It makes the point if the cosine and the
 # model's probability add up to the fit. benchmarks/topic_fit.py measures both.
-LEAST_SIMILARITY, LEAST_FIT = 0.25, 1.15
+LEAST_SIMILARITY, LEAST_FIT = 0.3, 1.15
+_LEAST_FEELING = 0.25  # a valence; with less, a clause is no complaint and no praise
+_FAR_MILDER = 0.35  # a valence; "The food was okay" doesn't say that it was great
 _FAR_BETTER = 0.2  # a fit, so that the statement needs another point than the one it has
 _FEWEST_WORDS, _MOST_WORDS = 2, 12
 _MOST_CLAUSES, _TRIED_ON_EACH_SIDE, _NEAREST_TRIED = 1500, 50, 100
@@ -39,9 +41,11 @@ _LEAST_SHARE, _TWO_WILL_DO_BELOW = 0.005, 50  # of the people or entries; a poin
 _MOST_OVERLAP = 0.5
 _ENTRIES_AT_ONCE = 2000
 _FRAGMENT = re.compile(
-    r"(?:which|who|that|because|when|if|as|with|especially|in|for|to|and|but|however|although)\b",
+    r"(?:which|who|that|because|when|if|as|with|especially|in|for|to|and|or|but|however|although"
+    r"|is|are|was|were)\b",
     re.I,
 )
+_NO_CLAUSE = re.compile(r"[\n()]|[,،，、].*[,،，、]|[?？]$")  # but an aside, a list or a question
 _SEVERAL = re.compile(r"[,،，、&/]|\b(?:and|y|et|und|e|en|i|и)\b")
 
 
@@ -53,6 +57,7 @@ class Made:
     language: str | None
     side: int
     vector: Floats
+    things: dict[str, float]  # that it is about, with its own feeling toward each
     asked: set[Place] = field(default_factory=set)
     heard: dict[Place, Heard] = field(default_factory=dict)
     fits: dict[Place, float] = field(default_factory=dict)
@@ -141,8 +146,32 @@ def topics_over(points: Sequence[Made], topics: Codebook, reader: TopicReader) -
 def _candidates(reading: Reading, numbers: list[int], most: int) -> list[Made]:
     """On each side, clauses that between them lie near as many of the others as they can."""
     said: dict[str, str | None] = {}
+    about = {}
+    for words, language, things in _clauses(reading, numbers):
+        if len(said) == _MOST_CLAUSES:
+            break
+        if words not in said:
+            said[words], about[words] = language, things
+    valences, found = dict(zip(said, reading.valences(said), strict=True)), []
+    for side in (-1, 1):
+        own = [words for words in said if side_of(valences[words]) == side]
+        vectors = reading.embedder.embed_whole(own)
+        found += [(own[row], side, vectors[row]) for row in _central(vectors, most)]
+    # Both models must agree on a point's side, or it could gather its opposite.
+    verdicts = reading.reader.read([Question(w, [w, *about[w]], said[w]) for w, *_ in found])
+    points = []
+    for (words, side, vector), (own, *others) in zip(found, verdicts, strict=True):
+        felt = {thing: v.valence for thing, v in zip(about[words], others, strict=True) if v.speaks}
+        if side * own.valence >= _LEAST_FEELING:
+            points.append(Made(words, said[words], side, vector, felt))
+    return points
+
+
+def _clauses(reading: Reading, numbers: list[int]) -> Iterator[tuple[str, str | None, list[str]]]:
+    """Those that could stand for a point, each with its language and the things that it names."""
     entries = [reading.entries[number] for number in numbers]
     uses = Counter(word for entry in entries for word in content_of(entry.text, entry.language))
+    is_shouted = 2 * sum(entry.text.isupper() for entry in entries) > len(entries)
     for number, things in zip(numbers, reading.things(numbers), strict=True):
         text, language = reading.entries[number].text, reading.entries[number].language
         for statement in reading.statements(number):
@@ -150,19 +179,10 @@ def _candidates(reading: Reading, numbers: list[int], most: int) -> list[Made]:
                 words = text[slice(*span)].rstrip(" .!。！")
                 named = [thing for thing in things if span[0] <= thing[0] < span[1]]
                 is_one = not (named[1:] and _SEVERAL.search(text, named[0][1], named[-1][0]))
-                if len(said) < _MOST_CLAUSES and is_one and _can_stand_alone(words, language, uses):
-                    said.setdefault(words, language)
-    if not said:
-        return []
-    sides = np.array([side_of(valence) for valence in reading.valences(said)])
-    texts, found = list(said), []
-    for side in (-1, 1):
-        own = [texts[row] for row in np.flatnonzero(sides == side)]
-        vectors = reading.embedder.embed_whole(own)
-        found += [Made(own[n], said[own[n]], side, vectors[n]) for n in _central(vectors, most)]
-    # Both models must agree on a point's side, or it could gather its opposite.
-    verdicts = reading.reader.read([Question(p.text, [p.text], p.language) for p in found])
-    return [p for p, [own] in zip(found, verdicts, strict=True) if side_of(own.valence) == p.side]
+                is_usual = is_shouted or not words.isupper()
+                if is_one and is_usual and _can_stand_alone(words, language, uses):
+                    names = (text[slice(*thing)] for thing in named)
+                    yield words, language, [name for name in names if content_of(name, language)]
 
 
 def _can_stand_alone(words: str, language: str | None, uses: Counter[str]) -> bool:
@@ -170,9 +190,7 @@ def _can_stand_alone(words: str, language: str | None, uses: Counter[str]) -> bo
     content = content_of(words, language)
     return (
         _FEWEST_WORDS <= word_count(words) <= _MOST_WORDS
-        and not (
-            _FRAGMENT.match(words) or re.search(r"[\n()]", words) or words.endswith(("?", "？"))
-        )
+        and not (_FRAGMENT.match(words) or _NO_CLAUSE.search(words))
         and (len(content) > 1 or any(uses[word] > 1 for word in content))
     )
 
@@ -203,6 +221,7 @@ def _match(
                 asking[places[row]].append(point)
                 cosines[point, places[row]] = round(float(own[row]), 3)
     topics: dict[Place, list[Phrases]] = {p: [(m.text,) for m in own] for p, own in asking.items()}
+    fitting = defaultdict[Place, list[Made]](list)
     for place, answers in reading.ask(topics, "Counting points"):
         for point, heard in zip(asking[place], answers, strict=True):
             if nearest:
@@ -210,6 +229,36 @@ def _match(
             fit = cosines[point, place] + (heard.probability if heard else 0)
             if heard and fit >= LEAST_FIT and side_of(heard.valence) == point.side:
                 point.heard[place], point.fits[place] = heard, fit
+                fitting[place].append(point)
+    _check_things(reading, fitting)
+
+
+def _check_things(reading: Reading, fitting: Mapping[Place, list[Made]]) -> None:
+    """A statement must also speak of the point's things, and feel much as it does about them.
+
+    Fun with a son is worded much as fun with a wife is, and a point's own words colour the feeling
+    that the model reads toward it. So the feeling toward its things stands in for that.
+    """
+    things = {
+        place: [(thing,) for thing in dict.fromkeys(t for point in points for t in point.things)]
+        for place, points in fitting.items()
+    }
+    for place, answers in reading.ask({p: t for p, t in things.items() if t}, "Checking points"):
+        felt = {thing: h for (thing,), h in zip(things[place], answers, strict=True) if h}
+        for point in (point for point in fitting[place] if point.things):
+            if all(
+                thing in felt and _feels_alike(felt[thing].valence, own, point.side)
+                for thing, own in point.things.items()
+            ):
+                toward = blended([felt[thing] for thing in point.things])
+                if side_of(toward.valence) == point.side:
+                    point.heard[place] = toward._replace(probability=point.heard[place].probability)
+            else:
+                del point.heard[place], point.fits[place]
+
+
+def _feels_alike(valence: float, own: float, side: int) -> bool:
+    return side_of(valence) != -side and side * (own - valence) < _FAR_MILDER
 
 
 def _shared_stems(reading: Reading, point: Made) -> set[str]:

@@ -196,7 +196,7 @@ class Point:
 
     def quotes(self, count: int = 3) -> list[Mention]:
         """The surest mentions, in other words than the point's own where there are any."""
-        others = [mention for mention in self.mentions if self.text not in mention.text]
+        others = [m for m in self.mentions if self.text.casefold() not in m.text.casefold()]
         return _surest(others or self.mentions, count)
 
     def to_dict(self, quotes: int = 3) -> dict[str, Any]:
