@@ -90,8 +90,8 @@ def sides(points: Sequence[Point]) -> dict[str, list[Point]]:
 
 
 def by_topic(points: Sequence[Point]) -> dict[str, list[Point]]:
-    """The topic of the commonest point comes first."""
-    names = dict.fromkeys(point.topic for point in points)
+    """The topic of the commonest point comes first, and points without one last."""
+    names = sorted(dict.fromkeys(point.topic for point in points), key=lambda name: name is None)
     return {name or _NO_TOPIC: [p for p in points if p.topic == name] for name in names}
 
 

@@ -46,11 +46,7 @@ def findings_of(story: Story) -> list[Sentence]:
     mood = findings.overall(valences, emotions, trajectory.days if tells_days else [])
     summary = topic_wording.summary(story.topics, range(len(story.topics)))
     sentences = [
-        *(
-            [mood, summary]
-            if story.is_one_writers and story.span
-            else [summary, _commonest(story), mood]
-        ),
+        *([mood, summary] if story.is_diary else [summary, _commonest(story), mood]),
         *_groups(story),
         *(_asked(story, n) for n in range(story.asked)),
     ]

@@ -80,6 +80,11 @@ class Story:
         several = writers.known and writers.count(self.collection.entries) > 1
         return not (several or self.disclosure.is_of_many)
 
+    @property
+    def is_diary(self) -> bool:
+        """Its mood over time is told first; of others, what is said."""
+        return self.is_one_writers and self.span is not None
+
     @cached_property
     def differences(self) -> list[Difference]:
         return differences({n: group.collection.valences for n, group in enumerate(self.groups)})

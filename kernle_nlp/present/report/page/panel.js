@@ -2,6 +2,7 @@
 
 const ENTRIES_AT_A_TIME = 40;
 const ORDERS = {
+  surest: (a, b) => b.probability - a.probability,
   first: (a, b) => a.index - b.index,
   last: (a, b) => b.index - a.index,
   best: (a, b) => (b.valence ?? -2) - (a.valence ?? -2),
@@ -92,7 +93,7 @@ function drawEntries(query, listed) {
     rest && hint(rest),
     !query.entry && summaryOf(points[at] ?? feelingOf(found), found, query),
     !data.text && hint("The words were left out of this report."),
-    found.length > 1 && html("p", { class: "controls" }, orderChoice(() => listEntries(list, found, query)), filterButton(query)),
+    found.length > 1 && html("p", { class: "controls" }, orderChoice(found, () => listEntries(list, found, query)), filterButton(query)),
     list,
   );
   listEntries(list, found, query, listed);
@@ -106,8 +107,15 @@ function setSteps(queries) {
   }));
 }
 
-function orderChoice(relist) {
+// Only mentions are more or less sure. They come so unless they have a course in time.
+function orderOf(found) {
+  const order = view.order ?? (hasDates ? "first" : "surest");
+  return order === "surest" && !found[0]?.passage ? "first" : order;
+}
+
+function orderChoice(found, relist) {
   const names = {
+    ...(found[0].passage && { surest: "Surest first" }),
     first: hasDates ? "Oldest first" : "In the given order",
     ...(hasDates && { last: "Newest first" }),
     best: "Most pleasant first",
@@ -117,7 +125,7 @@ function orderChoice(relist) {
     "select", { id: "order", "aria-label": "Order" },
     Object.entries(names).map(([value, name]) => html("option", { value }, name)),
   );
-  choice.value = view.order ?? "first";
+  choice.value = orderOf(found);
   choice.onchange = () => {
     go({ order: choice.value }, { replace: true });
     relist();
@@ -134,7 +142,7 @@ function filterButton(query) {
 }
 
 function listEntries(list, found, query, listed = 0) {
-  const ordered = [...found].sort(ORDERS[view.order ?? "first"]);
+  const ordered = [...found].sort(ORDERS[orderOf(found)]);
   let shown = 0;
   const showMore = () => {
     const articles = ordered.slice(shown, shown += ENTRIES_AT_A_TIME).map((entry) => article(entry, query, found.length > 1));
