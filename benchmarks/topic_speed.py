@@ -1,9 +1,11 @@
-"""How long topics and points take: for a survey against scoring it, on a stack against its import.
+"""The processor's time for topics and points, against scoring a survey or importing a stack.
 
-    python benchmarks/topic_speed.py CORPORA [--answers 1000] [--entries 10000 100000]
+    python benchmarks/topic_speed.py CORPORA [--only survey] [--entries 10000 100000]
 
 The answers are CEBaB's training reviews. An entry of the stack is two of EmpatheticDialogues'
-training texts, and no two entries are alike.
+training texts, and no two entries are alike. `named` asks a stack for topics by name, and `unasked`
+for its topics and points. `growth` reads a file that repeats a few entries, which leaves the models
+little to do: it shows how all the other work grows.
 """
 
 import argparse
@@ -14,84 +16,100 @@ import random
 import time
 from datetime import datetime, timedelta
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
 from timing import KERNLE, machine, run, write_texts
 
 from kernle_nlp import Kernle
-from kernle_nlp.training.corpora import read_corpora
 
-TOPICS = ["family", "money", "my neighbour", "holidays", "Sarah", "cars", "the weather"]
+TOPICS = ["family", "money", "my neighbour", "Sarah", "the weather"]
+REPEATED = 4  # texts, which make 12 entries
 
 
-def write_diary(path, texts, count):
+def measured(*arguments):
+    """The processor's seconds and the peak megabytes of a command."""
+    before = sum(os.times()[2:4])
+    _, megabytes = run(KERNLE, *arguments)
+    return sum(os.times()[2:4]) - before, megabytes
+
+
+def write_diary(path, corpora, count, distinct=None):
+    with next((corpora / "empathetic").glob("*train*")).open(encoding="utf-8", newline="") as file:
+        texts = sorted({row["text"] for row in csv.DictReader(file)})
     rng, start = random.Random(0), datetime(2015, 1, 1)
+    texts = rng.sample(texts, distinct) if distinct else texts
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(["date", "text"])
         for number in range(count):
             at = start + timedelta(days=3650) * number / count
             writer.writerow([at.isoformat(timespec="minutes"), " ".join(rng.sample(texts, 2))])
+    return path
 
 
-def seconds_for_new_topics():
-    times = []
-    with Kernle() as k:
-        k.feeling_about("work")
-        for topic in [*TOPICS, TOPICS[0]]:
-            started = time.perf_counter()
-            k.feeling_about(topic)
-            times.append(time.perf_counter() - started)
-    return times
+def survey(options, folder):
+    rows = json.loads((options.corpora / "cebab/train_exclusive.json").read_bytes())
+    answers = folder / "answers.csv"
+    write_texts(answers, [row["description"] for row in rows[: options.answers]])
+    scoring, _ = measured("emotion", "detect", "-i", answers, "-o", folder / "scored.csv")
+    report, megabytes = measured("emotion", "report", "-i", answers, "-o", folder / "report.html")
+    print(f"{options.answers:,} answers: scoring {scoring:.1f} s")
+    print(f"  the report: {report:.1f} s, {report / scoring:.1f} times that, {megabytes:.0f} MB")
 
 
-def survey(corpora, count, folder):
-    rows = json.loads((corpora / "cebab/train_exclusive.json").read_bytes())
-    write_texts(answers := folder / "answers.csv", [row["description"] for row in rows[:count]])
-    measured = []
-    for command, output in (("detect", "scored.csv"), ("report", "report.html")):
-        before = sum(os.times()[2:4])
-        seconds, megabytes = run(KERNLE, "emotion", command, "-i", answers, "-o", folder / output)
-        measured.append((seconds, sum(os.times()[2:4]) - before))
-        print(f"{count:,} answers, {command}: {seconds:.1f} s, {megabytes:.0f} MB")
-    wall, cpu = (report / scoring for scoring, report in zip(*measured, strict=True))
-    print(f"  the report takes {wall:.1f} times as long, and {cpu:.1f} times the processor's time")
+def on_stacks(options, folder, commands):
+    """Gives each stack and the time of its import, after timing the commands on it."""
+    for count in options.entries:
+        diary = write_diary(folder / "diary.csv", options.corpora, count)
+        importing, _ = measured("-s", stack := f"of-{count}", "import", diary)
+        print(f"{count:,} entries: import {importing:.1f} s")
+        for name, command in commands.items():
+            seconds, megabytes = measured("-s", stack, "emotion", *command.split())
+            share = seconds / importing
+            print(f"  {name}: {seconds:.1f} s, {share:.2f} of the import, {megabytes:.0f} MB")
+        yield stack, importing
+
+
+def named(options, folder):
+    commands = {"the first topic": "about work", "the same topic again": "about work"}
+    for stack, importing in on_stacks(options, folder, commands):
+        times = []
+        with Kernle(stack) as k:
+            k.feeling_about("work")
+            for topic in [*TOPICS, TOPICS[0]]:
+                started = time.process_time()
+                k.feeling_about(topic)
+                times.append(time.process_time() - started)
+        *shares, _ = (seconds / importing for seconds in times)
+        each = ", ".join(f"{name} {share:.2f}" for name, share in zip(TOPICS, shares, strict=True))
+        print(f"  in a running process, of the import: {each}; one again: {times[-1]:.2f} s")
+
+
+def unasked(options, folder):
+    commands = {"topics": "topics", "topics again": "topics", "points": "points"}
+    list(on_stacks(options, folder, commands))
+
+
+def growth(options, folder):
+    for count in options.entries:
+        diary = write_diary(folder / "diary.csv", options.corpora, count, REPEATED)
+        seconds, megabytes = measured("emotion", "report", "-i", diary, "-o", folder / "page.html")
+        print(f"{count:,} repeated entries, the report: {seconds:.1f} s, {megabytes:.0f} MB")
 
 
 def main():
+    measures = {each.__name__: each for each in (survey, named, unasked, growth)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpora", type=Path)
-    parser.add_argument("--entries", type=int, nargs="*", default=[10_000])
+    parser.add_argument("--only", choices=measures, action="append")
+    parser.add_argument("--entries", type=int, nargs="+", default=[10_000])
     parser.add_argument("--answers", type=int, default=1000)
     options = parser.parse_args()
     print(machine())
-    if options.answers:
-        with TemporaryDirectory() as folder:
-            survey(options.corpora, options.answers, Path(folder))
-    for count in options.entries:
-        texts = sorted(
-            {r.text for r in read_corpora(options.corpora).select("empathetic", "train")}
-        )
+    for name in options.only or measures:
         with TemporaryDirectory() as folder:
             os.environ["KERNLE_DATA_DIR"] = folder
-            write_diary(diary := Path(folder, "diary.csv"), texts, count)
-            importing, _ = run(KERNLE, "import", diary)
-            print(f"{count:,} entries: import {importing:.1f} s")
-            for name, *command in [
-                ("topics, the first time", "topics"),
-                ("topics again", "topics"),
-                ("points", "points"),
-                ("a new topic", "about", "gardening"),
-                ("the same topic again", "about", "gardening"),
-            ]:
-                seconds, megabytes = run(KERNLE, "emotion", *command)
-                share = seconds / importing
-                print(f"  {name}: {seconds:.1f} s, {share:.2f} of the import, {megabytes:.0f} MB")
-            *times, again = seconds_for_new_topics()
-            usual, most = median(times) / importing, max(times) / importing
-            shares = f"{usual:.2f} of the import, at most {most:.2f}"
-            print(f"  in a running process, a new topic: {shares}; one again: {again:.2f} s")
+            measures[name](options, Path(folder))
 
 
 if __name__ == "__main__":
