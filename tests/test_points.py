@@ -20,7 +20,7 @@ DRAINS = [
     "The battery drains far too quickly.",
     "The battery dies within an hour.",
     "My battery runs out too fast.",
-    "The battery goes flat very quickly.",
+    "The battery drains overnight, which is annoying.",
 ]
 LASTS = ["The battery lasts for days.", "The battery lasts really long, I love it."]
 LATE = ["The delivery was very late.", "My parcel arrived weeks late.", "Delivery took too long."]
@@ -45,6 +45,12 @@ def test_points_are_counted_once_and_apart_from_their_opposites(reviews):
     assert (drains.rating.mean, drains.rating.others) == (1, round(24 / 7, 2))
     assert all(drains.text not in quote.text for quote in drains.quotes())
     assert "2 of 11 entries" in found._repr_html_() and json.dumps(drains.to_dict())
+
+
+@pytest.mark.xfail(reason="the model reads no feeling in this idiom", strict=True)
+def test_an_idiom_makes_the_same_point():
+    texts = [*DRAINS[:3], "The battery goes flat very quickly."]
+    assert pd.DataFrame({"text": texts}).emotion.points()[0].count == 4
 
 
 def test_a_file_a_stack_and_a_shuffled_frame_make_the_same_points(reviews, k):

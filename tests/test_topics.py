@@ -19,7 +19,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kernle_nlp.pandas  # noqa: F401
-from kernle_nlp import InvalidInput, Kernle, detect_file
+from kernle_nlp import Collection, InvalidInput, Kernle, detect_file
 from kernle_nlp.analysis.topics import shortlist
 from kernle_nlp.analysis.topics.passages import passages
 from kernle_nlp.cli.root import kernle as command_tree
@@ -52,7 +52,10 @@ def write_csv(rows, name="survey.csv"):
     return name
 
 
-@pytest.mark.xfail(reason="the model misses many broad topics that are only implied", strict=True)
+MISSED = pytest.mark.xfail(reason="the model misses many topics that are only implied", strict=True)
+
+
+@MISSED
 @pytest.mark.parametrize(
     ("topic", "text"),
     [
@@ -131,6 +134,21 @@ def test_a_divided_topic_shows_both_sides_and_neither_lifts_nor_weighs():
 def test_the_topics_of_the_shared_answers(shared, name, topics):
     found = kernle("emotion", "topics", "-i", shared / f"inputs/answers/{name}.csv", "--json")
     assert {topic["name"] for topic in found["topics"]} == topics
+
+
+@pytest.mark.parametrize(
+    ("name", "topic", "rows"),
+    [
+        pytest.param("cafe", "wine", [5, 6], marks=MISSED),
+        pytest.param("cafe", "parking", [7, 8], marks=MISSED),
+        ("cafe", "stopped working", [10, 11]),
+        ("people", "my wife", [3]),
+        ("people", "Rose", [5]),
+    ],
+)
+def test_the_mentions_of_the_shared_answers(shared, name, topic, rows):
+    found = Collection.from_file(shared / f"inputs/answers/{name}.csv").about(topic)
+    assert ids_of(found) == rows and found.negative == len(rows)
 
 
 def test_titles_fillers_and_twins_are_no_topics():

@@ -53,6 +53,7 @@ class Heard(NamedTuple):
 class _Answer(NamedTuple):
     probability: float
     heard: Heard | None
+    likeliest: Heard  # of the topic's phrases, even if the words speak of none
 
 
 def hear(reader: TopicReader, asks: Sequence[Ask], quote: bool = True) -> list[list[Heard | None]]:
@@ -73,7 +74,7 @@ def hear(reader: TopicReader, asks: Sequence[Ask], quote: bool = True) -> list[l
         if (heard := found[row][column]) and _is_whole(heard, asks[row])
     ]
     for (row, column), pairs in _in_parts(reader, asks, wide, 2):
-        found[row][column] = (heard := found[row][column]) and _narrowed(heard, pairs)
+        found[row][column] = (heard := found[row][column]) and _narrowed(heard, _heard(pairs))
     return found
 
 
@@ -92,18 +93,26 @@ def blended(parts: Sequence[Heard]) -> Heard:
     )
 
 
-def _settled(passage: Heard | None, statements: list[Heard]) -> Heard | None:
+def _settled(passage: Heard | None, answers: Sequence[_Answer]) -> Heard | None:
     """From the passage read whole, and those of its statements that speak of the topic alone.
 
     The stronger feeling stands: a neighbour on another matter dilutes the passage's, and a
     statement lacks what a neighbour such as "It was filthy" adds.
     """
+    statements = _heard(answers)
+    if passage and not statements:  # one that is half as sure alone is what the passage rests on
+        near = [each.likeliest for each in answers if 2 * each.probability >= passage.probability]
+        return _narrowed(passage, near)._replace(probability=passage.probability)
     surest = max((each.probability for each in statements), default=0)
     statements = [each for each in statements if each.probability >= surest - _FAR_LESS_SURE]
     alone = blended(statements) if statements else None
     if not (passage and alone):
         return passage or alone
     return alone if abs(alone.valence) >= abs(passage.valence) else _narrowed(passage, statements)
+
+
+def _heard(answers: Sequence[_Answer]) -> list[Heard]:
+    return [answer.heard for answer in answers if answer.heard]
 
 
 def _narrowed(heard: Heard, parts: list[Heard]) -> Heard:
@@ -120,8 +129,8 @@ def _fitness(quoted: Heard, valence: float) -> tuple[bool, float]:
 
 def _in_parts(
     reader: TopicReader, asks: Sequence[Ask], cells: list[_Cell], width: int
-) -> Iterator[tuple[_Cell, list[Heard]]]:
-    """For each cell whose passage is longer, the runs of so many statements that speak of it."""
+) -> Iterator[tuple[_Cell, Sequence[_Answer]]]:
+    """For each cell whose passage is longer, an answer for each run of so many statements."""
     parts, owners = [], []
     for row, own in groupby(cells, lambda cell: cell[0]):
         ask, columns = asks[row], [column for _, column in own]
@@ -133,7 +142,7 @@ def _in_parts(
     answers = iter(_answers(reader, parts))
     for row, columns, count in owners:
         for column, said in zip(columns, zip(*islice(answers, count), strict=True), strict=True):
-            yield (row, column), [answer.heard for answer in said if answer.heard]
+            yield (row, column), said
 
 
 def _answers(reader: TopicReader, parts: Sequence[tuple[Ask, Span]]) -> list[list[_Answer]]:
@@ -152,12 +161,16 @@ def _by_topic(ask: Ask, span: Span, verdicts: Iterator[Verdict]) -> Iterator[_An
     words, quoted = ask.text[slice(*span)], quotable(ask.text, *span)
     for phrases in ask.topics:
         own = list(islice(verdicts, len(phrases)))
-        heard = [
-            Heard(*quoted, v.probability, v.valence, v.arousal, v.tags, [quoted[0]])
-            for phrase, v in zip(phrases, own, strict=True)
-            if ask.is_known or _speaks(words, phrase, v, ask.text)
+        felt = [
+            Heard(*quoted, v.probability, v.valence, v.arousal, v.tags, [quoted[0]]) for v in own
         ]
-        yield _Answer(max(v.probability for v in own), blended(heard) if heard else None)
+        heard = [
+            each
+            for each, phrase, verdict in zip(felt, phrases, own, strict=True)
+            if ask.is_known or _speaks(words, phrase, verdict, ask.text)
+        ]
+        likeliest = max(felt, key=lambda each: each.probability)
+        yield _Answer(likeliest.probability, blended(heard) if heard else None, likeliest)
 
 
 def _speaks(words: str, phrase: str, verdict: Verdict, text: str) -> bool:

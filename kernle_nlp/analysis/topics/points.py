@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 # A statement is asked about a point from this cosine on. It makes the point if the cosine and the
 # model's probability add up to the fit. benchmarks/topic_fit.py measures both.
-LEAST_SIMILARITY, LEAST_FIT = 0.3, 1.15
+LEAST_SIMILARITY, LEAST_FIT = 0.3, 1.0
 _LEAST_FEELING = 0.25  # a valence; with less, a clause is no complaint and no praise
 _FAR_MILDER = 0.35  # a valence; "The food was okay" doesn't say that it was great
 _FAR_BETTER = 0.2  # a fit, so that the statement needs another point than the one it has

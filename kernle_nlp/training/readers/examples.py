@@ -48,7 +48,6 @@ EXAMPLES = (
     Examples(DATA_DIR / "examples/points", "Our texts with statements and their opposites"),
     Examples(DATA_DIR / "examples/hints", "Our texts with topics that they only hint at"),
     Examples(DATA_DIR / "examples/post-pairs", "Our texts with topics in other languages"),
-    Examples(DATA_DIR / "examples/post-hints", "Our texts with hinted topics in other languages"),
 )
 
 
