@@ -46,7 +46,7 @@ _UNHAPPY, _HAPPY = -0.15, 0.3
 class Limits:
     """A sign counts from its limit on. `python benchmarks/recall_repair.py fit` prints them."""
 
-    risk: float = 0.03
+    risk: float = 0.02
     loss: float = 0.35
     bond: float = 0.25
     cosine: float = 0.35
