@@ -160,9 +160,9 @@ def _candidates(reading: Reading, numbers: list[int], most: int) -> list[Made]:
     # Both models must agree on a point's side, or it could gather its opposite.
     verdicts = reading.reader.read([Question(w, [w, *about[w]], said[w]) for w, *_ in found])
     points = []
-    for (words, side, vector), (own, *others) in zip(found, verdicts, strict=True):
+    for (words, side, vector), (whole, *others) in zip(found, verdicts, strict=True):
         felt = {thing: v.valence for thing, v in zip(about[words], others, strict=True) if v.speaks}
-        if side * own.valence >= _LEAST_FEELING:
+        if side * whole.valence >= _LEAST_FEELING:
             points.append(Made(words, said[words], side, vector, felt))
     return points
 
