@@ -51,7 +51,6 @@ class Heard(NamedTuple):
 
 
 class _Answer(NamedTuple):
-    probability: float
     heard: Heard | None
     likeliest: Heard  # of the topic's phrases, even if the words speak of none
 
@@ -64,7 +63,7 @@ def hear(reader: TopicReader, asks: Sequence[Ask], quote: bool = True) -> list[l
         (row, column)
         for row, own in enumerate(whole)
         for column, answer in enumerate(own)
-        if answer.heard or answer.probability >= _WORTH_A_CLOSER_LOOK
+        if answer.heard or answer.likeliest.probability >= _WORTH_A_CLOSER_LOOK
     ]
     for (row, column), statements in _in_parts(reader, asks, likely, 1):
         found[row][column] = _settled(found[row][column], statements)
@@ -101,7 +100,8 @@ def _settled(passage: Heard | None, answers: Sequence[_Answer]) -> Heard | None:
     """
     statements = _heard(answers)
     if passage and not statements:  # one that is half as sure alone is what the passage rests on
-        near = [each.likeliest for each in answers if 2 * each.probability >= passage.probability]
+        doubted = (answer.likeliest for answer in answers)
+        near = [each for each in doubted if 2 * each.probability >= passage.probability]
         return _narrowed(passage, near)._replace(probability=passage.probability)
     surest = max((each.probability for each in statements), default=0)
     statements = [each for each in statements if each.probability >= surest - _FAR_LESS_SURE]
@@ -170,7 +170,7 @@ def _by_topic(ask: Ask, span: Span, verdicts: Iterator[Verdict]) -> Iterator[_An
             if ask.is_known or _speaks(words, phrase, verdict, ask.text)
         ]
         likeliest = max(felt, key=lambda each: each.probability)
-        yield _Answer(likeliest.probability, blended(heard) if heard else None, likeliest)
+        yield _Answer(blended(heard) if heard else None, likeliest)
 
 
 def _speaks(words: str, phrase: str, verdict: Verdict, text: str) -> bool:
