@@ -11,7 +11,7 @@ import numpy as np
 
 from kernle_nlp.embedding import english_embedder
 from kernle_nlp.memory.recall.index import Block, Vectors
-from kernle_nlp.store.search_schema import BLOCK_SIZE
+from kernle_nlp.store.schema import BLOCK_SIZE
 from kernle_nlp.training.corpora import read_corpora
 
 QUERIES = 300

@@ -1,9 +1,12 @@
 """Files that release 0.2 read in another way. The fixture is its export, after importing them."""
 
+import sys
 from pathlib import Path
 
 import pytest
 from exports import write
+
+from kernle_nlp import Kernle
 
 FIXTURE = Path(__file__).parent / "fixtures/format-2-misread.jsonl"
 UPLOAD = "<@U1> uploaded a file: <https://x.test/f|Plan> and commented: The plan is done"
@@ -61,3 +64,19 @@ def test_a_forgotten_cue_stays_forgotten(k):
     k.import_file(FIXTURE)
     k.forget(next(e.id for e in k.collection().entries if e.text == "Dr. Berg: I am worried"))
     assert k.import_file(write("call.vtt", FILES["call.vtt"])).added == {}
+
+
+def test_a_stack_of_this_release_never_needs_what_knows_earlier_ones(k, monkeypatch):
+    monkeypatch.setitem(sys.modules, "kernle_nlp.upgrade.earlier_releases", None)
+    for _ in range(2):
+        for name in ("ahead.csv", "spss.csv", "abend.txt"):
+            k.import_file(write(name, FILES[name]))
+        k.add_messages([{"role": "user", "content": "Tea, please."}])
+    assert len(k.memories()) == 6
+
+
+def test_what_an_earlier_release_read_is_known_after_another_backup(k):
+    k.import_file(FIXTURE)
+    k.export("today.jsonl")
+    (copy := Kernle("copy")).import_file("today.jsonl")
+    assert copy.import_file(write("call.vtt", FILES["call.vtt"])).added == {}

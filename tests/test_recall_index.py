@@ -17,7 +17,7 @@ from kernle_nlp import Kernle, KernleWarning, delete_stack, embedding
 from kernle_nlp.memory.recall import index, ranking
 from kernle_nlp.memory.recall.index import Block, Vectors
 from kernle_nlp.store import search
-from kernle_nlp.store.search_schema import BLOCK_SIZE
+from kernle_nlp.store.schema import BLOCK_SIZE
 
 WORDS = "harbour violin garden letter winter coffee market bridge".split()
 

@@ -11,7 +11,7 @@ from kernle_nlp.store.fingerprints import as_imported, compared, digest, is_entr
 PARTS = ("text", "at", "tags", "speaker", "metadata")
 CONVERSATION = "conversation"  # a key of the metadata, which readers may take from a file's name
 UNDATED = "undated"  # in place of a likeness
-_DISTINCTIVE_WORDS, _OPENING_WORDS = 3, 4
+_OPENING_WORDS = 4
 
 
 def with_corrections_noted(old: Memory, new: Memory) -> Memory:
@@ -61,10 +61,3 @@ def is_undated(entry: Memory) -> bool:
 
 def clock_time(memory: Memory) -> datetime:
     return memory.at.replace(tzinfo=None)
-
-
-def is_distinctive(text: str) -> bool:
-    """Whether it is unlikely that two people wrote it by chance."""
-    return len(text.split(maxsplit=_DISTINCTIVE_WORDS)) >= _DISTINCTIVE_WORDS or (
-        not text.isascii() and len(text) >= 3 * _DISTINCTIVE_WORDS  # scripts without spaces
-    )

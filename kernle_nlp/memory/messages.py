@@ -17,14 +17,13 @@ from kernle_nlp.core.records import Memory
 from kernle_nlp.formats.chats.roles import message_text
 from kernle_nlp.formats.dates import day_comes_first, read_date
 from kernle_nlp.memory import alignment
-from kernle_nlp.memory.corrections import is_distinctive
 from kernle_nlp.memory.emotions import with_emotions
 from kernle_nlp.memory.memories import draft_note
 from kernle_nlp.memory.stack import Stack
-from kernle_nlp.store import forgotten, memories
+from kernle_nlp.store import memories
 from kernle_nlp.store.database import Database
-from kernle_nlp.store.fingerprints import as_imported, digest
-from kernle_nlp.upgrade import earlier_releases
+from kernle_nlp.store.fingerprints import as_imported, digest, is_distinctive
+from kernle_nlp.store.sources import may_hold_earlier
 
 _BODIES = {"content", "tool_calls", "function_call"}
 _TIMES = ("at", "timestamp", "created_at")
@@ -92,7 +91,7 @@ class _Call:
         keys = [(key.split(":"), id) for key, id in memories.keys_with_prefix(db, self._prefix)]
         stored = [_Stored(parts[3], parts[4], id) for parts, id in keys]
         known: dict[int, str | None] = {}
-        if earlier_releases.has_messages(db):
+        if may_hold_earlier(db):
             stored, known = self._earlier(db) + stored, self._known_from_earlier(db)
         known = self._known(db, stored) | known
         place, new = int(keys[-1][0][2]) if keys else 0, []
@@ -161,7 +160,9 @@ class _Call:
         )
 
     def _earlier(self, db: Database) -> list[_Stored]:
-        found = earlier_releases.messages_of(db, self.source, self.shared)
+        from kernle_nlp.upgrade.earlier_releases import messages_of
+
+        found = messages_of(db, self.source, self.shared)
         return [
             _Stored(_said(memory), _UNMARKED, memory.id)
             for memory in found
@@ -169,25 +170,16 @@ class _Call:
         ]
 
     def _known_from_earlier(self, db: Database) -> dict[int, str | None]:
-        keys = earlier_releases.message_keys(self.scope, self.given)
-        kept = [
-            key
-            for key, given in zip(keys, self.given, strict=True)
-            if given.role.casefold() not in _LEFT_OUT
-        ]
-        texts = [as_imported(sent.note) for sent in self.sent]
-        traces = forgotten.by_digests(db, texts)
-        erased = {trace.digest for trace in traces if (trace.key or "").startswith("message:")}
-        known: dict[int, str | None] = {}
-        for number, (sent, key, text) in enumerate(zip(self.sent, kept, texts, strict=True)):
-            if memory := memories.by_key(db, "note", key):
-                if sent.mark != _UNMARKED or not self.is_one_exchange:
-                    known[number] = memory.id
-            elif text in erased and (
-                is_distinctive(sent.note.text) or forgotten.of_entry(db, key, text)
-            ):
-                known[number] = None
-        return known
+        from kernle_nlp.upgrade.earlier_releases import known_messages, message_keys
+
+        keys = zip(message_keys(self.scope, self.given), self.given, strict=True)
+        kept = [key for key, given in keys if given.role.casefold() not in _LEFT_OUT]
+        found = known_messages(db, kept, [sent.note for sent in self.sent])
+        return {
+            number: id
+            for number, id in found.items()
+            if id is None or self.sent[number].mark != _UNMARKED or not self.is_one_exchange
+        }
 
 
 def add(

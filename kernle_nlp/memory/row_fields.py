@@ -9,10 +9,10 @@ from dataclasses import replace
 from datetime import datetime
 
 from kernle_nlp.core.records import Memory
-from kernle_nlp.memory.corrections import is_distinctive, is_row, is_undated, with_corrections_noted
+from kernle_nlp.memory.corrections import is_row, is_undated, with_corrections_noted
 from kernle_nlp.store import fingerprints, forgotten, memories
 from kernle_nlp.store.database import Database
-from kernle_nlp.store.fingerprints import as_imported, text_digest
+from kernle_nlp.store.fingerprints import as_imported, is_distinctive, text_digest
 
 
 def erase(db: Database, gone: list[Memory], now: datetime) -> None:

@@ -10,6 +10,7 @@ from kernle_nlp.store.database import Database
 from kernle_nlp.store.rows import LISTED, memory_from, to_sql
 
 _OWN_KEY = re.compile(r"[a-z-]+:[0-9a-f]{32}(:\d+)+")
+_DISTINCTIVE_WORDS = 3
 MESSAGE_KEYS = ("turn:", "message:")  # how `add_messages` begins its keys, and how it once did
 
 
@@ -56,3 +57,10 @@ def entries_with(db: Database, digests: Iterable[str], but: Iterable[str]) -> li
     sql = f"""select memories.* from fingerprints cross join memories using (seq)
         where digest in {LISTED} and id not in {LISTED}"""
     return list(map(memory_from, db.query(sql, [to_sql(list(digests)), to_sql(list(but))])))
+
+
+def is_distinctive(text: str) -> bool:
+    """Whether it is unlikely that two people wrote it by chance."""
+    return len(text.split(maxsplit=_DISTINCTIVE_WORDS)) >= _DISTINCTIVE_WORDS or (
+        not text.isascii() and len(text) >= 3 * _DISTINCTIVE_WORDS  # scripts without spaces
+    )

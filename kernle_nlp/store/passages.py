@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from kernle_nlp.store.database import Database
-from kernle_nlp.store.rows import to_sql
+from kernle_nlp.store.rows import LISTED, to_sql
 
 KIND = "passages/"
-_LISTED = "id in (select value from json_each(?))"
 
 
 def kept(db: Database, kind: str, ids: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-    sql = f"select id, vectors from memories cross join embeddings using (seq) where {_LISTED}"
-    return iter(db.execute(f"{sql} and model = ?", [to_sql(list(ids)), KIND + kind]))
+    sql = f"""select id, vectors from memories cross join embeddings using (seq)
+        where id in {LISTED} and model = ?"""
+    return iter(db.execute(sql, [to_sql(list(ids)), KIND + kind]))
 
 
 def keep(db: Database, kind: str, data: Mapping[str, bytes]) -> None:
@@ -19,6 +19,3 @@ def keep(db: Database, kind: str, data: Mapping[str, bytes]) -> None:
     sql = """insert or replace into embeddings (model, seq, vectors)
         select ?, seq, ? from memories where id = ?"""
     db.executemany(sql, [(KIND + kind, own, id) for id, own in data.items()])
-    # Earlier releases numbered theirs, and nothing reads those.
-    sql = f"delete from embeddings where seq in (select seq from memories where {_LISTED})"
-    db.execute(f"{sql} and model glob '{KIND}[0-9]*'", [to_sql(list(data))])

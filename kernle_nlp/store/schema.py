@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from kernle_nlp.store import fingerprints, search_schema
+from kernle_nlp.store import fingerprints
 from kernle_nlp.store.database import Database
 
 if TYPE_CHECKING:
@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 FORMAT = 3
 APPLICATION_ID = 0x4B4E4C50  # "KNLP"
+BLOCK_SIZE = 2048  # memories, by their numbers; part of the format
 
 _FORMAT_1 = """
 create table memories (
@@ -233,8 +234,68 @@ when (
         on conflict (seq) do update set edited = excluded.edited,
             reworded = max(reworded, excluded.reworded);
 end;
+alter table marks add column may_hold_earlier integer not null default 0;
+update marks set may_hold_earlier = edits > 0 or exists (select 1 from memories)
+    or exists (select 1 from forgotten);
+delete from embeddings where model glob 'passages/[0-9]*';
+
 -- Earlier releases left replaced wording in the log, and in the unused bytes of pages.
 update marks set unscrubbed = 1 where edits > 0 or exists (select 1 from memories);
+"""
+
+
+# Of the tables that only recall reads. Readers fill all of them.
+_SEARCH_2 = f"""
+drop trigger memory_reworded;
+drop trigger memory_removed;
+drop table words;
+create virtual table words using fts5 (
+    text, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+);
+update marks set words_up_to = 0;
+create table reworded (seq integer primary key);
+create table blocks (
+    number integer not null,
+    name text not null,
+    data blob not null,
+    unique (number, name)
+);
+
+create trigger memory_reworded after update on memories
+when (old.text, old.outcome, old.lessons) != (new.text, new.outcome, new.lessons) begin
+    delete from words where rowid = old.seq;
+    insert or ignore into reworded select old.seq from marks where old.seq <= words_up_to;
+    delete from embeddings where seq = old.seq;
+end;
+create trigger memory_removed after delete on memories begin
+    delete from words where rowid = old.seq;
+    delete from reworded where seq = old.seq;
+    delete from embeddings where seq = old.seq;
+end;
+create trigger first_change after insert on changes begin
+    delete from blocks where number = new.seq / {BLOCK_SIZE};
+end;
+create trigger later_change after update on changes begin
+    delete from blocks where number = new.seq / {BLOCK_SIZE};
+end;
+"""
+
+_SEARCH_3 = """
+drop trigger memory_reworded;
+drop trigger memory_removed;
+drop table words;
+delete from reworded;
+update marks set words_up_to = 0;
+
+create trigger memory_reworded after update on memories
+when (old.text, old.outcome, old.lessons) != (new.text, new.outcome, new.lessons) begin
+    insert or ignore into reworded select old.seq from marks where old.seq <= words_up_to;
+    delete from embeddings where seq = old.seq;
+end;
+create trigger memory_removed after delete on memories begin
+    insert or ignore into reworded select old.seq from marks where old.seq <= words_up_to;
+    delete from embeddings where seq = old.seq;
+end;
 """
 
 
@@ -245,7 +306,7 @@ def format_1(db: "sqlite_utils.Database") -> None:
 
 
 def format_2(db: "sqlite_utils.Database") -> None:
-    db.executescript(_FORMAT_2 + search_schema.FORMAT_2)
+    db.executescript(_FORMAT_2 + _SEARCH_2)
     db.execute("pragma user_version = 2")
 
 
@@ -253,7 +314,7 @@ def format_3(db: "sqlite_utils.Database") -> None:
     db.conn.create_function("digest", 1, lambda name: name and fingerprints.digest(name))
     db.conn.create_function("text_digest", 1, fingerprints.text_digest)
     db.conn.create_function("is_imported_key", 1, fingerprints.is_imported_key)
-    db.executescript(search_schema.FORMAT_3 + _FORMAT_3)
+    db.executescript(_SEARCH_3 + _FORMAT_3)
     db.execute("pragma user_version = 3")
 
 

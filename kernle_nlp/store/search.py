@@ -6,10 +6,8 @@ from typing import Any, NamedTuple
 from kernle_nlp.core.records import Memory
 from kernle_nlp.core.selection import Selection
 from kernle_nlp.store.database import Database
-from kernle_nlp.store.rows import memory_from, to_sql
+from kernle_nlp.store.rows import LISTED, memory_from, to_sql
 from kernle_nlp.store.selecting import condition
-
-_LISTED = "(select value from json_each(?))"
 
 
 class Facts(NamedTuple):
@@ -43,7 +41,7 @@ def facts_between(db: Database, first: int, last: int) -> list[Facts]:
 
 
 def facts_of(db: Database, numbers: list[int]) -> list[Facts]:
-    return list(map(Facts._make, db.execute(f"{_FACTS} and seq in {_LISTED}", [to_sql(numbers)])))
+    return list(map(Facts._make, db.execute(f"{_FACTS} and seq in {LISTED}", [to_sql(numbers)])))
 
 
 def selected(db: Database, chosen: Selection) -> str:
@@ -52,7 +50,7 @@ def selected(db: Database, chosen: Selection) -> str:
 
 
 def with_ids(db: Database, ids: list[str]) -> str:
-    return _numbers(db, f"id in {_LISTED}", [to_sql(ids)])
+    return _numbers(db, f"id in {LISTED}", [to_sql(ids)])
 
 
 def replaced_after(db: Database, moment: datetime) -> str:
@@ -68,7 +66,7 @@ def _numbers(db: Database, where: str, values: list[Any]) -> str:
 
 
 def by_numbers(db: Database, numbers: list[int]) -> dict[int, Memory]:
-    sql = f"select * from memories where seq in {_LISTED}"
+    sql = f"select * from memories where seq in {LISTED}"
     return {row["seq"]: memory_from(row) for row in db.query(sql, [to_sql(numbers)])}
 
 
@@ -77,7 +75,7 @@ def add_vectors(db: Database, model: str, number: int, vectors: bytes) -> None:
 
 
 def vectors(db: Database, model: str, numbers: list[int]) -> dict[int, bytes]:
-    sql = f"select seq, vectors from embeddings where model = ? and seq in {_LISTED}"
+    sql = f"select seq, vectors from embeddings where model = ? and seq in {LISTED}"
     return dict(db.execute(sql, [model, to_sql(numbers)]).fetchall())
 
 

@@ -5,6 +5,15 @@ from datetime import datetime
 from kernle_nlp.store.database import Database
 from kernle_nlp.store.fingerprints import digest
 
+# The sources that the migration to format 2 gives to imports, by the prefix of their keys.
+UNNAMED = {
+    "daylio": "earlier Daylio import",
+    "jrnl": "earlier jrnl import",
+    "daily": "earlier daily notes import",
+    "dayone": "earlier Day One import",
+    "table": "earlier table import",
+}
+
 
 def names(db: Database) -> dict[str, str]:
     """Of those that have a memory, by their digests."""
@@ -37,3 +46,13 @@ def set_last_at(db: Database, path_digest: str, name: str) -> None:
 
 def drop_paths(db: Database, name: str) -> None:
     db.execute("delete from paths where source = ?", [digest(name)])
+
+
+def may_hold_earlier(db: Database) -> bool:
+    """Whether an earlier release may have read some of it: it was migrated, or took a backup."""
+    return bool(db.execute("select may_hold_earlier from marks").fetchone()[0])
+
+
+def note_backup(db: Database) -> None:
+    """Even today's export may be of a stack that was migrated."""
+    db.execute("update marks set may_hold_earlier = 1")

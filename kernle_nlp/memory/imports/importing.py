@@ -20,7 +20,7 @@ from kernle_nlp.memory.imports.sources import Origin
 from kernle_nlp.memory.stack import Stack
 from kernle_nlp.store.fingerprints import digest
 from kernle_nlp.store.location import is_store_file
-from kernle_nlp.upgrade import earlier_readings, earlier_releases
+from kernle_nlp.store.sources import may_hold_earlier
 from kernle_nlp.upgrade import kernle_015_store as kernle_015
 
 
@@ -59,13 +59,20 @@ def import_file(
     if not is_pipe(path):
         origin = replace(origin, name=_name(path), path_digest=digest(str(path.resolve())))
     with stack.store.reading() as db:
-        result = earlier_readings.as_stored(db, result)
+        if may_hold_earlier(db):
+            from kernle_nlp.upgrade.earlier_releases import as_stored
+
+            result = as_stored(db, result)
     return import_entries(stack, result, origin)
 
 
 def _read(stack: Stack, given: str | os.PathLike[str], options: ReadOptions) -> ReadResult:
+    source = None
     with stack.store.reading() as db:
-        source = earlier_readings.source_of_lines(db, os.fspath(given), options)
+        if may_hold_earlier(db):
+            from kernle_nlp.upgrade.earlier_releases import source_of_lines
+
+            source = source_of_lines(db, os.fspath(given), options)
     result = read_entries(given, replace(options, format="txt") if source else options)
     if source:
         result.warnings.append(
@@ -78,8 +85,11 @@ def _read(stack: Stack, given: str | os.PathLike[str], options: ReadOptions) -> 
 def _read_backup(path: Path, options: ReadOptions) -> Contents:
     contents = Contents()
     for record, version in export_file.read_export(path, options.encoding):
-        is_current = version == export_file.VERSION
-        contents.add(record if is_current else earlier_releases.migrated(record, version))
+        if version < export_file.VERSION:
+            from kernle_nlp.upgrade.earlier_releases import migrated
+
+            record = migrated(record, version)
+        contents.add(record)
     return contents
 
 

@@ -19,14 +19,12 @@ from kernle_nlp.memory.corrections import (
     CONVERSATION,
     UNDATED,
     clock_time,
-    is_distinctive,
     is_message,
     is_row,
     is_undated,
     likeness_of,
 )
-from kernle_nlp.store.fingerprints import as_imported
-from kernle_nlp.upgrade import earlier_releases
+from kernle_nlp.store.fingerprints import as_imported, is_distinctive
 
 # Zones are up to 26 hours apart, in quarters of an hour. A whole day is rather another day.
 _ZONE_SHIFTS = {timedelta(minutes=15 * step) for step in range(-104, 105) if step % 96}
@@ -117,6 +115,7 @@ class Pairing:
 
     def add_misread(self) -> None:
         """For a source of release 0.1, whose times and texts may differ from today's reading."""
+        from kernle_nlp.upgrade import earlier_releases
 
         def near(new: Incoming, old: Stored) -> _Verdict:
             apart = isinstance(old, Memory) and abs(clock_time(new.note) - clock_time(old))

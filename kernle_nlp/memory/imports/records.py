@@ -15,7 +15,7 @@ from kernle_nlp.memory.corrections import trace_of
 from kernle_nlp.memory.emotions import count_unread, with_emotions
 from kernle_nlp.memory.imports.report import FORGOTTEN, ImportReport
 from kernle_nlp.memory.stack import Stack
-from kernle_nlp.store import forgotten, memories, state
+from kernle_nlp.store import forgotten, memories, sources, state
 from kernle_nlp.store.database import Database
 from kernle_nlp.store.fingerprints import as_imported, digest, is_entry
 
@@ -42,6 +42,8 @@ def import_records(
     with stack.store.erasing(only_if=lambda: bool(plan.updated or plan.erased)) as db:
         plan = _plan(db, contents, source, is_backup)
         _write(db, plan, contents.forgotten, source, stack.now())
+        if is_backup:
+            sources.note_backup(db)
         added = Counter(memory.kind for memory in plan.new) + _add_state(db, contents, plan)
     updated = len(plan.updated) + added.pop("closed epoch", 0)
     return ImportReport(

@@ -12,7 +12,7 @@ from itertools import count
 
 from kernle_nlp.core.records import Forgotten, Memory
 from kernle_nlp.core.selection import Selection
-from kernle_nlp.memory.corrections import CONVERSATION, clock_time, is_distinctive, is_message
+from kernle_nlp.memory.corrections import CONVERSATION, clock_time, is_message
 from kernle_nlp.memory.imports.pairing import (
     Incoming,
     Pair,
@@ -26,9 +26,8 @@ from kernle_nlp.memory.imports.pairing import (
 )
 from kernle_nlp.store import fingerprints, forgotten, memories, sources
 from kernle_nlp.store.database import Database
+from kernle_nlp.store.fingerprints import is_distinctive
 from kernle_nlp.text.non_answers import is_non_answer
-from kernle_nlp.upgrade.earlier_readings import count_error_cells
-from kernle_nlp.upgrade.earlier_releases import UNNAMED_SOURCES
 
 _ENOUGH = 3  # entries in common, where each alone may be chance
 _NEARLY_ALL = 0.9
@@ -69,7 +68,7 @@ class _Comparison:
         self, db: Database, file: "_File", digest: str, name: str | None, stored: list[Stored]
     ) -> None:
         self.digest, self.name, self._file = digest, name, file
-        self.is_unnamed = digest in UNNAMED_SOURCES
+        self.is_unnamed = digest in map(fingerprints.digest, sources.UNNAMED.values())
         traces = forgotten.entries_of(db, digest)
         near = _entries_near(db, name, file) if name and stored else []
         known = list({each.id: each for each in (*stored, *near, *traces)}.values())
@@ -81,7 +80,10 @@ class _Comparison:
         self.agreeing = [pair for pair in self.pairs if pair.agrees]
         self._times = [at + self._shift for at in sources.clock_times(db, name)] if name else []
         self._size = len(self._times) + len(traces)
-        if name and not file.times and len(self.agreeing) == len(file.incoming) < self._size:
+        is_part = not file.times and len(self.agreeing) == len(file.incoming) < self._size
+        if name and is_part and sources.may_hold_earlier(db):
+            from kernle_nlp.upgrade.earlier_releases import count_error_cells
+
             self._size -= count_error_cells(db, name)
         self._is_dated = bool(file.times) and not any(is_timeless(p.stored) for p in self.pairs)
 

@@ -26,7 +26,7 @@ from kernle_nlp.resources import usable_cores
 from kernle_nlp.store import changes, search
 from kernle_nlp.store.connection import Store
 from kernle_nlp.store.database import Database
-from kernle_nlp.store.search_schema import BLOCK_SIZE
+from kernle_nlp.store.schema import BLOCK_SIZE
 
 if TYPE_CHECKING:
     from kernle_nlp.embedding import Embedder
