@@ -19,8 +19,7 @@ from kernle_nlp.resources import MODEL_DIR, MULTILINGUAL_DIR
 from kernle_nlp.training.card import model_card
 from kernle_nlp.training.corpora import read_corpora
 from kernle_nlp.training.download import sha256
-from kernle_nlp.training.evaluation import evaluate
-from kernle_nlp.training.language_figures import language_figures
+from kernle_nlp.training.evaluation import evaluate, language_figures
 from kernle_nlp.training.readers.examples import EXAMPLES
 from kernle_nlp.training.recipe import Recipe, multilingual_recipe, read_recipe
 from kernle_nlp.training.rows import Corpora

@@ -24,22 +24,21 @@ from kernle_nlp.detection.onnx_classifier import one_thread_session
 from kernle_nlp.detection.topic_reader import TopicNetwork
 from kernle_nlp.resources import MODEL_DIR
 from kernle_nlp.training import fitting
+from kernle_nlp.training.augmenting import with_other_identities
 from kernle_nlp.training.corpora import read_corpora
 from kernle_nlp.training.download import download, read_sources, sha256
 from kernle_nlp.training.export import subject_graphs, write_models
-from kernle_nlp.training.identities import with_other_identities
 from kernle_nlp.training.metrics import calibration_error, composite_r
 from kernle_nlp.training.network import Network
 from kernle_nlp.training.pairs import prepared_pairs
-from kernle_nlp.training.readers import labels
+from kernle_nlp.training.readers import examples
 from kernle_nlp.training.readers.english import LEMOTIF_TOPICS
-from kernle_nlp.training.readers.examples import EXAMPLES
-from kernle_nlp.training.readers.labels import text_key
+from kernle_nlp.training.readers.examples import EXAMPLES, text_key
 from kernle_nlp.training.readers.languages import TATOEBA
 from kernle_nlp.training.recipe import Recipe, multilingual_recipe
 from kernle_nlp.training.rows import Mark, Topic, bracketed
+from kernle_nlp.training.subject_figures import questions
 from kernle_nlp.training.tokenizing import load_vocabulary
-from kernle_nlp.training.topic_figures import questions
 
 
 @pytest.fixture(scope="module")
@@ -303,12 +302,12 @@ def test_a_label_finds_its_text_by_checksum(corpora, monkeypatch):
         Path(path).parent.mkdir()
         Path(path).write_text(content)
     Path("ewt.jsonl.gz").write_bytes(gzip.compress(record.encode()))
-    monkeypatch.setattr(labels, "LABELS_DIR", Path())
-    monkeypatch.setattr(labels, "TEXTS", {"ewt": {}})
-    felt, paired = labels.with_labels([], Path())
+    monkeypatch.setattr(examples, "LABELS_DIR", Path())
+    monkeypatch.setattr(examples, "TEXTS", {"ewt": {}})
+    felt, paired = examples.with_labels([], Path())
     assert (felt.text, felt.judged) == (text, Mark(0.6, 0.45, ("relief",)))
     assert (paired.text, paired.topics) == (text, (Topic("lease", Mark(0.6)), Topic("signs")))
-    assert labels.with_labels([], None) == []
+    assert examples.with_labels([], None) == []
 
 
 def test_the_graphs_of_topics_answer_as_their_network_does(encoder):

@@ -25,9 +25,8 @@ from kernle_nlp.cli.terminal import (
     stored_feeling,
 )
 from kernle_nlp.core.errors import NotFound
-from kernle_nlp.core.records import Memory
+from kernle_nlp.core.records import Memory, as_shown
 from kernle_nlp.core.selection import field_text
-from kernle_nlp.present.json_output import memory_json
 
 if TYPE_CHECKING:
     from kernle_nlp.memory.api import Kernle
@@ -72,7 +71,7 @@ def list_memories(
         limit = _LISTED + 1
     found = k.memories(limit=limit, offset=offset, **selection)
     shown = found[:_LISTED] if by_default else found
-    show(as_json, list(map(memory_json, shown)), [*map(_line, shown)] or ["No memories match."])
+    show(as_json, list(map(as_shown, shown)), [*map(_line, shown)] or ["No memories match."])
     if len(found) > len(shown):
         inform(f"There are more: add --offset {offset + _LISTED}, or a larger --limit.")
 
@@ -89,7 +88,7 @@ def show_memory(k: Kernle, id: str, as_json: bool) -> None:
     """
     if not (memory := k.get(id)):
         raise NotFound(f"no memory has the id {id!r}", "see `memories()`")
-    show(as_json, memory_json(memory), _full_lines(memory))
+    show(as_json, as_shown(memory), _full_lines(memory))
 
 
 @click.command()
@@ -117,7 +116,7 @@ def edit(k: Kernle, id: str, metadata: tuple[str, ...], as_json: bool, **changes
         changes[name] = list(filter(None, changes[name])) if changes[name] else None
     fields = {name: value or None for name, value in metadata_from(metadata).items()}
     memory = k.edit(id, metadata=fields, **changes)
-    show(as_json, memory_json(memory), _full_lines(memory))
+    show(as_json, as_shown(memory), _full_lines(memory))
 
 
 @click.command()

@@ -20,8 +20,7 @@ from kernle_nlp.cli.options import (
 )
 from kernle_nlp.cli.terminal import inform, json_option, one_line, say, short, show, stored_feeling
 from kernle_nlp.core.emotion import MAX_TEXT_LENGTH
-from kernle_nlp.core.records import BELIEF_TYPES, EXPERIENCES, NOTE_TYPES, Memory
-from kernle_nlp.present.json_output import memory_json
+from kernle_nlp.core.records import BELIEF_TYPES, EXPERIENCES, NOTE_TYPES, Memory, as_shown
 
 if TYPE_CHECKING:
     from kernle_nlp.memory.api import Kernle
@@ -62,7 +61,7 @@ def _saved_lines(memory: Memory) -> Iterator[str]:
 
 def show_saved(k: Kernle, id: str, as_json: bool = False) -> None:
     if memory := k.get(id):
-        show(as_json, memory_json(memory), _saved_lines(memory))
+        show(as_json, as_shown(memory), _saved_lines(memory))
 
 
 def _arguments(fields: dict[str, Any]) -> dict[str, Any]:

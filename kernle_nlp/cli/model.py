@@ -172,8 +172,7 @@ def train(
 
     with needs_extra("torch", "Training"):
         from kernle_nlp.training import train as training
-        from kernle_nlp.training.corpora import read_corpora
-        from kernle_nlp.training.provenance import provenance
+        from kernle_nlp.training.corpora import provenance, read_corpora
     if recipe and multilingual:
         raise click.UsageError("--multilingual chooses a recipe; leave out it or --recipe")
     shipped = MULTILINGUAL_DIR if multilingual else MODEL_DIR

@@ -16,10 +16,10 @@ from kernle_nlp.cli.options import (
     reading_options,
 )
 from kernle_nlp.cli.terminal import counted, in_flags, inform, json_option, show, warn
+from kernle_nlp.core.records import ImportReport
 
 if TYPE_CHECKING:
     from kernle_nlp.memory.api import Kernle
-    from kernle_nlp.memory.imports.report import ImportReport
 
 
 @click.command("import")

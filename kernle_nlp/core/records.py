@@ -1,8 +1,8 @@
-"""What a stack holds."""
+"""What a stack holds, and what an import brings to it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 from uuid import uuid4
 
 DRIVE_TYPES = ("existence", "growth", "curiosity", "connection", "reproduction")
@@ -28,6 +28,8 @@ BUILT_IN_FIELDS = ("speaker", "source", "language")
 USER = ("user", "human")
 # Earlier releases stored the prompts and the tools' results as turns too.
 AGENT = ("assistant", "ai", "model", "system", "developer", "tool", "function")
+FORGOTTEN, OUTDATED = "forgotten earlier", "older than what is stored"  # why an import skips
+_PRIVATE_DETAILS = ("corrected", "capture", "revision", "again")
 
 
 def new_id() -> str:
@@ -140,6 +142,12 @@ class Memory:
         return f"{self.text.rstrip()}{stop} {self.outcome}"
 
 
+def as_shown(memory: Memory) -> Memory:
+    """As the commands and the MCP server give it: without what is only our bookkeeping."""
+    details = {k: v for k, v in memory.details.items() if k not in _PRIVATE_DETAILS}
+    return replace(memory, details=cast(Details, details))
+
+
 def searched_text(memory: Memory) -> str:
     return ". ".join([memory.account, *memory.lessons])
 
@@ -230,6 +238,30 @@ class Contents:
 
     def skip(self, reason: str, count: int = 1) -> None:
         self.skipped[reason] = self.skipped.get(reason, 0) + count
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    """`added` counts by kind of record, and `skipped` by reason.
+
+    `left_out` counts the entries that could not be read, which `warnings` name. `source` is the
+    name by which the import can be selected, and so undone. `unread` counts the new and reworded
+    memories that got no valence, since no model reads their language. `kept_both` counts the
+    added entries that have another version in the stack, and `erased` what a later backup had
+    forgotten.
+    """
+
+    format: str
+    added: dict[str, int] = field(default_factory=dict)
+    updated: int = 0
+    already_present: int = 0
+    skipped: dict[str, int] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    left_out: int = 0
+    source: str | None = None
+    unread: int = 0
+    kept_both: int = 0
+    erased: int = 0
 
 
 def is_user(speaker: str | None) -> bool:

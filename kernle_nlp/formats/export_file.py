@@ -1,16 +1,27 @@
-"""A whole stack as JSON Lines: a header, a record on each line, and a closing count."""
+"""A whole stack as JSON Lines: a header, a record on each line, and a closing count.
+
+A line has the fields of its record in `core/records.py`, and each is checked by its type.
+"""
 
 import gzip
 import json
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, get_args
 
+from kernle_nlp.core import checks
 from kernle_nlp.core.errors import KernleError
-from kernle_nlp.core.records import Forgotten
-from kernle_nlp.formats.export_records import Record, from_line, to_line
+from kernle_nlp.core.records import (
+    Checkpoint,
+    Drive,
+    Epoch,
+    Forgotten,
+    Memory,
+    StoredEmotion,
+)
 from kernle_nlp.formats.lines import text_stream, wrong_encoding
 
 VERSION = 3
@@ -18,17 +29,20 @@ _MARK = "kernle_nlp_export"
 _AGAIN = "export it again, or use an earlier backup"
 _UNPACKING_ERRORS = EOFError, zlib.error, gzip.BadGzipFile
 
+Record = Memory | Drive | Epoch | Checkpoint | Forgotten
+_KINDS = {kind.__name__.lower(): kind for kind in get_args(Record)}
+
 
 def write_export(stream: IO[bytes], records: Iterable[Record]) -> int:
     """The number of records, not counting the traces of forgotten ones."""
 
     def write(line: dict[str, Any]) -> None:
-        stream.write(json.dumps(line, ensure_ascii=False).encode() + b"\n")
+        stream.write(json.dumps(line, ensure_ascii=False, default=_plain).encode() + b"\n")
 
     write({_MARK: VERSION})
     count = traces = 0
     for record in records:
-        write(to_line(record))
+        write({"record": type(record).__name__.lower(), **vars(record)})
         count, traces = count + 1, traces + isinstance(record, Forgotten)
     write({"record": "end", "count": count})
     return count - traces
@@ -59,7 +73,7 @@ def read_export(path: Path, encoding: str = "utf-8") -> Iterator[tuple[Record, i
                     version = None
                 else:
                     count += 1
-                    yield from_line(line), version
+                    yield _record(_KINDS[line.pop("record")], line), version
     except RecursionError:
         raise KernleError(f"{path}, row {number}: it is nested too deeply", _AGAIN) from None
     except UnicodeDecodeError as error:
@@ -92,3 +106,40 @@ def _open(path: Path, encoding: str, errors: str) -> Iterator[IO[str]]:
         unpacked: Any = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
         with text_stream(unpacked, encoding, errors) as text:
             yield text
+
+
+def _plain(value: datetime | StoredEmotion) -> object:
+    return value.isoformat() if isinstance(value, datetime) else vars(value)
+
+
+def _record(kind: type, fields: Any) -> Any:
+    """Raises ValueError, LookupError or TypeError for what is no such record."""
+    types, given = kind.__annotations__, _of_type(fields, dict)
+    return kind(**{name: _field(name, types[name], value) for name, value in given.items()})
+
+
+def _field(name: str, kind: Any, value: Any) -> Any:
+    if name == "text":
+        return checks.text("the text", value)
+    if name == "metadata":
+        return checks.metadata(value)
+    if name == "details":
+        return checks.json_copy("the details", _of_type(value, dict))
+    if name == "epoch_number":
+        return checks.count("the epoch's number", value)
+    if kind is StoredEmotion:
+        return _record(kind, value)
+    if kind == list[str]:
+        return [_of_type(each, str) for each in _of_type(value, list)]
+    types = get_args(kind) or (kind,)
+    if value is not None and datetime in types:
+        return checks.moment(datetime.fromisoformat(value))[0]
+    return _of_type(value, *types, int) if float in types else _of_type(value, *types)
+
+
+def _of_type(value: Any, *types: type) -> Any:
+    if type(value) not in types:
+        raise ValueError(f"{ascii(value)[:30]} is no {types[0].__name__}")
+    if isinstance(value, str):
+        value.encode()  # half a surrogate pair can't be stored
+    return value

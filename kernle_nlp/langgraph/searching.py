@@ -17,7 +17,7 @@ from kernle_nlp.memory.recall.question import searched_words
 from kernle_nlp.memory.recall.ranking import MOOD_WEIGHT
 from kernle_nlp.memory.recalling import Mood
 from kernle_nlp.memory.stack import Stack
-from kernle_nlp.store import terms
+from kernle_nlp.store import word_index
 from kernle_nlp.text.words import shared_words
 
 _EQUALITIES = {"$eq": operator.eq, "$ne": operator.ne}
@@ -131,7 +131,7 @@ class Search:
     def _score(self, hit: Hit) -> float:
         if not self._has_query:
             return hit.parts.mood
-        words = shared_words(searched_words(self.query or ""), terms.folded(hit.passage))
+        words = shared_words(searched_words(self.query or ""), word_index.folded(hit.passage))
         if hit.similarity is None:
             return words
         counts = self.mood is not None or self.mode == "repair"

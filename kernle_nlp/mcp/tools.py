@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from kernle_nlp.core.errors import InvalidInput
+from kernle_nlp.core.records import as_shown
 from kernle_nlp.core.selection import is_speaker
 from kernle_nlp.mcp.declaring import (
     Arousal,
@@ -27,7 +28,6 @@ from kernle_nlp.mcp.declaring import (
 )
 from kernle_nlp.memory.api import Kernle
 from kernle_nlp.memory.stack import delete_stack
-from kernle_nlp.present.json_output import memory_json
 from kernle_nlp.present.wording import caveats, speaker_notes
 
 TOOLS: Tools = {}
@@ -174,7 +174,7 @@ def list_memories(
 ) -> Result:
     """List memories with their ids, the newest first, and say whether more follow."""
     found = k.memories(limit=limit + 1, offset=offset, **selection)
-    return {"memories": list(map(memory_json, found[:limit])), "more": len(found) > limit}
+    return {"memories": list(map(as_shown, found[:limit])), "more": len(found) > limit}
 
 
 @_tool(destructive=True, idempotent=True)
@@ -197,7 +197,7 @@ def edit(
     changes: Result = {"text": text, "outcome": outcome, "lessons": lessons, "at": at}
     changes |= {"valence": valence, "arousal": arousal, "emotional_tags": emotional_tags}
     changes |= {"speaker": speaker, "tags": labels, "metadata": metadata, "pinned": pinned}
-    return dict(memory_json(k.edit(id, **changes)))
+    return vars(as_shown(k.edit(id, **changes)))
 
 
 @_tool(destructive=True, idempotent=True)

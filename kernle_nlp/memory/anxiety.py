@@ -17,7 +17,7 @@ from kernle_nlp.psyche.anxiety import (
     drift,
     identity_coherence,
 )
-from kernle_nlp.store import backlog, memories, state, word_index
+from kernle_nlp.store import memories, state, word_index
 from kernle_nlp.store.database import Database
 from kernle_nlp.text.words import content_words
 from kernle_nlp.upgrade import kernle_015_shapes as compat
@@ -79,19 +79,19 @@ def assess(
     week = Selection(EXPERIENCES, since=now - _EXPRESSED_WINDOW, until=now, has_emotion=True)
     coherence = _coherence(stack, now)
     with stack.store.reading() as db:
-        saved, first = state.last_checkpoint(db), backlog.first_written(db)
+        saved, first = state.last_checkpoint(db), state.first_written(db)
         minutes = max(0, (now - (saved.at if saved else first or now)).total_seconds() / 60)
         cutoff = now - _CAPTURE_GOES_OLD
         dimensions = {
             "context_pressure": anxiety.context_pressure(tokens, limit, minutes),
             "unsaved_work": anxiety.unsaved_work(minutes, saved is not None, first is not None),
-            "consolidation_debt": anxiety.consolidation_debt(backlog.unreflected(db)),
+            "consolidation_debt": anxiety.consolidation_debt(state.unreflected(db)),
             "raw_aging": anxiety.raw_aging(
-                backlog.unprocessed(db, cutoff, old=False),
-                backlog.unprocessed(db, cutoff, old=True),
+                state.unprocessed(db, cutoff, old=False),
+                state.unprocessed(db, cutoff, old=True),
             ),
             "identity_coherence": coherence,
-            "memory_uncertainty": anxiety.memory_uncertainty(backlog.doubtful(db)),
+            "memory_uncertainty": anxiety.memory_uncertainty(state.doubtful(db)),
             "epoch_staleness": anxiety.epoch_staleness(state.epochs(db), now),
         }
         recent = memories.count(db, week)
@@ -107,7 +107,7 @@ def _coherence(stack: Stack, now: datetime) -> Dimension:
     with stack.store.reading() as db:
         active = memories.newest(db, Selection(["narrative"], active=True))
         if not active:
-            return identity_coherence(None, None, 0, backlog.first_written(db) is not None, now)
+            return identity_coherence(None, None, 0, state.first_written(db) is not None, now)
     chosen = min(active, key=lambda narrative: narrative.subtype != "identity")
     word_index.catch_up(stack.store)
     with stack.store.reading() as db:
@@ -129,5 +129,5 @@ def _drift(db: Database, narrative: Memory, now: datetime) -> float:
         if theme not in check["lived"]
         and not word_index.mentioned_since(db, content_words(theme), since)
     ]
-    followed = backlog.experiences_after(db, narrative.id, _ENOUGH_TO_DRIFT) / _ENOUGH_TO_DRIFT
+    followed = state.experiences_after(db, narrative.id, _ENOUGH_TO_DRIFT) / _ENOUGH_TO_DRIFT
     return followed * drift(len(unlived), len(themes), check["unmentioned"])

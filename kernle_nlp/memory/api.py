@@ -9,12 +9,11 @@ from typing import IO, TYPE_CHECKING, Any, Self, Unpack
 from kernle_nlp.core import checks
 from kernle_nlp.core.checks import When
 from kernle_nlp.core.progress import Progress, no_progress
-from kernle_nlp.core.records import Memory
+from kernle_nlp.core.records import ImportReport, Memory
 from kernle_nlp.core.selection import SelectionArguments
 from kernle_nlp.formats.table import ReadOptions
 from kernle_nlp.memory import (
     browsing,
-    editing,
     emotions,
     exports,
     forgetting,
@@ -34,7 +33,6 @@ from kernle_nlp.upgrade import kernle_015_shapes as compat
 
 if TYPE_CHECKING:
     from kernle_nlp.detection.detector import Detector
-    from kernle_nlp.memory.imports.report import ImportReport
     from kernle_nlp.memory.recall.hits import Hits
     from kernle_nlp.memory.recalling import Mood
 
@@ -181,11 +179,11 @@ class Kernle(MoodQueries, Captures, Beliefs, Narratives, WorkingState, Anxiety):
 
         `metadata` sets the keys that it has, and removes those whose value is None.
         """
-        changes = editing.checked_changes(
+        changes = memories.checked_changes(
             text, at, tags, metadata, speaker, outcome, lessons, pinned
         )
         given = emotions.given_emotion(valence, arousal, emotional_tags)
-        return editing.edit(self._stack, memory_id, changes, given)
+        return memories.edit(self._stack, memory_id, changes, given)
 
     def reflect(self, episode_id: str, lessons: list[str]) -> str:
         """Add lessons to an episode."""

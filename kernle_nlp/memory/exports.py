@@ -9,8 +9,7 @@ from typing import IO, cast
 from kernle_nlp.core.errors import InvalidInput, KernleError
 from kernle_nlp.core.records import Drive, Forgotten, Memory
 from kernle_nlp.formats.atomic import occupied, partial_of, replacing
-from kernle_nlp.formats.export_file import VERSION, is_export, read_export, write_export
-from kernle_nlp.formats.export_records import Record
+from kernle_nlp.formats.export_file import VERSION, Record, is_export, read_export, write_export
 from kernle_nlp.memory.stack import Stack, missing_stack
 from kernle_nlp.store import changes, forgotten, location, memories, partial_exports, state
 from kernle_nlp.store.database import Database

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kernle_nlp.core.errors import KernleError, KernleWarning
-from kernle_nlp.store import changes, copies, erasing, log, open_stores, opening, partial_exports
+from kernle_nlp.store import changes, erasing, log, open_stores, opening, partial_exports
 from kernle_nlp.store.database import Database
 from kernle_nlp.store.location import file_at, log_of
 from kernle_nlp.store.schema import FORMAT
@@ -198,7 +198,7 @@ class Store:
         before, content = self._identity(), self._identity(of_content=True)
         if before is None and not on_disk:
             self.read_as_empty = True
-            return _Connection(copies.empty(), None, is_copy=True)
+            return _Connection(opening.empty_copy(), None, is_copy=True)
         try:
             if before and opening.is_cut_short(self.path):
                 if on_disk:
@@ -209,7 +209,7 @@ class Store:
                     raise KernleError(
                         f"{self.path} is read-only", "change its permissions, or use a copy"
                     )
-                return _Connection(copies.whole(self.path), content, is_copy=True)
+                return _Connection(opening.whole_copy(self.path), content, is_copy=True)
             db = opening.open_to_write(self.path, self._name)
         except sqlite3.DatabaseError as error:
             if on_disk or opening.code_of(error) != sqlite3.SQLITE_CORRUPT:
@@ -219,7 +219,7 @@ class Store:
 
     def _salvaged(self) -> _Connection:
         content = self._identity(of_content=True)
-        db, lost = copies.salvaged(self.path)
+        db, lost = opening.salvaged_copy(self.path)
         records = f"up to {lost:,} of its records are lost" if lost else "its records are intact"
         _warn(f"{self.path} is damaged, so it is only read; {records}")
         return _Connection(db, content, is_copy=True, damaged=True)

@@ -11,8 +11,8 @@ from kernle_nlp.core.records import BUILT_IN_FIELDS, Memory
 from kernle_nlp.core.selection import Selection, field_text, folded, usual_spellings
 from kernle_nlp.store import fingerprints, rows
 from kernle_nlp.store.database import Database
-from kernle_nlp.store.rows import LISTED, memory_from, to_sql
-from kernle_nlp.store.selecting import RARE_KINDS, condition, known_field
+from kernle_nlp.store.rows import LISTED, RARE_KINDS, memory_from, to_sql
+from kernle_nlp.store.selecting import condition, known_field
 
 
 def with_key_prefixes(table: str) -> str:

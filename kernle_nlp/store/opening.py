@@ -1,13 +1,21 @@
-"""Connect to a store's file, check it, and bring it to the current format."""
+"""Connect to a store's file, check it, and bring it to the current format.
+
+A store that can't be written is read from a private copy: a temporary database of SQLite's, which
+has no name on the disk and goes with its connection. Migrations and caches are written to it as to
+any store.
+"""
 
 import os
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from kernle_nlp.core.errors import KernleError
+from kernle_nlp.store import memories, rows
 from kernle_nlp.store.database import Database
 from kernle_nlp.store.location import announce_new_stack, file_at, log_of
 from kernle_nlp.store.schema import APPLICATION_ID, FORMAT, migrate, respell_for_old_sqlite
@@ -15,6 +23,9 @@ from kernle_nlp.store.schema import APPLICATION_ID, FORMAT, migrate, respell_for
 BUSY_SECONDS = 120
 PAGE = 4096  # SQLite's default size, which every store has
 LONGEST_LOG = 4000 * PAGE  # then comes a checkpoint, which waits for the disk twice
+
+_SALVAGED_TABLES = ("memories", "drives", "epochs", "checkpoints", "forgotten")
+_LEAST_ROW_BYTES = 100
 
 
 def connect(name: str) -> Database:
@@ -122,6 +133,42 @@ def waiting_at_most(db: Database, seconds: float) -> Iterator[None]:
         db.execute(f"pragma busy_timeout = {BUSY_SECONDS * 1000}")
 
 
+def empty_copy() -> Database:
+    db = connect(":memory:")
+    migrate(db)
+    return db
+
+
+def whole_copy(path: Path) -> Database:
+    copy = connect("")
+    with closing(connect_to_read(path)) as original:
+        checked_format(original, path)
+        original.backup(copy)
+    with transaction(copy, write=True):
+        migrate(copy)
+    return copy
+
+
+def salvaged_copy(path: Path) -> tuple[Database, int]:
+    """The records of a damaged file that are intact, and how many at most are not."""
+    copy, lost = connect(""), 0
+    with closing(connect_to_read(path)) as original, transaction(copy, write=True):
+        original.execute("pragma writable_schema = on")  # or SQLite refuses a file that lacks pages
+        found = checked_format(original, path)
+        migrate(copy, up_to=found)
+        for table in set(_SALVAGED_TABLES) & set(copy.table_names()):
+            for number in _row_numbers(original, table, path):
+                try:
+                    for row in original.query(f"select * from {table} where rowid = ?", [number]):
+                        rows.insert(copy, table, _intact(row))
+                except (sqlite3.DatabaseError, ValueError, TypeError):
+                    lost += 1
+        migrate(copy)
+        for memory in memories.everything(copy):
+            memories.index(copy, memory)
+    return copy, lost
+
+
 def _use_write_ahead_log(db: Database) -> None:
     """SQLite doesn't wait for the lock that this needs, which matters while a file is new."""
     deadline = time.monotonic() + BUSY_SECONDS
@@ -133,3 +180,27 @@ def _use_write_ahead_log(db: Database) -> None:
             if code_of(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
             time.sleep(0.01)
+
+
+def _row_numbers(db: Database, table: str, path: Path) -> Iterator[int]:
+    """Rows are asked for one by one, since a scan ends at the first bad page."""
+    last = path.stat().st_size // _LEAST_ROW_BYTES
+    for sql in (
+        f"select seq from sqlite_sequence where name = '{table}'",
+        f"select coalesce(max(rowid), 0) from {table}",
+    ):
+        with suppress(sqlite3.DatabaseError):
+            if row := db.execute(sql).fetchone():
+                return iter(range(1, row[0] + 1))
+    return iter(range(1, last + 1))
+
+
+def _intact(row: dict[str, Any]) -> dict[str, Any]:
+    for name, value in row.items():
+        if isinstance(value, bytes) or (
+            isinstance(value, str) and (value.endswith("\0") or "\0\0" in value)
+        ):
+            raise ValueError("bytes that are missing read as zeros")
+        if value is not None and (name == "at" or name.endswith("_at")):
+            datetime.fromisoformat(value)
+    return row

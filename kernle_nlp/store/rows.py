@@ -12,6 +12,8 @@ from kernle_nlp.store.database import Database
 
 LISTED = "(select value from json_each(?))"  # after `in`, for a list of any length as one value
 
+# Spelled as in the schema, so that SQLite uses the partial index.
+RARE_KINDS = "kind not in ('episode', 'note')"
 _Plain = TypeVar("_Plain", Drive, Epoch, Checkpoint, Forgotten)
 _JSON_COLUMNS = {"focus_areas", "pending"}
 _TIME_COLUMNS = {

@@ -10,10 +10,8 @@ from kernle_nlp.core.records import AGENT, BUILT_IN_FIELDS, EXPERIENCES
 from kernle_nlp.core.selection import Selection, field_named, folded
 from kernle_nlp.store import state
 from kernle_nlp.store.database import Database
-from kernle_nlp.store.rows import LISTED, to_sql
+from kernle_nlp.store.rows import LISTED, RARE_KINDS, to_sql
 
-# Spelled as in the schema, so that SQLite uses the partial index.
-RARE_KINDS = "kind not in ('episode', 'note')"
 _WRITERS_DAY = "date(substr(at, 1, 19), utc_offset || ' seconds')"
 # SQLite's own lower() is quicker than a call into Python, but knows only ASCII.
 _FOLDED = "iif(length(value) = length(cast(value as blob)), lower(value), casefold(value))"

@@ -6,19 +6,21 @@ tables of a fixed size, and erasing rebuilds only the one that it touches.
 
 import json
 import math
+import re
+import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from kernle_nlp.core.records import EXPERIENCES
 from kernle_nlp.core.selection import Selection
-from kernle_nlp.store import terms
 from kernle_nlp.store.database import Database
 from kernle_nlp.store.rows import LISTED, to_sql
 from kernle_nlp.store.selecting import condition
+from kernle_nlp.text.words import HAN, HANGUL, THAI, UNSPACED
 
 if TYPE_CHECKING:
     from kernle_nlp.store.connection import Store
@@ -26,6 +28,15 @@ if TYPE_CHECKING:
 PART_SIZE = 8192  # memories, by their numbers; part of the format
 _TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 _INDEXED_TOGETHER = 20_000
+
+# Korean has spaces, but joins its particles to the word.
+_JOINED = UNSPACED + HANGUL
+JOINED_RUN = re.compile(f"[{_JOINED}]+")
+_JOINED_CHARACTER = re.compile(f"[{_JOINED}]")
+_LONE_HAN = re.compile(f"(?<![{HAN}])[{HAN}](?![{HAN}])")
+_THAI = re.compile(f"[{THAI}]")
+# The dot that "İ" leaves, optional Hebrew and Arabic vowels, and the marks that style an emoji.
+_OPTIONAL_MARKS = re.compile("[\u0307\u0591-\u05bd\u0640\u064b-\u065f\ufe00-\ufe0f\u20e3]")
 
 
 def catch_up(store: "Store") -> None:
@@ -47,7 +58,7 @@ def catch_up(store: "Store") -> None:
                 db.executemany(
                     f"insert into words_{part} (rowid, text) values (?, ?)",
                     (
-                        (number, terms.indexed("\n".join([text, outcome, *json.loads(lessons)])))
+                        (number, _indexed("\n".join([text, outcome, *json.loads(lessons)])))
                         for number, text, outcome, lessons in group
                     ),
                 )
@@ -115,6 +126,22 @@ def mentioned_since(db: Database, words: Sequence[str], since: datetime) -> bool
     )
 
 
+def folded(text: str) -> str:
+    """One spelling for "İstanbul" and "ISTANBUL", or "Straße" and "STRASSE"."""
+    if text.isascii():
+        return text.lower()
+    text = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKC", text).casefold())
+    return text.replace("ı", "i").replace("ё", "е")
+
+
+def pieces(text: str) -> Iterator[str]:
+    """What may be words in the text's unspaced runs: each two characters, or four in Thai."""
+    for run in JOINED_RUN.findall(folded(text)):
+        length = 4 if _THAI.match(run) else 2
+        yield from (run[start : start + length] for start in range(max(1, len(run) - length + 1)))
+        yield from _LONE_HAN.findall(run)
+
+
 def _parts(db: Database) -> range:
     last = db.execute("select words_up_to from marks").fetchone()[0]
     return range(last and last // PART_SIZE + 1)
@@ -140,7 +167,7 @@ def _remove_outdated(db: Database) -> list[int]:
 
 def _any_of(words: Sequence[str]) -> str:
     """An FTS5 query in which every word is only text."""
-    return " OR ".join('"' + terms.indexed(word).replace('"', '""') + '"' for word in words)
+    return " OR ".join('"' + _indexed(word).replace('"', '""') + '"' for word in words)
 
 
 def _count(db: Database, part: int, query: str, most: int = -1) -> int:
@@ -159,3 +186,8 @@ def _rarity(having: int, size: int) -> float:
     """The inverse document frequency, as FTS5 has it."""
     rarity = math.log((size - having + 0.5) / (having + 0.5))
     return rarity if rarity > 0 else 1e-6
+
+
+def _indexed(text: str) -> str:
+    """Where spaces don't part the words, each character is a term, and a word is a phrase."""
+    return _JOINED_CHARACTER.sub(r" \g<0> ", folded(text))

@@ -14,11 +14,10 @@ from kernle_nlp.detection.loading import load_model
 from kernle_nlp.detection.manifest import Calibration, Manifest
 from kernle_nlp.detection.pipeline import Pipeline
 from kernle_nlp.detection.topic_reader import TopicNetwork
-from kernle_nlp.training.aspect_figures import read_marked, term_f1
+from kernle_nlp.training.augmenting import is_filler
 from kernle_nlp.training.rows import Corpora
 from kernle_nlp.training.scoring import Scored, agreement, english_answers, score, score_rows
-from kernle_nlp.training.splicing import is_filler
-from kernle_nlp.training.topic_figures import questions
+from kernle_nlp.training.subject_figures import questions, read_marked, term_f1
 
 # The least weights of heads, mapped tags and VADER or emphasis. The development sets resemble the
 # training sets, so a free fit trusts the heads more than unfamiliar text warrants, and EmoBank has

@@ -1,13 +1,14 @@
 """Measure a model on the test splits, beside its parts and beside VADER alone."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.metrics import f1_score, precision_recall_fscore_support
+from sklearn.metrics import f1_score, precision_recall_fscore_support, roc_auc_score
 
 from kernle_nlp.core.taxonomy import TAGS, place_of, tags_of
 from kernle_nlp.detection import fusion
@@ -16,19 +17,19 @@ from kernle_nlp.detection.manifest import TOPICS_FILE, Manifest
 from kernle_nlp.detection.pipeline import Pipeline
 from kernle_nlp.detection.topic_reader import TopicNetwork
 from kernle_nlp.text import lexicon
-from kernle_nlp.training.aspect_figures import aspect_figures, polarity
-from kernle_nlp.training.language_figures import language_figures, mean_auc
 from kernle_nlp.training.metrics import calibration_error, composite_r, pearson
 from kernle_nlp.training.readers.english import EMPATHETIC_LABELS
 from kernle_nlp.training.readers.languages import BRIGHTER_LABELS
 from kernle_nlp.training.rows import Corpora
-from kernle_nlp.training.scoring import Scored, agreement, score, score_rows
+from kernle_nlp.training.scoring import Scored, agreement, english_answers, score, score_rows
+from kernle_nlp.training.subject_figures import aspect_figures, polarity, topic_figures
 from kernle_nlp.training.swaps import swap_figures
-from kernle_nlp.training.topic_figures import topic_figures
 
 _SYSTEMS = ("pipeline", "with_tags", "classifier", "vader")
 
 _Figures = dict[str, dict[str, float]]
+
+LANGUAGE_MEASURES = ("valence_gap", "valence_r", "auc")
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ def _tagging_figures(brighter: Scored, facts: Scored) -> _Figures:
     found = [np.isin(labels, emotion.tags) for emotion in brighter.emotions]
     figures = {
         "BRIGHTER macro-F1": _macro_f1(brighter.has_label(labels), found),
-        "BRIGHTER mean AUC": mean_auc(brighter),
+        "BRIGHTER mean AUC": _mean_auc(brighter),
         "Plain facts with any tag": float(np.mean([bool(e.tags) for e in facts.emotions])),
     }
     return {name: {"pipeline": value, "classifier": value} for name, value in figures.items()}
@@ -190,3 +191,51 @@ def _tag_figures(sources: dict[str, list[Scored]]) -> dict[str, dict[str, Any]]:
                     "corpus": title,
                 }
     return {tag: figures[tag] for tag in TAGS if tag in figures}
+
+
+def language_figures(
+    pipeline: Pipeline, english: Pipeline, corpora: Corpora
+) -> tuple[dict[str, float], dict[str, dict[str, float | None]]]:
+    """The figures over all languages, and those of each. `english` is what translations match."""
+    overall: dict[str, float] = {}
+    each: dict[str, dict[str, float]] = defaultdict(dict)
+    if italian := score_rows(pipeline, corpora.select("emoita", "test")):
+        for name in ("valence", "arousal"):
+            overall[f"EmoITA {name}, r"] = pearson(italian.found(name), italian.rated(name))
+    for language, scored in _by_language(pipeline, corpora, "tatoeba").items():
+        told = np.array([emotion.valence for emotion in english_answers(english, scored.rows)])
+        each[language]["valence_gap"] = float(np.abs(scored.found("valence") - told).mean())
+        each[language]["valence_r"] = pearson(scored.found("valence"), told)
+    for language, scored in _by_language(pipeline, corpora, "brighter-languages").items():
+        each[language]["auc"] = _mean_auc(scored)
+    for title, measure in (
+        ("Tatoeba gap in valence", "valence_gap"),
+        ("BRIGHTER other languages, AUC", "auc"),
+    ):
+        if values := [figures[measure] for figures in each.values() if measure in figures]:
+            overall[title] = float(np.mean(values))
+    if korean := score_rows(pipeline, corpora.select("goemotions-ko", "test")[::4]):
+        right = agreement(korean.rows, [emotion.tags for emotion in korean.emotions])
+        overall["Korean calibration error"] = calibration_error(korean.found("confidence"), right)
+    return overall, {
+        language: {name: _rounded(each[language].get(name)) for name in LANGUAGE_MEASURES}
+        for language in sorted(each)
+    }
+
+
+def _mean_auc(brighter: Scored) -> float:
+    """Over the emotions that its raters were asked about, each by our tag of that name."""
+    given, scores = brighter.has_label(BRIGHTER_LABELS), brighter.tag_scores(BRIGHTER_LABELS)
+    asked = np.ptp(given, axis=0) > 0
+    return float(roc_auc_score(given[:, asked], scores[:, asked]))
+
+
+def _by_language(pipeline: Pipeline, corpora: Corpora, corpus: str) -> dict[str, Scored]:
+    rows = defaultdict(list)
+    for row in corpora.select(corpus, "test"):
+        rows[row.language].append(row)
+    return {code: scored for code in rows if (scored := score_rows(pipeline, rows[code]))}
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None or np.isnan(value) else round(value, 3)

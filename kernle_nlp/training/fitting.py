@@ -22,7 +22,7 @@ from kernle_nlp.training.rows import Corpora
 from kernle_nlp.training.schedule import Batch, plan
 from kernle_nlp.training.targets import targets_for, token_targets_for, topic_targets_for
 from kernle_nlp.training.tokenizing import Tokens, Vocabulary
-from kernle_nlp.training.word_ratings import add_word_ratings
+from kernle_nlp.training.word_table import add_word_ratings
 
 _STEPS_BETWEEN_CHECKPOINTS = 100
 _WARM_UP_SHARE = 0.06

@@ -66,8 +66,8 @@ class Graph:
         distances = self._node("Abs", self._node("Sub", down, across))
         return self._node("Mul", distances, self._node("Neg", slopes))
 
-    def layer(self, states: str, prefix: str, pools: bool = False, bias: str = "") -> str:
-        return self._attending(states, prefix, self._projected(states, prefix), pools, bias)
+    def layer(self, states: str, prefix: str, pools: bool = False) -> str:
+        return self._attending(states, prefix, self._projected(states, prefix), pools)
 
     def text_layer(self, states: str, prefix: str, bias: str) -> str:
         """A layer that also gives out its keys and values, for topics to attend to."""

@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike
 
 from kernle_nlp.detection.classifier import Floats
 
+_BINS = 10
+
 
 def pearson(first: ArrayLike, second: ArrayLike) -> float:
     """NaN where either side is constant."""
@@ -27,7 +29,7 @@ def composite_r(predicted: Floats, rated: Floats, writers: list[str | None]) -> 
     return float(np.tanh(np.arctanh(both).mean()))
 
 
-def calibration_error(confidence: Floats, right: Floats, bins: int = 10) -> float:
+def calibration_error(confidence: Floats, right: Floats) -> float:
     """The gap between confidence and accuracy, averaged over equal-width bins by their size."""
-    which = np.minimum((confidence * bins).astype(int), bins - 1)
+    which = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
     return float(np.abs(np.bincount(which, confidence - right)).sum() / len(right))

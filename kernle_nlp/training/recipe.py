@@ -28,11 +28,11 @@ class Stage:
     pools_early: bool = False  # see `detection/torch_classifiers.py`
     seed: int = 0
     aspect_layers: int = 0  # of the tail that finds aspects; none, and the model has no aspects
-    joined: int = 0  # texts an epoch that are made of others; see `splicing.py`
+    joined: int = 0  # texts an epoch that are made of others; see `augmenting.py`
     hopeful_endings: int = 0  # likewise, texts of distress that end in hope
     twins: int = 0  # texts an epoch that are shown twice, with other names
     most_pieces: int = 0  # prunes the vocabulary to this size
-    rates_words: bool = False  # see `word_ratings.py`
+    rates_words: bool = False  # see `word_table.py`
     reads_topics: bool = False  # then only the tail learns, aspects and topics
     start_share: float = 1.0  # of the first stage's weights in a later one's; the rest is `encoder`
     learnt_share: float = 1.0  # of the way from the first stage to its own end, where it is left

@@ -1,11 +1,15 @@
-"""A labelled text, in the one shape that every corpus is read into."""
+"""A labelled text, in the one shape that every corpus is read into, and what the readers share."""
 
+import csv
+import json
 import re
+import zlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal
 
 Split = Literal["train", "dev", "test"]
 Span = tuple[int, int]
@@ -13,6 +17,8 @@ Span = tuple[int, int]
 # Private-use characters bracket each marked span, so it survives cleaning, swapping and joining.
 OPEN, CLOSE = "\ue000", "\ue001"
 _BRACKETS = re.compile(f"[{OPEN}{CLOSE}]")
+
+SPLITS: tuple[Split, ...] = ("train", "dev", "test")
 
 
 @dataclass(frozen=True)
@@ -93,3 +99,36 @@ def bracketed(text: str, marked: list[tuple[Span, Mark]]) -> tuple[str, tuple[Ma
 def unbracketed(text: str) -> tuple[str, list[Span]]:
     edges = [match.start() - before for before, match in enumerate(_BRACKETS.finditer(text))]
     return _BRACKETS.sub("", text), list(zip(edges[::2], edges[1::2], strict=False))
+
+
+def records(path: Path) -> Iterator[dict[str, str]]:
+    with path.open(encoding="utf-8", newline="") as file:
+        yield from csv.DictReader(file)
+
+
+def lines(path: Path) -> list[str]:
+    """Not `splitlines`, which also breaks at characters that some texts contain."""
+    return [line for line in path.read_text(encoding="utf-8").split("\n") if line.strip()]
+
+
+def tab_separated(path: Path) -> list[list[str]]:
+    return [line.split("\t") for line in lines(path)]
+
+
+def json_lines(path: Path) -> Iterator[Any]:
+    return map(json.loads, lines(path))
+
+
+def checksum(text: str) -> int:
+    return zlib.crc32(text.encode())
+
+
+def split_of(text: str) -> Split:
+    """For what a model labelled. A text keeps its side in every file that has it."""
+    sides: dict[int, Split] = {0: "dev", 7: "test"}
+    return sides.get(checksum(text) % 14, "train")
+
+
+def hold_out(text: str, one_in: int) -> Split:
+    """A split for a corpus that has none. A row keeps its side when others are added."""
+    return "dev" if checksum(text) % one_in == 0 else "train"

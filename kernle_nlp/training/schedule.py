@@ -5,11 +5,17 @@ import random
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from kernle_nlp.training.identities import with_name_marks, with_other_identities
+from kernle_nlp.training.augmenting import (
+    is_filler,
+    joined,
+    padded,
+    with_hopeful_endings,
+    with_name_marks,
+    with_other_identities,
+)
 from kernle_nlp.training.pairs import with_strays
 from kernle_nlp.training.recipe import Stage
 from kernle_nlp.training.rows import Corpora, Row
-from kernle_nlp.training.splicing import is_filler, joined, padded, with_hopeful_endings
 from kernle_nlp.training.targets import OWN_RATED
 from kernle_nlp.training.tokenizing import Tokens, Vocabulary
 

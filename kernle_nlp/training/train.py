@@ -25,7 +25,7 @@ from kernle_nlp.detection.manifest import (
 from kernle_nlp.detection.torch_classifiers import checked_device, quieten_transformers
 from kernle_nlp.text.language_codes import ENGLISH
 from kernle_nlp.training.calibration import calibrate
-from kernle_nlp.training.card import CARD_FILE, model_card
+from kernle_nlp.training.card import CARD_FILE, model_card, write_reference
 from kernle_nlp.training.evaluation import evaluate
 from kernle_nlp.training.export import (
     Models,
@@ -36,15 +36,14 @@ from kernle_nlp.training.export import (
     write_models,
 )
 from kernle_nlp.training.fitting import fit, typical_tokens
-from kernle_nlp.training.name_lists import write_name_lists
 from kernle_nlp.training.network import Network
 from kernle_nlp.training.pairs import prepared_pairs
 from kernle_nlp.training.recipe import Recipe, Stage, read_recipe
-from kernle_nlp.training.reference import write_reference
 from kernle_nlp.training.rows import Corpora
 from kernle_nlp.training.schedule import thinned
 from kernle_nlp.training.teaching import taught, taught_in_english
 from kernle_nlp.training.tokenizing import Tokens, Vocabulary, load_vocabulary, shorten_stretches
+from kernle_nlp.training.word_table import write_name_lists
 
 _Report = Callable[[str], None]
 

@@ -20,7 +20,7 @@ from kernle_nlp.core.errors import KernleError
 from kernle_nlp.core.records import Forgotten, Memory
 from kernle_nlp.formats.cells import is_error
 from kernle_nlp.formats.entries import Keys, ReadResult
-from kernle_nlp.formats.export_records import Record
+from kernle_nlp.formats.export_file import Record
 from kernle_nlp.formats.files import extension
 from kernle_nlp.formats.inputs import find_inputs, open_table
 from kernle_nlp.formats.table import ReadOptions

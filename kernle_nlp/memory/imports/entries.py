@@ -8,13 +8,19 @@ from typing import Any
 
 from kernle_nlp.core.entry import Entry
 from kernle_nlp.core.errors import InvalidInput, KernleError
-from kernle_nlp.core.records import Forgotten, Memory, StoredEmotion
+from kernle_nlp.core.records import (
+    FORGOTTEN,
+    OUTDATED,
+    Forgotten,
+    ImportReport,
+    Memory,
+    StoredEmotion,
+)
 from kernle_nlp.formats.entries import ReadResult
 from kernle_nlp.memory import row_fields
 from kernle_nlp.memory.corrections import CONVERSATION, PARTS, is_message, is_undated
 from kernle_nlp.memory.emotions import count_unread, given_emotion, overridden, with_emotions
 from kernle_nlp.memory.imports.pairing import Incoming, Stored, Version, key_prefix
-from kernle_nlp.memory.imports.report import FORGOTTEN, OUTDATED, ImportReport
 from kernle_nlp.memory.imports.sources import Match, Matching, Origin, match_file
 from kernle_nlp.memory.memories import draft_note
 from kernle_nlp.memory.stack import Stack

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kernle_nlp.core import checks
 from kernle_nlp.core.errors import InvalidInput, KernleError
-from kernle_nlp.core.records import Contents
+from kernle_nlp.core.records import Contents, ImportReport
 from kernle_nlp.formats import export_file
 from kernle_nlp.formats.entries import ReadResult
 from kernle_nlp.formats.files import is_pipe
@@ -15,7 +15,6 @@ from kernle_nlp.formats.inputs import read_entries
 from kernle_nlp.formats.table import ReadOptions, plain_name
 from kernle_nlp.memory.imports.entries import import_entries
 from kernle_nlp.memory.imports.records import import_records
-from kernle_nlp.memory.imports.report import ImportReport
 from kernle_nlp.memory.imports.sources import Origin
 from kernle_nlp.memory.stack import Stack
 from kernle_nlp.store.fingerprints import digest

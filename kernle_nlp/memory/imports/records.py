@@ -8,12 +8,11 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 
-from kernle_nlp.core.records import Contents, Epoch, Forgotten, Memory
+from kernle_nlp.core.records import FORGOTTEN, Contents, Epoch, Forgotten, ImportReport, Memory
 from kernle_nlp.core.selection import Selection
 from kernle_nlp.memory import forgetting
 from kernle_nlp.memory.corrections import trace_of
 from kernle_nlp.memory.emotions import count_unread, with_emotions
-from kernle_nlp.memory.imports.report import FORGOTTEN, ImportReport
 from kernle_nlp.memory.stack import Stack
 from kernle_nlp.store import forgotten, memories, sources, state
 from kernle_nlp.store.database import Database

@@ -13,7 +13,7 @@ from kernle_nlp.memory.recall.index import Index, Vectors
 from kernle_nlp.memory.recall.question import Question
 from kernle_nlp.memory.recall.ranking import Scores
 from kernle_nlp.resources import usable_cores
-from kernle_nlp.store import terms, word_index
+from kernle_nlp.store import word_index
 from kernle_nlp.text.passages import split_passages
 from kernle_nlp.text.words import shared_words
 
@@ -170,12 +170,12 @@ def passage_of(number: int, memory: Memory, words: list[str], close: Closeness |
         return memory.account
     language = memory.emotion.language
     scores = {
-        passage: cosine + _WORDS_IN_PASSAGE * _share_in(words, terms.folded(passage), language)
+        passage: cosine + _WORDS_IN_PASSAGE * _share_in(words, word_index.folded(passage), language)
         for passage, cosine in zip(passages, cosines, strict=False)
     }
     return str(max(scores, key=scores.__getitem__)).strip()
 
 
 def _share_in(words: list[str], text: str, language: str | None) -> float:
-    unspaced = sum(word in text for word in words if terms.JOINED_RUN.match(word))
+    unspaced = sum(word in text for word in words if word_index.JOINED_RUN.match(word))
     return max(shared_words(words, text, language), unspaced / max(1, len(words)))

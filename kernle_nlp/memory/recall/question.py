@@ -9,7 +9,7 @@ from typing import Literal
 
 from kernle_nlp.core.records import is_agent
 from kernle_nlp.memory.recall import times
-from kernle_nlp.store import terms
+from kernle_nlp.store import word_index
 from kernle_nlp.text.words import all_words, content_words
 
 _MOST_WORDS = 64
@@ -91,9 +91,9 @@ def _tense(query: str, names_past_days: bool) -> Tense:
 
 
 def searched_words(query: str, language: str | None = None) -> list[str]:
-    spaced = terms.JOINED_RUN.sub(" ", unicodedata.normalize("NFKC", query))
-    words = [*content_words(spaced, language), *terms.pieces(query)] or all_words(spaced)
-    return list(dict.fromkeys(map(terms.folded, words)))[:_MOST_WORDS]
+    spaced = word_index.JOINED_RUN.sub(" ", unicodedata.normalize("NFKC", query))
+    words = [*content_words(spaced, language), *word_index.pieces(query)] or all_words(spaced)
+    return list(dict.fromkeys(map(word_index.folded, words)))[:_MOST_WORDS]
 
 
 def _named(query: str, speakers: Iterable[str]) -> dict[str, str]:
@@ -125,4 +125,6 @@ def _without(query: str, names: Iterable[str]) -> str:
 
 
 def _pattern(name: str) -> str:
-    return re.escape(name) if terms.JOINED_RUN.match(name) else rf"(?<!\w){re.escape(name)}(?!\w)"
+    return (
+        re.escape(name) if word_index.JOINED_RUN.match(name) else rf"(?<!\w){re.escape(name)}(?!\w)"
+    )

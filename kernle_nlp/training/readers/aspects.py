@@ -6,8 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
-from kernle_nlp.training.readers.files import checksum, json_lines, split_of
-from kernle_nlp.training.rows import Mark, Row, Span, Split, Topic, bracketed
+from kernle_nlp.training.rows import (
+    Mark,
+    Row,
+    Span,
+    Split,
+    Topic,
+    bracketed,
+    checksum,
+    json_lines,
+    split_of,
+)
 
 _POLARITIES = {
     "negative": Mark(-0.6, is_graded=False),

@@ -9,8 +9,17 @@ import sentencex
 from kernle_nlp.core.taxonomy import NEUTRAL
 from kernle_nlp.resources import DATA_DIR
 from kernle_nlp.text.lexicon import vader as vader_rules
-from kernle_nlp.training.readers.files import SPLITS, hold_out, json_lines, records, tab_separated
-from kernle_nlp.training.rows import Mark, Row, Split, Topic
+from kernle_nlp.training.rows import (
+    SPLITS,
+    Mark,
+    Row,
+    Split,
+    Topic,
+    hold_out,
+    json_lines,
+    records,
+    tab_separated,
+)
 
 EMPATHETIC_LABELS = tuple(
     """sad trusting terrified caring disappointed faithful joyful jealous disgusted surprised

@@ -1,5 +1,11 @@
-"""Our own model-labelled examples. `data/examples/README.md` describes the files."""
+"""What a language model labelled: our own examples, and other people's texts.
 
+`data/examples/README.md` describes the files. A label for another's text finds it by its checksum.
+"""
+
+import gzip
+import hashlib
+import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -9,11 +15,24 @@ import numpy as np
 
 from kernle_nlp.core.taxonomy import place_of
 from kernle_nlp.resources import DATA_DIR
-from kernle_nlp.training.readers.files import lines, split_of, tab_separated
-from kernle_nlp.training.rows import CLOSE, OPEN, Mark, Row, Topic
+from kernle_nlp.training.rows import (
+    CLOSE,
+    OPEN,
+    Mark,
+    Row,
+    Topic,
+    lines,
+    split_of,
+    tab_separated,
+    unbracketed,
+)
 
 _PARTS = "||"
 _MARK = re.compile(r"\[([^\[\]|]+)\|(-?\d)((?: [a-z]+)*)\]")
+
+LABELS_DIR = DATA_DIR / "labels"
+# The collections of unlabelled text: each one's title, credit, licence and address.
+TEXTS: dict[str, dict[str, str]] = json.loads((DATA_DIR / "texts.json").read_bytes())
 
 
 @dataclass(frozen=True)
@@ -84,3 +103,50 @@ def pair_row(corpus: str, line: str, spelt_out: Callable[[str], str] = str) -> R
 def _mark(valence: float, tags: str) -> Mark:
     arousals = [place.arousal for tag in tags.split() or ["neutral"] if (place := place_of(tag))]
     return Mark(valence, float(np.mean(arousals)), tuple(tags.split()))
+
+
+def text_key(text: str) -> str:
+    return hashlib.sha256(" ".join(text.split()).encode()).hexdigest()[:10]
+
+
+def label_files() -> list[Path]:
+    return sorted(LABELS_DIR.glob("*/*"))
+
+
+def with_labels(rows: list[Row], texts: Path | None) -> list[Row]:
+    """The rows with their labels, and a row for each labelled text in the folder `texts`."""
+    feelings = {
+        key: Mark(float(valence), float(arousal), tuple(tags.split()))
+        for path in sorted(LABELS_DIR.glob("feelings/*.tsv"))
+        for valence, arousal, tags, key in tab_separated(path)[1:]
+    }
+    plain = (unbracketed(row.text)[0] for row in rows if row.language == "en")
+    known = {text_key(text): text for text in plain}
+    added = []
+    for name, text, language in _unlabelled(texts) if texts else ():
+        key = text_key(text)
+        if key in feelings and key not in known:
+            added.append(Row(name, split_of(text), text, judged=feelings[key], language=language))
+        known[key] = text
+
+    def spelt_out(part: str) -> str:
+        return known.get(part[1:], "") if part.startswith("#") else part
+
+    for path in sorted(LABELS_DIR.glob("pairs/*.txt")):
+        found = (pair_row(path.stem, line, spelt_out) for line in lines(path))
+        added += [row for row in found if row.text]
+
+    def judged(row: Row) -> Row:
+        """A translation has its original's label. A sarcastic tweet has its own."""
+        text = row.text if row.language == "en" else row.english or row.text
+        mark = feelings.get(text_key(text)) if row.split == "train" else None
+        return replace(row, judged=mark) if mark and split_of(text) == "train" else row
+
+    return [*map(judged, rows), *added]
+
+
+def _unlabelled(folder: Path) -> Iterator[tuple[str, str, str]]:
+    for name in TEXTS:
+        with gzip.open(folder / f"{name}.jsonl.gz") as file:
+            for record in map(json.loads, file):
+                yield name, record["text"], record["lang"]

@@ -5,8 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from kernle_nlp.training.readers import english
-from kernle_nlp.training.readers.files import SPLITS, checksum, lines, records, tab_separated
-from kernle_nlp.training.rows import Row, Split
+from kernle_nlp.training.rows import SPLITS, Row, Split, checksum, lines, records, tab_separated
 
 # Each corpus's name for a language, and ours.
 TATOEBA = dict(
