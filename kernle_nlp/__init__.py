@@ -14,8 +14,6 @@ from kernle_nlp.core.errors import (
     ProvenanceError,
 )
 from kernle_nlp.core.records import Epoch, Memory, SelfNarrative, StoredEmotion
-from kernle_nlp.psyche.anxiety import FIVE_DIM_WEIGHTS
-from kernle_nlp.psyche.priority import priority
 
 if TYPE_CHECKING:
     from kernle_nlp.analysis.collection import Collection
@@ -27,6 +25,8 @@ if TYPE_CHECKING:
     from kernle_nlp.memory.api import Kernle
     from kernle_nlp.memory.recall.hits import Hit, Hits
     from kernle_nlp.memory.stack import delete_stack, list_stacks
+    from kernle_nlp.psyche.anxiety import FIVE_DIM_WEIGHTS
+    from kernle_nlp.psyche.priority import priority
     from kernle_nlp.store.listing import StackInfo
 
 __all__ = [
@@ -73,6 +73,8 @@ _LAZY = {
     "Collection": "analysis.collection",
     "StackInfo": "store.listing",
     "Kernle": "memory.api",
+    "FIVE_DIM_WEIGHTS": "psyche.anxiety",
+    "priority": "psyche.priority",
     "detect_file": "batch.detect_file",
     "FileSummary": "batch.request",
     "Trajectory": "analysis.mood.trajectory",

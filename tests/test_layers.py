@@ -1,6 +1,10 @@
 import ast
+import subprocess
+import sys
 
 from conftest import ROOT
+
+from kernle_nlp.formats import recognition
 
 LAYERS = [
     "resources",
@@ -60,3 +64,21 @@ def test_only_training_and_the_torch_back_end_import_torch():
     users = {path for path, name in imports() if name[0] in ("torch", "transformers")}
     back_end = {"torch_classifiers.py"}
     assert {path.name for path in users if path.parts[0] != "training"} == back_end
+
+
+def test_every_module_with_a_table_format_is_asked_about_tables():
+    readers = (PACKAGE / "formats").glob("*/*.py")
+    having = {path.stem for path in readers if "TableFormat(" in path.read_text()}
+    assert having == set(recognition._WITH_TABLES)
+
+
+def test_a_question_about_a_table_loads_no_other_command_or_reader(tmp_path):
+    (tmp_path / "survey.csv").write_text("team,comment\nSales,The pay is too low.\n")
+    program = """import sys
+from kernle_nlp.cli.root import kernle
+kernle("emotion about pay --input survey.csv --by team".split(), standalone_mode=False)
+print(*sys.modules)"""
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    unneeded = "cli.memories cli.detect formats.chats.whatsapp store memory psyche batch".split()
+    assert "kernle_nlp.cli.topics" in loaded
+    assert [name for name in unneeded if f"kernle_nlp.{name}" in loaded] == []

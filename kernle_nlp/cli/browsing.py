@@ -16,7 +16,6 @@ from kernle_nlp.cli.options import (
     selection_options,
 )
 from kernle_nlp.cli.terminal import (
-    counted,
     inform,
     json_option,
     one_line,
@@ -27,6 +26,7 @@ from kernle_nlp.cli.terminal import (
 from kernle_nlp.core.errors import NotFound
 from kernle_nlp.core.records import Memory, as_shown
 from kernle_nlp.core.selection import field_text
+from kernle_nlp.present.wording import counted
 
 if TYPE_CHECKING:
     from kernle_nlp.memory.api import Kernle
@@ -154,7 +154,11 @@ def forget(
     else:
         ids = k.forget_all(about=about, dry_run=not yes, **selection)
         shown = len(ids) if about else _PREVIEWED  # a model chose them, so each needs a look
-        lines = [f"Forgotten: {counted(len(ids), 'memory')}"] if yes else [*_preview(k, ids, shown)]
+        lines = (
+            [f"Forgotten: {counted(len(ids), 'memory', 'memories')}"]
+            if yes
+            else [*_preview(k, ids, shown)]
+        )
     result = {"forgotten": yes or id is not None, "count": len(ids), "ids": ids}
     show(as_json, result, lines if ids else ["No memories match."])
     if not ids and "source" in selection.get("where", {}):
@@ -162,7 +166,7 @@ def forget(
 
 
 def _preview(k: Kernle, ids: list[str], shown: int) -> Iterator[str]:
-    yield f"This would erase {counted(len(ids), 'memory')}:"
+    yield f"This would erase {counted(len(ids), 'memory', 'memories')}:"
     yield from (f"  {_line(memory)}" for memory in map(k.get, ids[:shown]) if memory)
     if len(ids) > shown:
         yield f"  and {len(ids) - shown:,} more"
@@ -206,6 +210,3 @@ def _full_lines(memory: Memory) -> Iterator[str]:
     if memory.outcome:
         yield f"Outcome: {memory.outcome}"
     yield from (f"Lesson: {lesson}" for lesson in memory.lessons)
-
-
-COMMANDS = [list_memories, show_memory, edit, forget]

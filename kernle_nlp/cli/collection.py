@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
+from kernle_nlp.analysis.statistics import Feeling
 from kernle_nlp.cli.options import (
     codebook_option,
     dating_options,
@@ -22,10 +23,10 @@ from kernle_nlp.cli.options import (
 from kernle_nlp.cli.terminal import in_flags, one_line, progress
 from kernle_nlp.core.selection import is_speaker
 from kernle_nlp.formats.table import ReadOptions
+from kernle_nlp.present import wording
 
 if TYPE_CHECKING:
     from kernle_nlp.analysis.collection import Collection
-    from kernle_nlp.analysis.statistics import Feeling
     from kernle_nlp.memory.api import Kernle
 
 _Command = Callable[..., None]
@@ -96,8 +97,6 @@ def pass_collection(command: _Command) -> _Command:
 
 
 def why_empty(entries: Collection) -> str:
-    from kernle_nlp.present import wording
-
     return in_flags(wording.why_empty(entries))
 
 
@@ -117,8 +116,6 @@ def feeling_lines(
 
     `sides` has further counts, which stand beside that of the entries.
     """
-    from kernle_nlp.present.wording import interval
-
     last = last or {"Tags": [", ".join([*each.tags][:_TAGS_SHOWN]) for _, each in rows]}
     has_people = any(each.people for _, each in rows)
     counts = ["People"] * has_people + ["Entries", *(sides or {})]
@@ -129,7 +126,7 @@ def feeling_lines(
         more = [one_line(cells[number], 40) for cells in last.values()]
         counts = [f"{each.people or 0:6,}"] * has_people + [f"{each.count:7,}"]
         counts += [f"{own[number]:{len(title)},}" for title, own in (sides or {}).items()]
-        table.append([shown, *counts, *felt, interval(each), *more])
+        table.append([shown, *counts, *felt, wording.interval(each), *more])
     return padded(table)
 
 

@@ -289,6 +289,3 @@ def process(k: Kernle, ids: str, as_type: str, **fields: Any) -> None:
 
 
 raw.add_command(process, "promote")
-
-
-COMMANDS = [episode, note, reflect, belief, raw]

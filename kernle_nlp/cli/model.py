@@ -1,4 +1,4 @@
-"""`kernle model`: inspect, evaluate and train the detector."""
+"""`kernle model info` and `train`."""
 
 import os
 from collections.abc import Iterator
@@ -56,12 +56,7 @@ def figure_lines(figures: dict[str, dict[str, float | None]]) -> Iterator[str]:
         yield f"{measure:34}" + "".join(figure(value, 12) for value in row.values())
 
 
-@click.group()
-def model() -> None:
-    """Inspect, evaluate, train and fine-tune the detector."""
-
-
-@model.command()
+@click.command()
 @model_options
 @json_option
 def info(model: str | None, device: str, as_json: bool) -> None:
@@ -106,7 +101,7 @@ def info(model: str | None, device: str, as_json: bool) -> None:
         say("", *figure_lines(figures))
 
 
-@model.command()
+@click.command()
 @corpora_options
 @click.option(
     "--output",

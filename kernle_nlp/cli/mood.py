@@ -10,6 +10,7 @@ from kernle_nlp.cli.options import limit_option, model_option, pass_kernle, sele
 from kernle_nlp.cli.terminal import feeling, json_option, one_line, say, short, show, unread_mark
 from kernle_nlp.core.emotion import arousal_word, valence_word
 from kernle_nlp.core.errors import NotFound
+from kernle_nlp.present.wording import mood_notes
 
 if TYPE_CHECKING:
     from kernle_nlp.memory.api import Kernle
@@ -70,10 +71,7 @@ def summary(k: Kernle, days: int, selection: dict[str, Any], as_json: bool) -> N
     hint = "widen the selection" if selection else "a larger --days looks further back"
     empty = [lines[0], f"  No episodes or notes in that time; {hint}."]
     lines = lines if mood["episode_count"] else empty
-    if mood["left_out"] or mood["speaker"]:
-        from kernle_nlp.present.wording import left_out_notes, speaker_notes
-
-        notes = speaker_notes(mood["speaker"]) + left_out_notes(mood["left_out"])
+    if notes := mood_notes(mood["speaker"], mood["left_out"]):
         lines += ["", *(f"  {note}" for note in notes)]
     show(as_json, mood, lines)
 
@@ -151,6 +149,3 @@ def redetect(k: Kernle, everything: bool) -> None:
     kernle emotion redetect --model my-model
     """
     say(f"Memories rescored: {k.redetect(all=everything):,}")
-
-
-COMMANDS = [summary, search, mood, tag, redetect]

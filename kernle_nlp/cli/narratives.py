@@ -184,6 +184,3 @@ def _check_lines(found: NarrativeCheck, title: str) -> Iterator[str]:
             yield f"\n  {label}: {topic.name} ({felt if topic.count else 'no recent experience'})"
             for memory in topic.memories:
                 yield f"    {memory.id[:8]}  {memory.at.date()}  {one_line(memory.text, 70)}"
-
-
-COMMANDS = [narrative]

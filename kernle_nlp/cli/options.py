@@ -60,6 +60,7 @@ def limit_option(default: int) -> Callable[[_Command], _Command]:
     )
 
 
+sync_option = click.option("--sync/--no-sync", "-s", default=False, hidden=True)
 period_choice = click.Choice(PERIODS, case_sensitive=False)
 
 emotion_options = together(

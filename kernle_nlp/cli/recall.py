@@ -6,8 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kernle_nlp.cli.options import limit_option, pass_kernle, selection_options, together
-from kernle_nlp.cli.state import sync_option
+from kernle_nlp.cli.options import (
+    limit_option,
+    pass_kernle,
+    selection_options,
+    sync_option,
+    together,
+)
 from kernle_nlp.cli.terminal import feeling, json_option, one_line, show, stored_feeling
 
 if TYPE_CHECKING:
@@ -160,6 +165,3 @@ def load(
         budget, not no_truncate, sync=sync, topic=topic, mood=_mood(**mood), **selection
     )
     show(as_json, memory, [k.format_memory(memory)])
-
-
-COMMANDS = [recall, search, load]

@@ -10,6 +10,7 @@ import click
 from kernle_nlp.cli.collection import by_option, pass_collection, rating_option
 from kernle_nlp.cli.options import force_option, period_choice
 from kernle_nlp.cli.terminal import json_option, say, say_json, warn
+from kernle_nlp.present.wording import caveats, left_out_notes
 
 if TYPE_CHECKING:
     from kernle_nlp.analysis.collection import Collection
@@ -63,8 +64,6 @@ def report(entries: Collection, output: Path, no_text: bool, as_json: bool, **op
     kernle -s diary emotion report --output to-share.html --no-text
     kernle emotion report --input survey.xlsx --by team -o survey.html
     """
-    from kernle_nlp.present.wording import caveats, left_out_notes
-
     path = entries.report(output, text=not no_text, **options)
     has_topics = options["topics"] or options["about"]
     for note in caveats(entries) if has_topics else left_out_notes(entries.left_out):

@@ -1,38 +1,68 @@
 """The top of the command tree, and its completion by the shell."""
 
+from collections import UserDict
+from importlib import import_module
 from typing import Any
 
 import click
 
-from kernle_nlp.cli import (
-    browsing,
-    memories,
-    mood,
-    narratives,
-    recall,
-    stacks,
-    state,
-    topics,
-    trajectory,
-    transfer,
-)
-from kernle_nlp.cli.detect import detect
-from kernle_nlp.cli.evaluate import evaluate, finetune
-from kernle_nlp.cli.model import model
-from kernle_nlp.cli.people import people
-from kernle_nlp.cli.report import report
 from kernle_nlp.cli.terminal import say
 
-_ANALYSIS = ["points", "about", "topics", "trajectory", "people", "report", "detect"]
-_ROOT_SECTIONS = {
-    "Analyse a file, or a stack": [f"emotion {name}" for name in _ANALYSIS],
-    "Keep memories": "import note episode list show edit forget export stacks".split(),
-    "Bring them back": "recall search load mcp".split(),
-    "An agent's state": "narrative belief drive epoch checkpoint raw reflect anxiety".split(),
+# Under each heading of the help: a command's name, and its module and function in this package.
+_Sections = dict[str, dict[str, str]]
+_ANALYSIS = {
+    "points": "topics.points",
+    "about": "topics.about",
+    "topics": "topics.topics",
+    "trajectory": "trajectory.trajectory",
+    "people": "trajectory.people",
+    "report": "report.report",
+    "detect": "detect.detect",
 }
-_EMOTION_SECTIONS = {
+_EMOTION = {
     "Analyse a file, or a stack": _ANALYSIS,
-    "A stack's moods": "summary search mood tag redetect".split(),
+    "A stack's moods": {
+        name: f"mood.{name}" for name in "summary search mood tag redetect".split()
+    },
+}
+_MODEL = {
+    "Commands": {
+        "evaluate": "evaluate.evaluate",
+        "finetune": "evaluate.finetune",
+        "info": "model.info",
+        "train": "model.train",
+    }
+}
+_ROOT = {
+    "Analyse a file, or a stack": {f"emotion {name}": place for name, place in _ANALYSIS.items()},
+    "Keep memories": {
+        "import": "stacks.import_file",
+        "note": "memories.note",
+        "episode": "memories.episode",
+        "list": "browsing.list_memories",
+        "show": "browsing.show_memory",
+        "edit": "browsing.edit",
+        "forget": "browsing.forget",
+        "export": "stacks.export",
+        "stacks": "stacks.stacks",
+    },
+    "Bring them back": {
+        "recall": "recall.recall",
+        "search": "recall.search",
+        "load": "recall.load",
+        "mcp": "stacks.mcp",
+    },
+    "An agent's state": {
+        "narrative": "narratives.narrative",
+        "belief": "memories.belief",
+        "drive": "state.drive",
+        "epoch": "state.epoch",
+        "checkpoint": "state.checkpoint",
+        "raw": "memories.raw",
+        "reflect": "memories.reflect",
+        "anxiety": "state.anxiety",
+    },
+    "More": {"completion": "root.completion", "emotion": "root.emotion", "model": "root.model"},
 }
 
 
@@ -59,29 +89,37 @@ def completion(context: click.Context, shell: str) -> None:
     say(script(context.find_root().command, {}, "kernle", "_KERNLE_COMPLETE").source())
 
 
-class _Sectioned(click.Group):
-    """Its help lists the commands under headings. A name may reach into an inner group."""
+class _Commands(UserDict[str, Any]):
+    """It holds where each command is, and imports only those that are asked for."""
 
-    def __init__(self, *arguments: Any, sections: dict[str, list[str]], **options: Any) -> None:
+    def __getitem__(self, name: str) -> Any:
+        module, function = self.data[name].split(".")
+        return getattr(import_module(f"kernle_nlp.cli.{module}"), function)
+
+
+class _Sectioned(click.Group):
+    """Its help lists the commands under headings. A name with a space is an inner group's."""
+
+    def __init__(self, *arguments: Any, sections: _Sections, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self._sections = sections
+        self.commands = _Commands(
+            (name, place)
+            for own in sections.values()
+            for name, place in own.items()
+            if " " not in name
+        )
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        commands = dict(sorted(self.commands.items()))
-        listed = {name for names in self._sections.values() for name in names}
-        sections = self._sections | {"More": [name for name in commands if name not in listed]}
-        for name, group in self.commands.items():
-            if isinstance(group, click.Group):
-                commands |= {f"{name} {inner}": each for inner, each in group.commands.items()}
-        for heading, names in sections.items():
-            if shown := [name for name in names if name in commands]:
-                with formatter.section(heading):
-                    formatter.write_dl([(n, commands[n].get_short_help_str(200)) for n in shown])
+        for heading, places in self._sections.items():
+            with formatter.section(heading):
+                commands = _Commands(places).items()
+                formatter.write_dl([(name, c.get_short_help_str(200)) for name, c in commands])
 
 
 @click.group(
     cls=_Sectioned,
-    sections=_ROOT_SECTIONS,
+    sections=_ROOT,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.option(
@@ -108,15 +146,8 @@ def kernle(context: click.Context, stack: str | None) -> None:
 
 
 emotion = _Sectioned(
-    "emotion",
-    [detect, *topics.COMMANDS, *mood.COMMANDS, trajectory.trajectory, people, report],
-    help="The analysis commands, and those for a stack's moods.",
-    sections=_EMOTION_SECTIONS,
+    "emotion", sections=_EMOTION, help="The analysis commands, and those for a stack's moods."
 )
-model.add_command(evaluate)
-model.add_command(finetune)
-for module in (browsing, memories, narratives, recall, stacks, state, transfer):
-    for command in module.COMMANDS:
-        kernle.add_command(command)
-for command in (completion, emotion, model):
-    kernle.add_command(command)
+model = _Sectioned(
+    "model", sections=_MODEL, help="Inspect, evaluate, train and fine-tune the detector."
+)

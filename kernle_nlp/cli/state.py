@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kernle_nlp.cli.options import limit_option, pass_kernle
+from kernle_nlp.cli.options import limit_option, pass_kernle, sync_option
 from kernle_nlp.cli.terminal import inform, json_option, one_line, say, short, show
 from kernle_nlp.core.errors import NotFound
 from kernle_nlp.core.records import DRIVE_TYPES, EPOCH_TRIGGERS, Epoch
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from kernle_nlp.upgrade.kernle_015_shapes import Report
 
 
-sync_option = click.option("--sync/--no-sync", "-s", default=False, hidden=True)
 _drive_argument = click.argument("drive_type", metavar="DRIVE", type=click.Choice(DRIVE_TYPES))
 
 _BRIEF_WARNS, _BRIEF_CRITICAL = 50, 80
@@ -303,6 +302,3 @@ def _report_lines(report: Report, detailed: bool) -> Iterator[str]:
 
 def _advice(words: str, command: str | None) -> str:
     return f"{words}: {command}" if command else words
-
-
-COMMANDS = [drive, epoch, checkpoint, anxiety]

@@ -83,11 +83,6 @@ def unread_mark(language: str | None) -> str:
     return f" (not read: the language is {language})"
 
 
-def counted(count: int, noun: str) -> str:
-    plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
-    return f"{count:,} {noun if count == 1 else plural}"
-
-
 def say_json(value: Any) -> None:
     text = _CONTROLS.sub(lambda match: json.dumps(match[0])[1:-1], as_json(value, indent=2))
     sys.stdout.flush()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from kernle_nlp.analysis.statistics import differences
 from kernle_nlp.cli.collection import (
     by_option,
     feeling_lines,
@@ -18,6 +19,8 @@ from kernle_nlp.cli.collection import (
 )
 from kernle_nlp.cli.options import limit_option
 from kernle_nlp.cli.terminal import inform, json_option, one_line, say, say_json
+from kernle_nlp.present import topic_wording
+from kernle_nlp.present.wording import caveats, difference_sentences, label, short_id
 
 if TYPE_CHECKING:
     from kernle_nlp.analysis.collection import Collection
@@ -50,9 +53,7 @@ def about(
     kernle -s diary emotion about work family "my sister"
     kernle emotion about pay workload --input survey.xlsx --by team
     """
-    from kernle_nlp.analysis.statistics import differences
     from kernle_nlp.analysis.topics.asking import read_together
-    from kernle_nlp.present.wording import difference_sentences
 
     read_together(entries, names)
     found = list({(topic := entries.about(name, by)).name: topic for name in names}.values())
@@ -93,16 +94,13 @@ def topics(
     kernle emotion topics --input reviews.csv --rating stars
     kernle emotion topics --input survey.xlsx --by team -o codebook.txt
     """
-    from kernle_nlp.present import topic_wording
-    from kernle_nlp.present.wording import difference_sentences
-
     written = output and entries.write_codebook(output, limit, force=force)
     found = entries.topics(limit, by)
     if as_json:
         listed, people = ([topic.to_dict() for topic in own] for own in (found, found.people))
         say_json(_as_json(entries, topics=listed, people=people))
     elif found or found.people:
-        if summary := topic_wording.summary(found, range(len(found))):
+        if summary := topic_wording.summary(found):
             say("".join(map(str, summary)), "")
         tables = [
             _table(*each, words=True) for each in (("Topic", found), ("Person", found.people))
@@ -135,8 +133,6 @@ def points(entries: Collection, limit: int, by: str | None, quotes: int, as_json
     kernle emotion points --input reviews.csv --rating stars
     kernle emotion points --input survey.xlsx --by team --codebook codebook.txt
     """
-    from kernle_nlp.present import topic_wording
-
     found = entries.points(limit, by)
     if as_json:
         listed = [_with_mentions(point, quotes) for point in found]
@@ -163,8 +159,6 @@ def _with_mentions(found: Topic | Point, quotes: int) -> dict[str, Any]:
 
 
 def _explain(entries: Collection, as_json: bool) -> None:
-    from kernle_nlp.present.wording import caveats
-
     tell = inform if as_json else say
     if not entries:
         tell(f"Nothing to show: {why_empty(entries)}.")
@@ -174,8 +168,6 @@ def _explain(entries: Collection, as_json: bool) -> None:
 
 def _table(heading: str, found: Sequence[Topic], words: bool = False) -> list[str]:
     """Each topic, and under it its groups."""
-    from kernle_nlp.present.wording import label
-
     rows = []
     for topic in found:
         rows.append((topic.name, topic))
@@ -186,34 +178,24 @@ def _table(heading: str, found: Sequence[Topic], words: bool = False) -> list[st
 
 
 def _topic_lines(topic: Topic, quotes: int) -> list[str]:
-    from kernle_nlp.present.topic_wording import quotations, topic_notes
-    from kernle_nlp.present.wording import difference_sentences
-
     if not topic.count:
         return [f"Nothing speaks of {topic.name}."]
     lines = [
         f"{'' if number else heading:9}{_quote(mention)}"
-        for heading, quoted in quotations(topic, quotes).items()
+        for heading, quoted in topic_wording.quotations(topic, quotes).items()
         for number, mention in enumerate(quoted)
     ]
-    lines += [*topic_notes(topic), *difference_sentences(topic.group_differences)]
+    lines += [*topic_wording.topic_notes(topic), *difference_sentences(topic.group_differences)]
     return [topic.name, *(f"  {line}" for line in lines)]
 
 
 def _point_lines(point: Point, quotes: int) -> list[str]:
-    from kernle_nlp.present.topic_wording import point_notes, voices
-
-    lines = [*map(_quote, point.quotes(quotes)), *point_notes(point)]
-    heading = f"{one_line(point.text, _QUOTE_WIDTH)} ({voices(point)})"
+    lines = [*map(_quote, point.quotes(quotes)), *topic_wording.point_notes(point)]
+    heading = f"{one_line(point.text, _QUOTE_WIDTH)} ({topic_wording.voices(point)})"
     return [f"    {heading}", *(f"      {line}" for line in lines)]
 
 
 def _quote(mention: Mention) -> str:
-    from kernle_nlp.present.wording import short_id
-
     day = f"{mention.at.date()}  " if mention.at else ""
     words = one_line(mention.text, _QUOTE_WIDTH)
     return f"{mention.valence:+z.2f}  {short_id(mention):>4}  {day}{words}"
-
-
-COMMANDS = [points, about, topics]

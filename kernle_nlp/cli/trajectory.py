@@ -1,4 +1,4 @@
-"""`kernle emotion trajectory`."""
+"""`kernle emotion trajectory` and `people`."""
 
 from __future__ import annotations
 
@@ -8,30 +8,53 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from kernle_nlp.analysis.statistics import Difference, Feeling, differences
 from kernle_nlp.cli.collection import (
     SCALE,
     bar,
     by_option,
     feeling_lines,
+    padded,
     pass_collection,
     why_empty,
 )
 from kernle_nlp.cli.options import period_choice
 from kernle_nlp.cli.terminal import inform, json_option, one_line, say, say_json, warn
 from kernle_nlp.core.errors import KernleError
+from kernle_nlp.present.wording import (
+    caveats,
+    difference_sentences,
+    label,
+    mood_notes,
+    tested_notes,
+)
 
 if TYPE_CHECKING:
     from kernle_nlp.analysis.collection import Collection
     from kernle_nlp.analysis.mood.periods import Point
     from kernle_nlp.analysis.mood.shifts import Shift, Side
     from kernle_nlp.analysis.mood.trajectory import Trajectory
-    from kernle_nlp.analysis.statistics import Difference, Feeling
 
     _Groups = Mapping[Hashable, Trajectory]
     _Shifts = Mapping[Trajectory, list[Shift]]  # empty if they can't be looked for
 
 _MOST_ASSOCIATIONS = 12
 _ENTRY_KEYS = "id at text valence arousal emotions tags language".split()
+
+if TYPE_CHECKING:
+    from kernle_nlp.analysis.collection import Collection
+
+_FORMATS = {
+    "entries": "7,",
+    "span": "4,",
+    "mean": "+z.2f",
+    "variability": "11.2f",
+    "instability": "11.2f",
+    "inertia": "+z7.2f",
+    "trend": "+z.4f",
+    "turns": "5",
+}
+_LEGEND = "Span is in days, and trend in valence a day. A dash stands for too little data."
 
 
 @click.command()
@@ -52,8 +75,6 @@ def trajectory(
     kernle -s diary emotion trajectory --about work --period month
     kernle emotion trajectory --input chat.txt --by speaker
     """
-    from kernle_nlp.present.wording import caveats, left_out_notes, speaker_notes
-
     tell = inform if as_json else say
     found = entries.trajectory(period, topic)
     groups = {} if by is None else entries.trajectories(by, period, topic)
@@ -69,7 +90,7 @@ def trajectory(
         tell(f"Nothing to show: {_why_no_points(entries, found)}.")
     elif not as_json:
         _show(found, shifts, groups)
-    of_mood = speaker_notes(found.writers.speaker) + left_out_notes(found.left_out)
+    of_mood = mood_notes(found.writers.speaker, found.left_out)
     notes = caveats(entries) if topic else of_mood
     if entries.dated and (undated := sum(not entry.at for entry in entries.numbered.values())):
         notes.append(f"Entries without a date are in no period: {undated:,}.")
@@ -85,8 +106,6 @@ class _Comparison:
 
     @classmethod
     def of(cls, entries: Collection, topic: str | None, by: str | None) -> _Comparison:
-        from kernle_nlp.analysis.statistics import differences
-
         if topic is not None:
             about = entries.about(topic, by)
             return cls(about, about.groups, about.group_differences)
@@ -95,8 +114,6 @@ class _Comparison:
         return cls(entries.overall(), {v: group.overall() for v, group in groups.items()}, compared)
 
     def lines(self, heading: str) -> list[str]:
-        from kernle_nlp.present.wording import difference_sentences, label, tested_notes
-
         rows = [(label(value), feeling) for value, feeling in self.groups.items()]
         sentences = difference_sentences(self.differences)
         sentences += tested_notes(sum(each.count > 0 for each in self.groups.values()))
@@ -104,8 +121,6 @@ class _Comparison:
         return [*table, "", *sentences] if sentences else table
 
     def as_json(self, traced: _Groups, shifts: _Shifts) -> dict[str, Any]:
-        from kernle_nlp.analysis.statistics import Feeling
-
         def figures(feeling: Feeling) -> dict[str, Any]:
             return {each.name: getattr(feeling, each.name) for each in fields(Feeling)}
 
@@ -138,7 +153,6 @@ def _why_no_points(entries: Collection, found: Trajectory) -> str:
 
 def _show(found: Trajectory, shifts: _Shifts, groups: _Groups) -> None:
     from kernle_nlp.present.findings import findings
-    from kernle_nlp.present.wording import label
 
     for value, group in groups.items():
         if group.points:
@@ -221,3 +235,41 @@ def _association_lines(found: Trajectory) -> list[str]:
     if more := len(found.associations) - len(shown):
         lines.append(f"  and {more} more, which --json lists")
     return lines
+
+
+@click.command()
+@by_option
+@json_option
+@pass_collection
+def people(entries: Collection, by: str | None, as_json: bool) -> None:
+    """Show a row for each person of a study. Also how to describe the method.
+
+    \b
+    kernle emotion people --input diaries.csv --person participant --by arm
+    kernle -s chat emotion people --json
+    """
+    from kernle_nlp.analysis.people import rows_of, summary_of
+
+    if not entries:
+        inform(f"Nothing to show: {why_empty(entries)}.")
+    if as_json:
+        say_json(summary_of(entries, by))
+    elif entries:
+        say(*_table(rows_of(entries, by)), "", _LEGEND, *_comparison(entries, by))
+        say("", entries.methods(by))
+
+
+def _table(rows: list[dict[str, Any]]) -> list[str]:
+    def cell(name: str, value: Any) -> str:
+        if name not in _FORMATS:
+            return one_line(label(value), 28)
+        return "-".rjust(len(name)) if value is None else format(value, _FORMATS[name])
+
+    names = [name for row in rows[:1] for name in row if name not in ("first", "last")]
+    cells = [[cell(name, row[name]) for name in names] for row in rows]
+    return padded([[one_line(name, 28).capitalize() for name in names], *cells])
+
+
+def _comparison(entries: Collection, by: str | None) -> list[str]:
+    sentences = [] if by is None else difference_sentences(entries.differences(by))
+    return ["", *sentences] if sentences else []

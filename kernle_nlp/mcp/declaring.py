@@ -9,8 +9,8 @@ from pydantic import Field
 
 Result = dict[str, Any]
 _Function = Callable[..., Result]
-Tools = dict[str, tuple[_Function, ToolAnnotations]]
 
+Tools = dict[str, tuple[_Function, ToolAnnotations]]
 Words = list[str] | None
 Valence = Annotated[float | None, Field(ge=-1, le=1, description="-1 unpleasant to 1 pleasant")]
 Arousal = Annotated[float | None, Field(ge=0, le=1, description="0 sleepy to 1 intense")]
@@ -22,15 +22,11 @@ Speaker = Annotated[str | None, Field(description="Whose words they are")]
 Metadata = Annotated[dict[str, Any] | None, Field(description="Fields of your own, to select by")]
 By = Annotated[str | None, Field(description="Also compare by speaker or another field")]
 Person = Annotated[str | None, Field(description="The field that names writers. Default: speaker")]
-Rating = Annotated[str | None, Field(description="The metadata key of stars or scores")]
-Codebook = Annotated[
-    dict[str, list[str]] | None, Field(description="Your own topics, each with its phrases")
-]
 _Range = Annotated[
     list[float] | None, Field(min_length=2, max_length=2, description="[least, greatest]")
 ]
 
-_SELECTION = {
+_SELECTION: dict[str, Any] = {
     "since": When,
     "until": When,
     "kinds": list[Literal["episode", "note", "belief", "narrative", "raw"]] | None,
@@ -44,10 +40,20 @@ _SELECTION = {
     "arousal_range": _Range,
     "epoch": Annotated[str | None, Field(description="Only what happened in this epoch, by id")],
 }
-SELECTION = [
-    Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
-    for name, annotation in _SELECTION.items()
-]
+_COUNTING: dict[str, Any] = {
+    "person": Person,
+    "rating": Annotated[str | None, Field(description="The metadata key of stars or scores")],
+    "codebook": Annotated[
+        dict[str, list[str]] | None, Field(description="Your own topics, each with its phrases")
+    ],
+}
+# What a tool's `**selection` or `**collection` stands for.
+SPELLED_OUT = {
+    group: [
+        Parameter(n, Parameter.KEYWORD_ONLY, default=None, annotation=a) for n, a in own.items()
+    ]
+    for group, own in {"selection": _SELECTION, "collection": _COUNTING | _SELECTION}.items()
+}
 STACK = Parameter(
     "stack",
     Parameter.KEYWORD_ONLY,

@@ -15,7 +15,7 @@ from mcp.types import CallToolResult, InputRequiredResult, Tool
 from kernle_nlp.core import checks
 from kernle_nlp.core.errors import InvalidInput, KernleError
 from kernle_nlp.formats.cells import as_json
-from kernle_nlp.mcp.declaring import SELECTION, STACK, Result
+from kernle_nlp.mcp.declaring import SPELLED_OUT, STACK, Result
 from kernle_nlp.mcp.tools import TOOLS
 from kernle_nlp.memory.api import Kernle
 
@@ -90,8 +90,8 @@ def _served(
 
     signature, shown = inspect.signature(function), [] if isinstance(stack, Kernle) else [STACK]
     for each in list(signature.parameters.values())[1:]:
-        is_selection = each.kind == each.VAR_KEYWORD
-        shown += SELECTION if is_selection else [each.replace(kind=each.KEYWORD_ONLY)]
+        is_group = each.kind == each.VAR_KEYWORD
+        shown += SPELLED_OUT[each.name] if is_group else [each.replace(kind=each.KEYWORD_ONLY)]
     call.__signature__ = signature.replace(parameters=shown)  # type: ignore[attr-defined]
     call.__annotations__ = {each.name: each.annotation for each in shown} | {"return": Result}
     call.__name__ = function.__name__

@@ -1,23 +1,22 @@
-"""The tools. Each takes its stack first, and `**selection` stands for a selection's arguments."""
+"""The tools. Each takes its stack first. `declaring.py` spells out its `**` arguments."""
 
 from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from kernle_nlp.analysis.people import summary_of
 from kernle_nlp.core.errors import InvalidInput
 from kernle_nlp.core.records import as_shown
 from kernle_nlp.core.selection import is_speaker
 from kernle_nlp.mcp.declaring import (
     Arousal,
     By,
-    Codebook,
     Feeling,
     Id,
     Labels,
     Metadata,
     Person,
-    Rating,
     Result,
     Speaker,
     Tools,
@@ -260,26 +259,18 @@ def mood(k: Kernle, days: Annotated[int, Field(ge=1)] = 7, **selection: Any) -> 
 
 
 @_tool(read_only=True)
-def feeling_about(
-    k: Kernle, topic: str, by: By = None,
-    person: Person = None, rating: Rating = None, codebook: Codebook = None, **selection: Any,
-) -> Result:  # fmt: skip
+def feeling_about(k: Kernle, topic: str, by: By = None, **collection: Any) -> Result:
     """How the memories feel about a topic such as work or a person, with quotations."""
-    found = k.collection(
-        person=person, everyone=is_speaker(by), rating=rating, codebook=codebook, **selection
-    ).about(topic, by)
-    return found.to_dict() | _noted(caveats(found))
+    entries = k.collection(everyone=is_speaker(by), **collection)
+    return entries.about(topic, by).to_dict() | _noted(caveats(entries))
 
 
 @_tool(read_only=True)
 def topics(
-    k: Kernle, limit: Annotated[int, Field(ge=1, le=100)] = 12, by: By = None,
-    person: Person = None, rating: Rating = None, codebook: Codebook = None, **selection: Any,
-) -> Result:  # fmt: skip
+    k: Kernle, limit: Annotated[int, Field(ge=1, le=100)] = 12, by: By = None, **collection: Any
+) -> Result:
     """What and whom the memories speak of, the largest first, and the feeling about each."""
-    entries = k.collection(
-        person=person, everyone=is_speaker(by), rating=rating, codebook=codebook, **selection
-    )
+    entries = k.collection(everyone=is_speaker(by), **collection)
     found = entries.topics(limit, by)
     listed, named = ([topic.to_dict() for topic in own] for own in (found, found.people))
     return {"topics": listed, "people": named} | _noted(caveats(entries))
@@ -287,13 +278,10 @@ def topics(
 
 @_tool(read_only=True)
 def points(
-    k: Kernle, limit: Annotated[int, Field(ge=1, le=100)] = 20, by: By = None,
-    person: Person = None, rating: Rating = None, codebook: Codebook = None, **selection: Any,
-) -> Result:  # fmt: skip
+    k: Kernle, limit: Annotated[int, Field(ge=1, le=100)] = 20, by: By = None, **collection: Any
+) -> Result:
     """The complaints and the praise that many memories share, counted, with quotations."""
-    entries = k.collection(
-        person=person, everyone=is_speaker(by), rating=rating, codebook=codebook, **selection
-    )
+    entries = k.collection(everyone=is_speaker(by), **collection)
     found = entries.points(limit, by)
     counts = {"entries": found.entries, "uncovered": found.uncovered}
     return counts | {"points": [point.to_dict() for point in found]} | _noted(caveats(entries))
@@ -302,8 +290,6 @@ def points(
 @_tool(read_only=True)
 def people(k: Kernle, by: By = None, person: Person = None, **selection: Any) -> Result:
     """A row for each writer: entries, span in days, mean valence, its dynamics, trend and turns."""
-    from kernle_nlp.analysis.people import summary_of
-
     return summary_of(k.collection(person=person, **selection), by)
 
 

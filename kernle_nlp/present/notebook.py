@@ -14,12 +14,10 @@ from kernle_nlp.core.errors import KernleError
 from kernle_nlp.present import topic_wording
 from kernle_nlp.present.findings import findings
 from kernle_nlp.present.wording import (
-    caveats,
     interval,
     label,
-    left_out_notes,
+    mood_notes,
     short_id,
-    speaker_notes,
 )
 from kernle_nlp.text.language_codes import ENGLISH, UNDETERMINED
 
@@ -133,7 +131,7 @@ def trajectory_html(trajectory: Trajectory) -> str:
     except KernleError:  # without the analysis extra, the rest is still worth showing
         shifts = None
     sentences = findings(trajectory, shifts)
-    sentences += speaker_notes(trajectory.writers.speaker) + left_out_notes(trajectory.left_out)
+    sentences += mood_notes(trajectory.writers.speaker, trajectory.left_out)
     text = "".join(f'<p style="margin:.3em 0">{escape(each)}</p>' for each in sentences)
     return contained(text + (_bars(trajectory.points) if trajectory.points else ""))
 
@@ -244,12 +242,12 @@ def topics_html(topics: Topics) -> str:
         for heading, listed in (("topic", topics), ("person", topics.people))
         if listed
     )
-    return "".join(tables) + _paragraphs(caveats([*topics, *topics.people][0]))
+    return "".join(tables) + _paragraphs(_caveats([*topics, *topics.people][0]))
 
 
 def topic_html(topic: Topic) -> str:
     if not topic.count:
-        return _paragraphs([f"Nothing speaks of {topic.name}.", *caveats(topic)])
+        return _paragraphs([f"Nothing speaks of {topic.name}.", *_caveats(topic)])
     rows = [(_name(topic), *_figures(topic))]
     rows += [(escape(label(value)), *_figures(group)) for value, group in topic.groups.items()]
     quotes = [
@@ -260,7 +258,7 @@ def topic_html(topic: Topic) -> str:
     return (
         table(["topic", *_TOPIC_FIGURES], rows)
         + table(["valence", "quotation", "id"], quotes)
-        + _paragraphs([*topic_wording.topic_notes(topic), *caveats(topic)])
+        + _paragraphs([*topic_wording.topic_notes(topic), *_caveats(topic)])
     )
 
 
@@ -283,6 +281,10 @@ def points_html(points: Points) -> str:
         for heading, listed in topic_wording.sides(points).items()
     )
     return "".join(tables) + _paragraphs([topic_wording.coverage(points)])
+
+
+def _caveats(topic: Topic) -> list[str]:
+    return mood_notes(topic.trajectory.writers.speaker, topic.left_out)
 
 
 def _quoted(words: str) -> str:

@@ -1,9 +1,10 @@
 """Topics and points in words, for a terminal, a notebook and the report."""
 
-from collections.abc import Iterable, Sequence
+from __future__ import annotations
 
-from kernle_nlp.analysis.topics.records import Mention, Point, Points, Topic
-from kernle_nlp.analysis.topics.tallies import Rating, Trend
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 from kernle_nlp.present.wording import (
     Link,
     Sentence,
@@ -15,16 +16,19 @@ from kernle_nlp.present.wording import (
     signed,
 )
 
+if TYPE_CHECKING:
+    from kernle_nlp.analysis.topics.records import Mention, Point, Points, Topic
+    from kernle_nlp.analysis.topics.tallies import Rating, Trend
+
 _MOST_NAMED, _MOST_GROUPS = 3, 8
 _NO_TOPIC = "(other)"
 
 
-def summary(topics: Sequence[Topic], among: Iterable[int]) -> Sentence:
-    """The largest complaints, and then the most praise. `among` has the places of those to name."""
+def summary(topics: Sequence[Topic]) -> Sentence:
+    """The largest complaints, and then the most praise."""
     sentence: Sentence = []
-    places = list(among)
     for opening, side in (("Most complained of: ", "negative"), ("Most praised: ", "positive")):
-        counts = {n: getattr(topics[n], side) for n in places}
+        counts = {n: getattr(topic, side) for n, topic in enumerate(topics)}
         largest = [n for n in sorted(counts, key=lambda n: -counts[n]) if counts[n] > 1]
         named: list[Sentence] = [
             [

@@ -1,14 +1,19 @@
 """The words that a terminal, a notebook and the report share. `findings.py` tells a trajectory."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import TYPE_CHECKING
 
-from kernle_nlp.analysis.collection import Collection
 from kernle_nlp.analysis.statistics import MOST_COMPARED, Difference, Feeling
-from kernle_nlp.analysis.topics.records import Mention, Topic
 from kernle_nlp.core.selection import field_text
+
+if TYPE_CHECKING:
+    from kernle_nlp.analysis.collection import Collection
+    from kernle_nlp.analysis.topics.records import Mention, Topic
 
 _MOST_DIFFERENCES = 6
 _MEMORY_ID = re.compile(r"[0-9a-f]{8}[0-9a-f-]{24,28}")
@@ -141,10 +146,15 @@ def why_empty(collection: Collection) -> str:
     )
 
 
-def caveats(of: Topic | Collection) -> list[str]:
-    writers = of.trajectory.writers if isinstance(of, Topic) else of.writers
-    notes = speaker_notes(writers.speaker) + left_out_notes(of.left_out)
-    return notes if isinstance(of, Topic) else notes + unanswered_notes(of)
+def mood_notes(speaker: str | None, left_out: int) -> list[str]:
+    """What a mean leaves out."""
+    return speaker_notes(speaker) + left_out_notes(left_out)
+
+
+def caveats(collection: Collection) -> list[str]:
+    return mood_notes(collection.writers.speaker, collection.left_out) + unanswered_notes(
+        collection
+    )
 
 
 def _difference_sentence(found: Difference) -> str:
