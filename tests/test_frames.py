@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 import kernle_nlp.pandas  # noqa: F401
-from kernle_nlp import Kernle, KernleError, detect
+from kernle_nlp import Collection, Kernle, KernleError, detect
 from kernle_nlp.sklearn import EmotionTransformer
 
 GLAD = ["I am so happy today!", "What a wonderful gift, thank you.", "I love this place."]
@@ -101,3 +101,11 @@ def test_results_display_as_html_in_which_text_stays_text():
     assert report["overall_level"] in report._repr_html_()
     assert "unsaved work" in report._repr_html_()
     assert "joy" in detect(GLAD[0])._repr_html_()
+
+
+@pytest.mark.parametrize("cell", ["swim; choir", "swim|choir", "swim, choir", "['swim', 'choir']"])
+def test_a_cell_of_labels_is_split_alike_in_a_file_and_a_frame(cell):
+    frame = pd.DataFrame({"text": ["A fine day"], "tags": [cell]})
+    frame.to_csv("days.csv", index=False)
+    both = Collection.from_file("days.csv"), Collection.from_frame(frame, label_column="tags")
+    assert [each.entries[0].labels for each in both] == [["swim", "choir"]] * 2

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations, pairwise
-from statistics import NormalDist, fmean
+from statistics import NormalDist, fmean, pvariance
 
 from kernle_nlp.analysis.writers import Unit, Writers
 from kernle_nlp.core.emotion import known_mean
@@ -231,6 +231,24 @@ def pooled_margin(squares: float, these: int, those: int) -> float:
     """
     freedom = these + those - 2
     return student(freedom) * math.sqrt(squares / freedom * (1 / these + 1 / those))
+
+
+def r_interval(r: float, pairs: int) -> tuple[float, float]:
+    """The 95% interval of a correlation, by Fisher's z. NaN where there is none."""
+    return _around_r(r, NORMAL / math.sqrt(pairs - 3) if pairs > 3 else math.nan)
+
+
+def jackknifed_r_interval(r: float, without_each: Sequence[float]) -> tuple[float, float]:
+    """The same, from Fisher's z of the data without each unit in turn."""
+    if not all(map(math.isfinite, without_each)):
+        return math.nan, math.nan
+    freedom = len(without_each) - 1
+    return _around_r(r, student(freedom) * math.sqrt(freedom * pvariance(without_each)))
+
+
+def _around_r(r: float, margin: float) -> tuple[float, float]:
+    z = math.atanh(r) if abs(r) < 1 else math.nan
+    return math.tanh(z - margin), math.tanh(z + margin)
 
 
 @lru_cache(4096)

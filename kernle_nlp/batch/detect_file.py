@@ -128,8 +128,7 @@ def prepared(
 
 
 def _save(request: Request, output: Output, progress: OpenProgress, on_skip: OnSkip) -> FileSummary:
-    with claimed(output) as space:
-        journal = space.journal
+    with claimed(output) as journal:
         if journal.has_work() and not (request.resume or request.restart):
             raise KernleError(
                 f"a job for {output.path} is unfinished",
@@ -144,7 +143,7 @@ def _save(request: Request, output: Output, progress: OpenProgress, on_skip: OnS
                 scorer = partial(journal.results, scorer)
             with _offering_resume(journal, output), progress("Scoring", job.total) as advance:
                 rows = _advancing(job.run(scorer), advance)
-                output.write(job.layout.columns(), rows, space.scratch, request.exact)
+                output.write(job.layout.columns(), rows, journal.scratch, request.exact)
             journal.discard()
     summary = job.summary()
     summary.resumed = journal.replayed // job.texts_a_row

@@ -10,12 +10,11 @@ from typing import Any
 from kernle_nlp.batch.outputs import FINISHED, OneFile, Output
 from kernle_nlp.batch.request import FileSummary, Request, Tally
 from kernle_nlp.batch.results import EMOTION, Layout, Result, Scorer
-from kernle_nlp.core.emotion import MAX_TEXT_LENGTH
 from kernle_nlp.core.errors import KernleError
 from kernle_nlp.formats.atomic import occupied
 from kernle_nlp.formats.cells import as_text, looks_like_formula
 from kernle_nlp.formats.inputs import find_inputs, open_table, read_texts, read_texts_again
-from kernle_nlp.formats.table import ReadOptions, Table, TextRow, listed
+from kernle_nlp.formats.table import ReadOptions, Table, TextRow, listed, text_problem
 from kernle_nlp.formats.writing import DELIMITED, EXCEL_CELL_LENGTH, check_excel_rows
 
 # A pipe can be read only once, so its first rows must speak for its columns.
@@ -135,10 +134,8 @@ class Job:
         if row.problem:
             return row.problem
         for name, value in self._further_cells(row).items():
-            if isinstance(value, list | dict | bytes):
-                return f"{name!r} holds a {type(value).__name__}; give a column of text"
-            if len(as_text(value)) > MAX_TEXT_LENGTH:
-                return f"{name!r} is past the limit of {MAX_TEXT_LENGTH:,} characters; split it"
+            if problem := text_problem(name, value):
+                return problem
         if self._kind == "xlsx" and any(
             len(as_text(value)) > EXCEL_CELL_LENGTH for value in row.cells.values()
         ):

@@ -81,8 +81,9 @@ class Journal:
     The output is made anew from the input and these lines, so any format can be resumed.
     """
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / "journal"
+        self.scratch = folder / "scratch"  # where the output grows
         self.replayed = 0
 
     def has_work(self) -> bool:
@@ -138,14 +139,8 @@ def _line(text: str, result: bytes) -> bytes:
     return b"%08x%b\n" % (checksum, result)
 
 
-@dataclass(frozen=True)
-class Workspace:
-    journal: Journal
-    scratch: Path
-
-
 @contextmanager
-def claimed(output: Output) -> Iterator[Workspace]:
+def claimed(output: Output) -> Iterator[Journal]:
     """Keep other runs off the output. The folder stays only while its journal holds work."""
     output.check()
     folder, was_there = output.work_folder, output.path.exists()
@@ -159,14 +154,14 @@ def claimed(output: Output) -> Iterator[Workspace]:
         ) from error
     except OSError as error:
         raise unwritable(output.path, error) from error
-    space = Workspace(Journal(folder / "journal"), folder / "scratch")
+    journal = Journal(folder)
     try:
-        shutil.rmtree(space.scratch, ignore_errors=True)
-        space.scratch.mkdir()
-        yield space
+        shutil.rmtree(journal.scratch, ignore_errors=True)
+        journal.scratch.mkdir()
+        yield journal
     finally:
-        shutil.rmtree(space.scratch, ignore_errors=True)
-        if not space.journal.has_work():
+        shutil.rmtree(journal.scratch, ignore_errors=True)
+        if not journal.has_work():
             shutil.rmtree(folder, ignore_errors=True)
         lock.release()
         with suppress(OSError):  # only an empty folder goes

@@ -82,3 +82,13 @@ def looks_like_formula(value: Any) -> bool:
         return False
     text = value.strip()
     return len(text) > 1 and text.startswith(_FORMULA_SIGNS) and not _NUMBER.fullmatch(text)
+
+
+def labels_in(cell: Any) -> list[str]:
+    """Of a list, a text like "joy, pride", or a list that pandas has saved as text."""
+    if not isinstance(cell, list):
+        text = as_text(cell).strip()
+        cell = re.split("[,;|]", text)
+        if text.startswith("[") and text.endswith("]"):
+            cell = [part.strip("[]'\" ") for part in cell]
+    return list(dict.fromkeys(filter(None, (as_text(label).strip() for label in cell))))

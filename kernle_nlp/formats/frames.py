@@ -1,7 +1,7 @@
 """The rows of a pandas DataFrame as entries."""
 
 import warnings
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time
 from typing import Any
@@ -12,7 +12,7 @@ from kernle_nlp.core import checks
 from kernle_nlp.core.entry import Entry
 from kernle_nlp.core.errors import InvalidInput, KernleWarning
 from kernle_nlp.core.selection import field_text
-from kernle_nlp.formats.cells import is_error
+from kernle_nlp.formats.cells import is_error, labels_in
 from kernle_nlp.formats.inputs import with_built_in
 from kernle_nlp.formats.table import find_column, find_text_column, listed
 from kernle_nlp.formats.tables.dating import DatedTable, names_another_event, without_dates
@@ -115,7 +115,7 @@ def _entry(
     fields = with_built_in(fields)
     speaker = field_text(fields.get("speaker"))
     return Entry(
-        f"table:{place}", words, moment, _tag_list(labels), None, speaker, fields,
+        f"table:{place}", words, moment, _labels(labels), None, speaker, fields,
         id=id, column=column, date_only=date_only,
     )  # fmt: skip
 
@@ -142,7 +142,7 @@ def _scored(frame: pd.DataFrame, entries: list[Entry], valences: pd.Series) -> I
             language=language,
             valence=checks.number(f"the valence of {row}", valence, -1),
             arousal=None if pd.isna(arousal) else checks.number(f"the arousal of {row}", arousal),
-            emotions=_tag_list(tags),
+            emotions=_labels(tags),
         )
 
 
@@ -180,10 +180,7 @@ def _dated(
     )
 
 
-def _tag_list(cell: Any) -> list[str]:
-    """A list, or a text like "joy, pride" as a CSV file holds it."""
-    if isinstance(cell, str):
-        cell = [tag.strip("[]'\" ") for tag in cell.replace("|", ",").split(",")]
-    elif not isinstance(cell, Iterable):
-        cell = [] if pd.isna(cell) else [cell]
-    return list(dict.fromkeys(str(tag) for tag in cell if tag != ""))
+def _labels(cell: Any) -> list[str]:
+    if pd.api.types.is_list_like(cell):
+        return labels_in(list(cell))
+    return [] if pd.isna(cell) else labels_in(cell)

@@ -150,12 +150,15 @@ def text_rows(table: Table, wanted_column: str | None) -> Iterator[TextRow]:
     for row in table.rows:
         value = row.cells.get(column) if row.text is None else row.text
         text = "" if is_error(value) else as_text(value)
-        problem = row.problem
-        if isinstance(value, list | dict | bytes):
-            problem = f"{column!r} holds a {type(value).__name__}; give a column of text"
-        elif len(text) > MAX_TEXT_LENGTH:
-            problem = (
-                f"the text has {len(text):,} characters "
-                f"and the limit is {MAX_TEXT_LENGTH:,}; split it"
-            )
-        yield TextRow(table, row.place, row.cells, text, problem)
+        yield TextRow(table, row.place, row.cells, text, text_problem(column, value) or row.problem)
+
+
+def text_problem(column: str, value: Any) -> str | None:
+    """Why this cell can't be scored."""
+    if isinstance(value, list | dict | bytes):
+        return f"{column!r} holds a {type(value).__name__}; give a column of text"
+    if (length := len(as_text(value))) > MAX_TEXT_LENGTH:
+        return (
+            f"{column!r} has {length:,} characters and the limit is {MAX_TEXT_LENGTH:,}; split it"
+        )
+    return None

@@ -11,8 +11,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+from kernle_nlp.text.sentences import Span
+
 Split = Literal["train", "dev", "test"]
-Span = tuple[int, int]
 
 # Private-use characters bracket each marked span, so it survives cleaning, swapping and joining.
 OPEN, CLOSE = "\ue000", "\ue001"

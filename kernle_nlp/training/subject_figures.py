@@ -13,10 +13,11 @@ from sklearn.metrics import f1_score, precision_recall_fscore_support
 from kernle_nlp.detection.pipeline import Pipeline
 from kernle_nlp.detection.token_feelings import TokenFeelings
 from kernle_nlp.detection.topic_reader import Question, TopicNetwork, Verdict
+from kernle_nlp.text.sentences import Span
 from kernle_nlp.training.metrics import calibration_error, pearson
 from kernle_nlp.training.pairs import with_topics_as_terms
 from kernle_nlp.training.readers.english import LEMOTIF_TOPICS
-from kernle_nlp.training.rows import Corpora, Mark, Row, Span, Topic, unbracketed
+from kernle_nlp.training.rows import Corpora, Mark, Row, Topic, unbracketed
 from kernle_nlp.training.targets import NEUTRAL_BAND
 
 _TITLES = {"mams": "MAMS", "newsmtsc": "NewsMTSC", "aspects": "Our aspects"}

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Mapping
-from datetime import datetime
 from typing import Any, NotRequired, TypedDict, cast
 
 from kernle_nlp.core.emotion import Emotion
@@ -134,10 +133,6 @@ def warn_if_unsupported(**given: object) -> None:
         warnings.warn(f"{name} {effect} in kernle-nlp", KernleWarning, stacklevel=3)
 
 
-def iso(moment: datetime | None) -> str | None:
-    return moment.isoformat() if moment else None
-
-
 def detection(found: Emotion) -> Detection:
     result = Detection(
         valence=found.valence, arousal=found.arousal, tags=found.tags, confidence=found.confidence
@@ -231,7 +226,9 @@ def drive(record: Drive) -> DriveDict:
         id=record.id,
         drive_type=record.drive_type,
         intensity=record.intensity,
-        last_satisfied_at=iso(record.last_satisfied_at),
+        last_satisfied_at=record.last_satisfied_at.isoformat()
+        if record.last_satisfied_at
+        else None,
         focus_areas=record.focus_areas,
     )
 

@@ -1,13 +1,11 @@
 """Any table with a text column and, if it has one, a date column, as entries."""
 
-import re
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any
 
 from kernle_nlp.core.entry import Entry
 from kernle_nlp.core.errors import KernleError
-from kernle_nlp.formats.cells import as_plain, as_text, is_error
+from kernle_nlp.formats.cells import as_plain, as_text, is_error, labels_in
 from kernle_nlp.formats.entries import Keys, ReadResult
 from kernle_nlp.formats.table import (
     RESULT_COLUMNS,
@@ -124,15 +122,10 @@ def _metadata_name(column: str, taken: list[str]) -> str:
     return unused_name(f"input_{column}", taken) if plain_name(column) in _FIELDS else column
 
 
-def _labels(cell: Any) -> list[str]:
-    labels = cell if isinstance(cell, list) else re.split("[,;|]", as_text(cell))
-    return list(dict.fromkeys(filter(None, (as_text(label).strip() for label in labels))))
-
-
 def _entry(key: str, row: TextRow, at: date | None, columns: _Columns) -> Entry:
     cells = row.cells
     speaker = as_text(cells.get(columns.speaker)).strip() if columns.speaker else None
-    tags = _labels(as_plain(cells.get(columns.labels))) if columns.labels else []
+    tags = labels_in(as_plain(cells.get(columns.labels))) if columns.labels else []
     metadata = {
         new: value
         for name, new in columns.metadata.items()

@@ -21,7 +21,7 @@ from kernle_nlp.memory import row_fields
 from kernle_nlp.memory.corrections import CONVERSATION, PARTS, is_message, is_undated
 from kernle_nlp.memory.emotions import count_unread, given_emotion, overridden, with_emotions
 from kernle_nlp.memory.imports.pairing import Incoming, Stored, Version, key_prefix
-from kernle_nlp.memory.imports.sources import Match, Matching, Origin, match_file
+from kernle_nlp.memory.imports.sources import Match, Matching, Naming, match_file
 from kernle_nlp.memory.memories import draft_note
 from kernle_nlp.memory.stack import Stack
 from kernle_nlp.store import changes, forgotten, memories, sources
@@ -46,17 +46,17 @@ class _Plan:
     kept_both: list[str] = field(default_factory=list)  # the ids of the stored versions
 
 
-def import_entries(stack: Stack, result: ReadResult, origin: Origin) -> ImportReport:
+def import_entries(stack: Stack, result: ReadResult, naming: Naming) -> ImportReport:
     entries = [_incoming(stack, entry) for entry in result.entries]
     with stack.store.reading() as db:
-        seen, plan = _state(db), _plan(db, entries, result, origin)
+        seen, plan = _state(db), _plan(db, entries, result, naming)
     detected: dict[str, StoredEmotion] = {}
     scored = with_emotions(stack, plan.new + plan.reworded, detected)  # long, so nothing is locked
     with stack.store.erasing(only_if=lambda: bool(plan.reworded)) as db:
         if _state(db) != seen:
-            plan = _plan(db, entries, result, origin)
+            plan = _plan(db, entries, result, naming)
             scored = with_emotions(stack, plan.new + plan.reworded, detected)
-        _write(db, plan, scored, origin, stack.now())
+        _write(db, plan, scored, naming, stack.now())
     updated = len(plan.reworded) + len(plan.changed)
     return ImportReport(
         result.format,
@@ -64,7 +64,7 @@ def import_entries(stack: Stack, result: ReadResult, origin: Origin) -> ImportRe
         updated,
         len(entries) - len(plan.new) - updated - plan.skipped.total(),
         dict(result.skipped + plan.skipped),
-        [*_undated_warning(plan, result, origin), *result.warnings, *_warnings(plan)],
+        [*_undated_warning(plan, result, naming), *result.warnings, *_warnings(plan)],
         result.unreadable,
         plan.matching.source if entries else None,
         count_unread(scored),
@@ -95,10 +95,10 @@ def _state(db: Database) -> object:
     return version.last and version, forgotten.count(db)
 
 
-def _plan(db: Database, entries: list[Incoming], result: ReadResult, origin: Origin) -> _Plan:
+def _plan(db: Database, entries: list[Incoming], result: ReadResult, naming: Naming) -> _Plan:
     if not entries:
-        return _Plan(Matching(origin.name, set()))
-    plan = _Plan(matching := match_file(db, entries, result.shared_keys, origin))
+        return _Plan(Matching(naming.name, set()))
+    plan = _Plan(matching := match_file(db, entries, result.shared_keys, naming))
     conversations = _earlier_conversation_names(matching)
     columns = {name for each in entries for name in each.note.metadata}
     erased = row_fields.forgotten_among(db, (each.note for each in entries))
@@ -197,7 +197,7 @@ def _plan_update(plan: _Plan, old: Memory, new: Memory) -> bool:
     return bool(taken)
 
 
-def _write(db: Database, plan: _Plan, scored: list[Memory], origin: Origin, now: datetime) -> None:
+def _write(db: Database, plan: _Plan, scored: list[Memory], naming: Naming, now: datetime) -> None:
     has_name = plan.new or any(isinstance(each, Memory) for each in plan.noted)
     for each in plan.noted:
         if isinstance(each, Memory):
@@ -208,17 +208,17 @@ def _write(db: Database, plan: _Plan, scored: list[Memory], origin: Origin, now:
         memories.revise(db, note, now)
     for note in scored[: len(plan.new)]:
         memories.add(db, note)
-    if origin.path_digest and (plan.new or plan.matching.matches):
-        sources.set_last_at(db, origin.path_digest, plan.matching.source)
+    if naming.path_digest and (plan.new or plan.matching.matches):
+        sources.set_last_at(db, naming.path_digest, plan.matching.source)
 
 
-def _undated_warning(plan: _Plan, result: ReadResult, origin: Origin) -> list[str]:
+def _undated_warning(plan: _Plan, result: ReadResult, naming: Naming) -> list[str]:
     if not plan.undated:
         return []
     if result.format == "table" and not any(entry.at for entry in result.entries):
-        cause = f"{origin.name} has no date column, so its notes are dated now"
+        cause = f"{naming.name} has no date column, so its notes are dated now"
         return [f"{cause}; if it has one, name it with `date_column=`"]
-    return [f"{origin.name} gives no time for {plan.undated:,} of its entries; they are dated now"]
+    return [f"{naming.name} gives no time for {plan.undated:,} of its entries; they are dated now"]
 
 
 def _warnings(plan: _Plan) -> list[str]:

@@ -15,7 +15,7 @@ from kernle_nlp.formats.inputs import read_entries
 from kernle_nlp.formats.table import ReadOptions, plain_name
 from kernle_nlp.memory.imports.entries import import_entries
 from kernle_nlp.memory.imports.records import import_records
-from kernle_nlp.memory.imports.sources import Origin
+from kernle_nlp.memory.imports.sources import Naming
 from kernle_nlp.memory.stack import Stack
 from kernle_nlp.store.fingerprints import digest
 from kernle_nlp.store.location import is_store_file
@@ -54,15 +54,15 @@ def import_file(
             "this looks like an export, but was read as a table of texts; to restore a stack, "
             "import the whole export from a file"
         )
-    origin = Origin("standard input", None, source)
+    naming = Naming("standard input", None, source)
     if not is_pipe(path):
-        origin = replace(origin, name=_name(path), path_digest=digest(str(path.resolve())))
+        naming = replace(naming, name=_name(path), path_digest=digest(str(path.resolve())))
     with stack.store.reading() as db:
         if may_hold_earlier(db):
             from kernle_nlp.upgrade.earlier_releases import as_stored
 
             result = as_stored(db, result)
-    return import_entries(stack, result, origin)
+    return import_entries(stack, result, naming)
 
 
 def _read(stack: Stack, given: str | os.PathLike[str], options: ReadOptions) -> ReadResult:

@@ -25,6 +25,7 @@ from kernle_nlp.memory.corrections import (
     likeness_of,
 )
 from kernle_nlp.store.fingerprints import as_imported, is_distinctive
+from kernle_nlp.text.sentences import sentences_of
 
 # Zones are up to 26 hours apart, in quarters of an hour. A whole day is rather another day.
 _ZONE_SHIFTS = {timedelta(minutes=15 * step) for step in range(-104, 105) if step % 96}
@@ -332,6 +333,6 @@ def _keeps(longer: str, shorter: str) -> bool:
 
 
 def _sentences(text: str) -> list[list[str]]:
-    """Each as its words and signs. The cuts need only be the same in both versions."""
-    parts = re.split(r"[.!?]+(?:\s+|$)|[。！？\n]", text)
+    """Each as its words and signs, but for its stop: a later version may go on from there."""
+    parts = (each.rstrip(".!?。！？") for line in text.split("\n") for each in sentences_of(line))
     return [words for part in parts if (words := re.findall(r"\w+|\S", part))] or [[text]]

@@ -34,7 +34,9 @@ _NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True)
-class Origin:
+class Naming:
+    """What a file's source can be named or known by."""
+
     name: str  # of the file
     path_digest: str | None
     asked_source: str | None
@@ -167,11 +169,11 @@ class _File:
 
 
 def match_file(
-    db: Database, incoming: list[Incoming], shared_keys: bool, origin: Origin
+    db: Database, incoming: list[Incoming], shared_keys: bool, naming: Naming
 ) -> Matching:
     file, names = _File(incoming, shared_keys), sources.names(db)
-    asked = origin.asked_source and fingerprints.digest(origin.asked_source)
-    last_here = origin.path_digest and sources.last_at(db, origin.path_digest)
+    asked = naming.asked_source and fingerprints.digest(naming.asked_source)
+    last_here = naming.path_digest and sources.last_at(db, naming.path_digest)
     stored = _candidates(db, incoming)
     compared = [
         _Comparison(db, file, digest, names.get(digest), stored[digest])
@@ -180,7 +182,7 @@ def match_file(
     compared.sort(key=lambda each: (each.digest != asked, -len(each.agreeing)))
     same = [c for c in compared if c.is_same(c.digest == last_here, c.digest == asked)]
     own = next((each for each in same if not each.is_unnamed or each.digest == asked), None)
-    name = origin.asked_source or (own and own.name) or _unused_name(db, origin.name, names, own)
+    name = naming.asked_source or (own and own.name) or _unused_name(db, naming.name, names, own)
     digest = fingerprints.digest(name)
     matching = Matching(name, {key for c in compared if c.digest == digest for key in c.keys})
     for each in same:
@@ -191,7 +193,7 @@ def match_file(
     for each in compared:
         matching.take(each.shared(each in same, bool(asked)))
     if digest not in names:
-        matching.warnings += _overlap_warnings(matching, origin, same if asked else compared)
+        matching.warnings += _overlap_warnings(matching, naming, same if asked else compared)
     return matching
 
 
@@ -246,7 +248,7 @@ def _unused_name(db: Database, name: str, names: dict[str, str], own: _Compariso
     )
 
 
-def _overlap_warnings(matching: Matching, origin: Origin, others: list[_Comparison]) -> list[str]:
+def _overlap_warnings(matching: Matching, naming: Naming, others: list[_Comparison]) -> list[str]:
     """For a file that becomes a new source, though it has something of another."""
     twice = {
         each.name: sum(pair.incoming not in matching.matches for pair in each.pairs)
@@ -256,12 +258,12 @@ def _overlap_warnings(matching: Matching, origin: Origin, others: list[_Comparis
     other = max(twice, key=twice.__getitem__, default=None)
     if not (other and twice[other]):
         return []
-    if origin.asked_source:
+    if naming.asked_source:
         return [
-            f"{origin.name} looks like the source {other!r}, so its entries are now there twice"
+            f"{naming.name} looks like the source {other!r}, so its entries are now there twice"
         ]
     return [
-        f"{origin.name} meets the source {other!r} in {twice[other]:,} of its entries, but "
+        f"{naming.name} meets the source {other!r} in {twice[other]:,} of its entries, but "
         f"differs, so both are kept; if it is a later export of that, forget the source "
         f'{matching.source!r} and import it with `source="{other}"`'
     ]

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
+from kernle_nlp.text.sentences import Span
 from kernle_nlp.training.rows import (
     Mark,
     Row,
-    Span,
     Split,
     Topic,
     bracketed,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from kernle_nlp.analysis.statistics import NORMAL, student
+from kernle_nlp.analysis.statistics import jackknifed_r_interval, r_interval, student
 from kernle_nlp.core.emotion import Emotion
 from kernle_nlp.core.errors import KernleError
 from kernle_nlp.core.progress import Progress
@@ -107,7 +107,7 @@ def _rating(name: str, pairs: _Pairs) -> RatingCheck | None:
         return None
     given, found = np.array([(miss.given, miss.found) for miss in rated]).T
     r = pearson(given, found)
-    low, high = _interval(r, len(rated))
+    low, high = r_interval(r, len(rated))
     each = _rows_of_each([row for row, _ in pairs if getattr(row, name) is not None])
     if len(each) >= _LEAST_PEOPLE:
         low, high = _interval_by_people(r, given, found, each)
@@ -146,29 +146,18 @@ def _within(given: _Floats, found: _Floats, each: list[list[int]]) -> Agreement:
 def _between(given: _Floats, found: _Floats, each: list[list[int]]) -> Agreement:
     r = pearson(*([side[n].mean() for n in each] for side in (given, found)))
     r = r if len(each) > 2 else math.nan
-    return Agreement(len(each), *map(_rounded, (r, *_interval(r, len(each)))))
+    return Agreement(len(each), *map(_rounded, (r, *r_interval(r, len(each)))))
 
 
 def _interval_by_people(
     r: float, given: _Floats, found: _Floats, each: list[list[int]]
 ) -> tuple[float, float]:
-    """The jackknife of Fisher's z, leaving out one person at a time."""
+    """It leaves out one person at a time."""
     terms = np.column_stack([np.ones(len(given)), given, found, given**2, found**2, given * found])
     n, x, y, xx, yy, xy = (terms.sum(0) - np.array([terms[rows].sum(0) for rows in each])).T
     with np.errstate(all="ignore"):
         z = np.arctanh((n * xy - x * y) / np.sqrt((n * xx - x**2) * (n * yy - y**2)))
-    if not (np.isfinite(z).all() and abs(r) < 1):
-        return math.nan, math.nan
-    spread = student(len(each) - 1) * math.sqrt((len(each) - 1) * z.var())
-    return math.tanh(math.atanh(r) - spread), math.tanh(math.atanh(r) + spread)
-
-
-def _interval(r: float, rows: int) -> tuple[float, float]:
-    """By Fisher's z."""
-    if rows <= 3 or not abs(r) < 1:
-        return math.nan, math.nan
-    spread = NORMAL / math.sqrt(rows - 3)
-    return math.tanh(math.atanh(r) - spread), math.tanh(math.atanh(r) + spread)
+    return jackknifed_r_interval(r, z.tolist())
 
 
 def _tags(pairs: _Pairs) -> tuple[dict[str, TagCheck], list[str]]:
