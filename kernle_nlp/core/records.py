@@ -1,8 +1,8 @@
 """What a stack holds, and what an import brings to it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, TypedDict, cast
+from typing import Any, TypedDict
 from uuid import uuid4
 
 DRIVE_TYPES = ("existence", "growth", "curiosity", "connection", "reproduction")
@@ -142,10 +142,10 @@ class Memory:
         return f"{self.text.rstrip()}{stop} {self.outcome}"
 
 
-def as_shown(memory: Memory) -> Memory:
+def as_shown(memory: Memory) -> dict[str, Any]:
     """As the commands and the MCP server give it: without what is only our bookkeeping."""
     details = {k: v for k, v in memory.details.items() if k not in _PRIVATE_DETAILS}
-    return replace(memory, details=cast(Details, details))
+    return {"id": memory.id, **vars(memory), "details": details}
 
 
 def searched_text(memory: Memory) -> str:

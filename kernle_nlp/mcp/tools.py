@@ -196,7 +196,7 @@ def edit(
     changes: Result = {"text": text, "outcome": outcome, "lessons": lessons, "at": at}
     changes |= {"valence": valence, "arousal": arousal, "emotional_tags": emotional_tags}
     changes |= {"speaker": speaker, "tags": labels, "metadata": metadata, "pinned": pinned}
-    return vars(as_shown(k.edit(id, **changes)))
+    return as_shown(k.edit(id, **changes))
 
 
 @_tool(destructive=True, idempotent=True)

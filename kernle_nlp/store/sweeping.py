@@ -3,7 +3,8 @@
 `secure_delete` zeroes every row and page that SQLite frees. But when it repacks a page
 (`rebuildPage` in btree.c), what was there before stays between the cell pointers and the cells
 (https://sqlite.org/fileformat.html#b_tree_pages). Such a copy of a row would outlive the row. No
-SQL reaches those bytes and nothing reads them, so we overwrite them in the file.
+SQL reaches those bytes and nothing reads them, so we overwrite them in the file. `vacuum` would
+clear them too, but it rewrites the whole store for each memory that is erased.
 
 Each checkpoint sweeps the pages that it has copied. A note beside a large file says that no others
 need it, and holds only until anything else writes to the file.
