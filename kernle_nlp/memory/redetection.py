@@ -10,9 +10,9 @@ from kernle_nlp.detection.manifest import MANIFEST_FILE, read_manifest
 from kernle_nlp.memory.emotions import with_emotions
 from kernle_nlp.memory.stack import Stack
 from kernle_nlp.resources import MODEL_DIR, MULTILINGUAL_DIR
-from kernle_nlp.store import detections, memories
+from kernle_nlp.store import memories
 from kernle_nlp.store.database import Database
-from kernle_nlp.store.detections import Group
+from kernle_nlp.store.memories import Detected
 from kernle_nlp.text.language_codes import is_read
 
 _SAVED_TOGETHER = 1000
@@ -22,11 +22,11 @@ def redetect(stack: Stack, everything: bool) -> int:
     """A batch at a time, so that a rerun carries on."""
     detector = stack.detector
     with stack.store.reading() as db:
-        groups = detections.groups(db)
+        groups = memories.detected(db)
         stale = [g for g in groups if _is_stale(g, detector.model_ids, detector.reads)]
         chosen = [g for g in stale if everything or stack.names_model or _was_shipped(g.model)]
         kept = [group for group in stale if group not in chosen]
-        ids, left = detections.ids(db, chosen), detections.count(db, kept)
+        ids, left = memories.ids_detected(db, chosen), memories.count_detected(db, kept)
     if left:
         models = ", ".join(dict.fromkeys(group.model for group in kept))
         warnings.warn(
@@ -41,19 +41,19 @@ def redetect(stack: Stack, everything: bool) -> int:
 
 def outdated(db: Database) -> int:
     """How many memories the shipped models would now read otherwise. No model is loaded."""
-    return detections.count(db, list(filter(_is_outdated, detections.groups(db))))
+    return memories.count_detected(db, list(filter(_is_outdated, memories.detected(db))))
 
 
 def is_outdated(emotion: StoredEmotion) -> bool:
     model = emotion.model
-    return model is not None and _is_outdated(Group(model, emotion.understood, emotion.language))
+    return model is not None and _is_outdated(Detected(model, emotion.understood, emotion.language))
 
 
-def _is_outdated(group: Group) -> bool:
+def _is_outdated(group: Detected) -> bool:
     return _was_shipped(group.model) and _is_stale(group, _shipped_now(), is_read)
 
 
-def _is_stale(group: Group, current: Collection[str], reads: Callable[[str], bool]) -> bool:
+def _is_stale(group: Detected, current: Collection[str], reads: Callable[[str], bool]) -> bool:
     """What was detected without noting a language was read as English."""
     return (
         group.model not in current

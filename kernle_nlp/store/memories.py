@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from kernle_nlp.core.errors import NotFound
 from kernle_nlp.core.records import BUILT_IN_FIELDS, Memory
@@ -13,6 +13,8 @@ from kernle_nlp.store import fingerprints, rows
 from kernle_nlp.store.database import Database
 from kernle_nlp.store.rows import LISTED, RARE_KINDS, memory_from, to_sql
 from kernle_nlp.store.selecting import condition, known_field
+
+_IN_GROUP = "from memories where emotion_model = ? and understood = ? and language is ?"
 
 
 def with_key_prefixes(table: str) -> str:
@@ -208,3 +210,39 @@ def most_salient(db: Database, chosen: Selection, now: datetime, limit: int) -> 
     salience = f"coalesce(abs(valence) * arousal, 0) * {fading}"
     order = f"order by confidence desc, {salience} desc, at desc, seq desc limit ?"
     return select(db, f"{where} {order}", [*values, to_sql(now), limit])
+
+
+class Detected(NamedTuple):
+    """What a group of memories shares: the model that read them, and how."""
+
+    model: str
+    understood: bool
+    language: str | None
+
+
+def detected(db: Database) -> list[Detected]:
+    """By one look into the index for each, since every reader asks."""
+    found = []
+    for model in _distinct(db, "emotion_model", "true"):
+        for understood in (False, True):
+            within = "emotion_model = ? and understood = ?"
+            languages: list[str | None] = [*_distinct(db, "language", within, model, understood)]
+            if db.execute(f"select 1 {_IN_GROUP} limit 1", [model, understood, None]).fetchone():
+                languages.append(None)
+            found += [Detected(model, understood, language) for language in languages]
+    return found
+
+
+def ids_detected(db: Database, wanted: list[Detected]) -> list[str]:
+    return [row[0] for group in wanted for row in db.execute(f"select id {_IN_GROUP}", group)]
+
+
+def count_detected(db: Database, wanted: list[Detected]) -> int:
+    return sum(db.execute(f"select count(*) {_IN_GROUP}", group).fetchone()[0] for group in wanted)
+
+
+def _distinct(db: Database, column: str, where: str, *values: object) -> list[str]:
+    found, sql = [""], f"select min({column}) from memories where {where} and {column} > ?"
+    while (value := db.execute(sql, [*values, found[-1]]).fetchone()[0]) is not None:
+        found.append(value)
+    return found[1:]

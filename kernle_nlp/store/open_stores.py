@@ -5,33 +5,31 @@ that it holds them, takes none for its own connections, and loses writes or dama
 (https://sqlite.org/howtocorrupt.html, 2.7). So every store is closed before a fork.
 """
 
+from __future__ import annotations
+
 import os
 import threading
 import weakref
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kernle_nlp.store.connection import Store
 
 MOST_OPEN = 32  # each takes three file descriptors, and macOS allows a process 256
 
 
-class Closable(Protocol):
-    path: Path
-    lock: "threading.RLock"
-
-    def close_if_idle(self) -> bool: ...
-
-
-_stores: weakref.WeakSet[Closable] = weakref.WeakSet()
-_open: weakref.WeakKeyDictionary[Closable, None] = weakref.WeakKeyDictionary()  # oldest use first
+_stores: weakref.WeakSet[Store] = weakref.WeakSet()
+_open: weakref.WeakKeyDictionary[Store, None] = weakref.WeakKeyDictionary()  # oldest use first
 _registering, _ordering = threading.RLock(), threading.RLock()
-_held_for_fork: list[Closable] = []
+_held_for_fork: list[Store] = []
 _busy_at_fork: set[Path] = set()
 _inherited: set[Path] = set()
 _process = os.getpid()
 
 
-def register(store: Closable) -> None:
+def register(store: Store) -> None:
     with _registering:
         _stores.add(store)
 
@@ -50,7 +48,7 @@ def no_fork() -> AbstractContextManager[object]:
     return _registering
 
 
-def used(store: Closable) -> None:
+def used(store: Store) -> None:
     """Close the stores that were used longest ago. They open again when they are next used."""
     with _ordering:
         _open.pop(store, None)
@@ -64,7 +62,7 @@ def used(store: Closable) -> None:
                 other.lock.release()
 
 
-def closed(store: Closable) -> None:
+def closed(store: Store) -> None:
     with _ordering:
         _open.pop(store, None)
 
