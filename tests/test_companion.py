@@ -197,3 +197,22 @@ def test_forgetting_a_topic_lists_first_and_reaches_every_kind_and_speaker(k):
         k.forget_all(about=" ")
     assert set(kernle("forget", "--about", "Tom", "--yes", "--json")["ids"]) == about
     assert [memory.id for memory in k.memories()] == [kept]
+
+
+@pytest.mark.parametrize(
+    ("told", "is_tied"),
+    [
+        ("My ex Priya rang again.", True),
+        ("Saw Priya, my ex, at the shop.", True),
+        ("Priya is my ex.", True),
+        ("I gave my ex Priya's number.", False),
+        ("Priya, my ex rang again on Tuesday.", False),
+        ("I saw my ex Tuesday.", False),
+    ],
+)
+def test_forgetting_somebody_follows_the_name_that_a_memory_gives_them(k, told, is_tied):
+    dinner = k.note("A lovely dinner with Priya.", **felt())
+    k.note("Baked bread on Tuesday.", **felt())
+    telling = k.note(told, **felt())
+    found = k.forget_all(about="everything about my ex", dry_run=True)
+    assert set(found) == ({telling, dinner} if is_tied else {telling})

@@ -211,7 +211,7 @@ def forget(
 ) -> Result:
     """Erase a memory for good, by its id. Or erase all about a topic, or all of a selection:
     without confirm, that only lists what it would erase. Show the person that list first.
-    Each memory is read alone, so for someone like "my ex", ask by their name too."""
+    For someone like "my ex", ask by their name too, unless the list already has it."""
     if (id is None) != (about is not None or any(selection.values())):
         raise InvalidInput("forget takes either an id, or a topic or a selection", "give one")
     if id is not None:

@@ -104,12 +104,14 @@ def speaking_of(stack: Stack, chosen: Selection, topic: str) -> list[str]:
 
     They are to be erased, so no shortlist may miss one, and nothing of the question is kept.
     """
+    from kernle_nlp.analysis.topics.naming import names_of
     from kernle_nlp.analysis.topics.reading import Reading
 
     with stack.store.reading() as db:
         entries = [replace(_entry(m), text=searched_text(m)) for m in memories.newest(db, chosen)]
     reading = Reading(entries, stack.detector, stack.progress)
-    [found] = reading.toward([(checked_topic(topic),)], range(len(entries)))
+    names = sorted(names_of(topic := checked_topic(topic), (entry.text for entry in entries)))
+    [found] = reading.toward([(topic, *names)], range(len(entries)))
     return [str(entries[number].id) for number in found]
 
 
