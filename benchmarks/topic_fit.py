@@ -15,7 +15,7 @@ from kernle_nlp import Detector
 from kernle_nlp.analysis.topics import shortlist
 from kernle_nlp.detection.token_feelings import term_pattern
 from kernle_nlp.detection.topic_reader import Question
-from kernle_nlp.embedding import multilingual_embedder, rounded, unit
+from kernle_nlp.embedding import multilingual_embedder
 from kernle_nlp.resources import DATA_DIR
 from kernle_nlp.training.readers.examples import Examples
 
@@ -23,7 +23,7 @@ TOPICS = "family|money|my neighbour|holidays|cars|the weather|work|dogs|health|s
 
 
 def neutral(corpora, detector):
-    """records.NEUTRAL_WITHIN: the widest whose F1 is within 0.003 of the best."""
+    """records.NEUTRAL_WITHIN: no other width may be clearly better."""
     rows = originals(corpora, "dev")
     entries = collected([row["description"] for row in rows], detector)
     heard = entries.origin.reading.toward([(name,) for name in CEBAB], entries.numbered)
@@ -84,7 +84,7 @@ def points(corpora, detector):
 
 
 def shortlists(corpora, detector):
-    """shortlist.DRY_ROUNDS: the fewest that lose under 3%."""
+    """shortlist.DRY_ROUNDS: the fewest that lose under 2.5%, which leaves a margin to 3%."""
     [path] = (corpora / "empathetic").glob("*valid*")
     with path.open(encoding="utf-8", newline="") as file:
         texts = sorted({row["text"] for row in csv.DictReader(file)})
@@ -92,8 +92,7 @@ def shortlists(corpora, detector):
     reader = detector.topic_reader
     verdicts = reader.read([Question(text, TOPICS, "en") for text in texts])
     chances = np.array([[v.probability * v.speaks for v in own] for own in verdicts]).T
-    _, gists = rounded(reader.gists(texts))
-    *queries, empty = unit(reader.gists([*TOPICS, "something"]))
+    gists, queries = reader.gists(texts), reader.gists(TOPICS)
     for shortlist.DRY_ROUNDS in (1, 2, 3, 4):
         asked = np.zeros(chances.shape, bool)
         for n, topic in enumerate(TOPICS):
@@ -103,7 +102,7 @@ def shortlists(corpora, detector):
                 return chances[n, rows]
 
             certain = [row for row, text in enumerate(texts) if topic.split()[-1] in text]
-            shortlist.ask_likely(gists, queries[n] - empty, certain, answer)
+            shortlist.ask_likely(gists, queries[n], certain, answer)
         lost = f"{1 - asked[chances > 0].mean():.1%} of {np.count_nonzero(chances)}"
         print(f"{shortlist.DRY_ROUNDS} dry rounds: asks {asked.mean():.0%}, loses {lost}")
 

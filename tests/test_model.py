@@ -26,21 +26,21 @@ from kernle_nlp.training.rows import Corpora
 
 FLOORS = {
     "GoEmotions macro-F1": 0.527,
-    "EmoBank valence, r": 0.73,
-    "EmoBank arousal, r": 0.505,
+    "EmoBank valence, r": 0.735,
+    "EmoBank arousal, r": 0.513,
     "Diaries valence, composite r": 0.62,
-    "Diaries arousal, composite r": 0.368,
-    "MAMS accuracy": 0.785,
-    "MAMS opposed pairs": 0.835,
+    "Diaries arousal, composite r": 0.374,
+    "MAMS accuracy": 0.795,
+    "MAMS opposed pairs": 0.865,
     "MAMS terms, F1": 0.79,
-    "Aspects' strength, r": 0.3,
-    "Pairs, near topics, precision": 0.6,
+    "Aspects' strength, r": 0.34,
+    "Pairs, near topics, precision": 0.8,
     "Pairs, near topics, recall": 0.71,
-    "Pairs, codebook, precision": 0.78,
+    "Pairs, codebook, precision": 0.8,
     "Pairs, codebook, recall": 0.51,
-    "Pairs, written, F1": 0.72,
-    "Pairs, valence, r": 0.8,
-    "Lemotif topics, macro-F1": 0.605,
+    "Pairs, written, F1": 0.73,
+    "Pairs, valence, r": 0.83,
+    "Lemotif topics, macro-F1": 0.615,
 }
 MULTILINGUAL_FLOORS = {"EmoITA valence, r": 0.765, "EmoITA arousal, r": 0.55}
 
@@ -61,6 +61,7 @@ def test_the_shipped_model_meets_its_floors_and_its_published_figures(model, cor
     for measure, floor in FLOORS.items():
         assert found[measure] >= floor, measure
     assert found["Plain facts with any tag"] < 0.1
+    assert found["Pairs, opposite matched"] < 0.1
     assert found["Confidence calibration error"] <= 0.03
     assert found["Pairs, calibration error"] <= 0.03
     assert found["Confidence Brier score"] < found["Brier score of the best constant"]

@@ -9,7 +9,7 @@ import pytest
 from first_release_model import write_model
 
 from kernle_nlp import Detector
-from kernle_nlp.detection.topic_reader import Question
+from kernle_nlp.detection.topic_reader import Question, TopicNetwork
 
 TOPICS = ["parking", "my boss", "wine", "The screen is too dim to read outdoors", "pay"]
 TEXTS = [
@@ -36,6 +36,16 @@ def test_an_answer_depends_on_no_other_text_or_topic(read):
     questions = [Question(text, rng.sample(TOPICS, rng.randint(0, 5))) for text in TEXTS * 6]
     for (text, topics, _), together in zip(questions, read(questions), strict=True):
         assert together == [verdicts(read, text, topic)[0] for topic in topics]
+
+
+def test_a_remembering_reader_answers_alike_and_reads_a_text_once(read, monkeypatch):
+    questions = [Question(text, TOPICS) for text in TEXTS]
+    expected, reader = read(questions), Detector().topic_reader.remembering()
+    assert reader.read(questions[:2]) == expected[:2] and reader.read(questions) == expected
+    monkeypatch.setattr(TopicNetwork, "_lower_states", None)  # whoever reads now fails
+    assert reader.read(questions[::-1]) == expected[::-1]
+    with pytest.raises(TypeError):
+        read(questions)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,10 @@ from kernle_nlp.core.errors import KernleError
 MANIFEST_FILE = "manifest.json"
 WEIGHTS_FILE = "model.onnx"
 ASPECTS_FILE = "aspects.onnx"
-TOPICS_FILE = "topics.onnx"
+# The topic network in steps, so that each runs only as often as it must: see `subject_graphs`.
+WORDS_FILE, TOKENS_FILE, TEXTS_FILE, TOPICS_FILE = TOPIC_STEPS = (
+    "words.onnx", "tokens.onnx", "texts.onnx", "topics.onnx",
+)  # fmt: skip
 EMBEDDER_FILE = "embedder.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 NAMES_FILE = "names.json"
@@ -68,7 +71,7 @@ class Manifest:
 
 def weight_files(folder: Path) -> list[Path]:
     """The graphs that detection runs, the files of tensors that they name, and the names' lists."""
-    named = [folder / name for name in (WEIGHTS_FILE, ASPECTS_FILE, TOPICS_FILE, NAMES_FILE)]
+    named = [folder / name for name in (WEIGHTS_FILE, ASPECTS_FILE, *TOPIC_STEPS, NAMES_FILE)]
     return [path for path in (*named, *sorted(folder.glob("*.data"))) if path.exists()]
 
 

@@ -6,10 +6,11 @@ at a time. So an answer depends on no other text or topic, and a further topic c
 
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,8 +20,8 @@ from numpy.typing import NDArray
 from kernle_nlp.detection.classifier import Floats, sigmoid
 from kernle_nlp.detection.fusion import chosen_tags, rounded
 from kernle_nlp.detection.manifest import (
-    ASPECTS_FILE,
     MOST_TOPIC_TOKENS,
+    TOPIC_STEPS,
     TOPICS_FILE,
     read_manifest,
 )
@@ -33,6 +34,9 @@ from kernle_nlp.text.passages import equal_length_batches, split_passages
 
 _BATCH_TOKENS = 256
 _REMEMBERED_TOPICS = 1024
+_REMEMBERED_TOKENS = 64_000  # about 100 MB
+
+States = NDArray[np.float32]  # a row for each token
 
 
 class Question(NamedTuple):
@@ -52,6 +56,24 @@ class Verdict:
     tags: list[str]
 
 
+class KeptStates:
+    """Those of the first texts read. The latest would be no use: questions go through them all."""
+
+    def __init__(self, room: int = _REMEMBERED_TOKENS) -> None:
+        self._room, self._kept = room, dict[bytes, States]()
+
+    def of(self, ids: NDArray[np.int64], read: Callable[[NDArray[np.int64]], States]) -> States:
+        """Of some texts of one length."""
+        states = [self._kept.get(row.tobytes()) for row in ids]
+        new = [number for number, known in enumerate(states) if known is None]
+        for number, own in zip(new, read(ids[new]) if new else (), strict=True):
+            states[number] = own
+            if self._room > 0:
+                self._room -= len(own)
+                self._kept[ids[number].tobytes()] = own.copy()
+        return np.array(states)
+
+
 class TopicNetwork:
     """One model folder's."""
 
@@ -61,10 +83,16 @@ class TopicNetwork:
         self._reads_english_only = manifest.languages == [ENGLISH]
         with loading_from(folder):
             self._words = ModelWords(folder, manifest)
-            self._texts = one_thread_session(folder / ASPECTS_FILE)
-            self._topics = one_thread_session(folder / TOPICS_FILE)
-        self._memories = [given.name for given in self._topics.get_inputs()[2:]]
+            steps = [one_thread_session(folder / name) for name in TOPIC_STEPS]
+        self._table, self._tokens, self._texts, self._topics = steps
+        self._attended = [output.name for output in self._texts.get_outputs()]
         self._topic_states = lru_cache(_REMEMBERED_TOPICS)(self._states)
+        self._kept = KeptStates(room=0)
+
+    def remembering(self) -> "TopicNetwork":
+        network = copy(self)
+        network._kept = KeptStates()
+        return network
 
     def verdicts(self, questions: Sequence[Question]) -> list[list[Verdict]]:
         return [self._verdicts(outputs) for outputs in self.outputs(questions)]
@@ -93,32 +121,28 @@ class TopicNetwork:
                     by_question[passages[index][0]].append(outputs)
         return [_surest(np.array(found)) if found else np.zeros((0, 0)) for found in by_question]
 
-    def gists(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """For each text, the mean of its tokens' states before they meet any topic."""
-        ids = [self._passages(Question(text, ()))[0] for text in texts]
-        batches = equal_length_batches(ids, _BATCH_TOKENS)
-
-        def read(batch: list[int]) -> NDArray[np.float32]:
-            given = {"input_ids": np.array([ids[index] for index in batch], np.int64)}
-            return np.asarray(self._texts.run(self._memories[:1], given)[0].mean(axis=1))
-
-        with ThreadPoolExecutor(self._threads) as pool:
-            return np.vstack(list(pool.map(read, batches)))[np.argsort(np.concatenate(batches))]
+    def gist(self, text: str) -> NDArray[np.float32]:
+        """The mean of its tokens' rows in the word table, which costs next to nothing."""
+        ids = self._words.encode(clean(text) or "?")[1:-1] or [0]
+        return np.asarray(self._table.run(None, {"input_ids": [ids]})[0][0].mean(axis=0))
 
     def _passages(self, question: Question) -> list[list[int]]:
         language = ENGLISH if self._reads_english_only else question.language or UNDETERMINED
         found = split_passages(clean(question.text), self._words, language)
         return [passage.ids for passage in found] or [self._words.encode("")]
 
-    def _states(self, topic: str) -> NDArray[np.float32]:
+    def _states(self, topic: str) -> States:
         ids = self._words.encode(clean(topic) or "?")  # a link alone is cleaned away
         ids = [*ids[:-1][: MOST_TOPIC_TOKENS - 1], ids[-1]]
-        return np.asarray(self._texts.run(self._memories[:1], {"input_ids": [ids]})[0][0])
+        return np.asarray(self._lower_states(np.array([ids], np.int64))[0])
+
+    def _lower_states(self, ids: NDArray[np.int64]) -> States:
+        return np.asarray(self._tokens.run(None, {"input_ids": ids})[0])
 
     def _read(self, texts: list[list[int]], topics: list[Sequence[str]]) -> list[Floats]:
         """The texts are of one length."""
-        kept = self._texts.run(self._memories, {"input_ids": np.array(texts, np.int64)})
-        memories = dict(zip(self._memories, kept, strict=True))
+        lower = {"lower": self._kept.of(np.array(texts, np.int64), self._lower_states)}
+        memories = lower | dict(zip(self._attended, self._texts.run(None, lower), strict=True))
         counts = [len(own) for own in topics]
         owners = np.repeat(np.arange(len(texts)), counts)
         states = [self._topic_states(topic) for own in topics for topic in own]
@@ -159,9 +183,16 @@ class TopicReader:
     def __init__(self, folder: Path | None = None, threads: int | None = None) -> None:
         own = folder if folder and (folder / TOPICS_FILE).exists() else None
         self._english, self._other = own or MODEL_DIR, own or MULTILINGUAL_DIR
-        self._threads = threads
+        self._load: Callable[[Path], TopicNetwork] = partial(TopicNetwork, threads=threads)
         self._networks: dict[Path, TopicNetwork] = {}
         self._loading = threading.Lock()
+
+    def remembering(self) -> "TopicReader":
+        """With the same answers, for texts that will be asked more than once. Let it go after."""
+        reader = copy(self)
+        reader._networks, reader._loading = {}, threading.Lock()
+        reader._load = lambda folder: self._network(folder).remembering()
+        return reader
 
     @cached_property
     def id(self) -> str:
@@ -186,7 +217,7 @@ class TopicReader:
 
     def gists(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """Of some English texts or topics: vectors by which to guess what is worth asking."""
-        return self._network(self._english).gists(texts)
+        return np.array(list(map(self._network(self._english).gist, texts)))
 
     def _folder_for(self, language: str, topic: str) -> Path:
         is_english = language in (ENGLISH, UNDETERMINED) and may_be_english(topic)
@@ -195,7 +226,7 @@ class TopicReader:
     def _network(self, folder: Path) -> TopicNetwork:
         with self._loading:
             if folder not in self._networks:
-                self._networks[folder] = TopicNetwork(folder, self._threads)
+                self._networks[folder] = self._load(folder)
             return self._networks[folder]
 
 

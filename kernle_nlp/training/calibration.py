@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.metrics import f1_score, fbeta_score
+from sklearn.metrics import f1_score, precision_score
 
 from kernle_nlp.core.taxonomy import TAGS, tags_of
 from kernle_nlp.detection import fusion
@@ -28,7 +28,7 @@ _LEAST_MULTILINGUAL_WEIGHTS = {"valence": (0.0, 0.0, 0.0), "arousal": (0.0, 0.0,
 _LEAST_ASPECT_TAG_THRESHOLD = 0.18  # below it, most aspects get three tags
 _MOST_FACTS_TAGGED = 0.1
 _PAIRS = ("real", "codebook", "pairs", "points")
-_RECALL_WEIGHT = 0.7  # a quotation about something else costs more than a missed one
+_LEAST_PRECISION = 0.82  # a quotation about something else costs more than a missed one
 _THRESHOLDS = np.arange(0.1, 0.8, 0.02).round(2)
 
 
@@ -106,16 +106,15 @@ def _with_mention_weights(
     fitted = LogisticRegression().fit(*map(np.concatenate, zip(*sets, strict=True)))
     chances = [(fitted.predict_proba(logits)[:, 1], given) for logits, given in sets]
 
-    def summed_score(threshold: float) -> float:
-        return sum(
-            float(fbeta_score(given, found >= threshold, beta=_RECALL_WEIGHT, zero_division=0))
-            for found, given in chances
-        )
+    def worst_precision(threshold: float) -> float:
+        each = (precision_score(given, p >= threshold, zero_division=1) for p, given in chances)
+        return float(min(each))
 
+    precise = (least for least in _THRESHOLDS if worst_precision(least) >= _LEAST_PRECISION)
     return replace(
         calibration,
         mention_weights=_rounded(np.append(fitted.coef_, fitted.intercept_)),
-        mention_threshold=float(max(_THRESHOLDS, key=summed_score)),
+        mention_threshold=float(next(precise, _THRESHOLDS[-1])),
     )
 
 

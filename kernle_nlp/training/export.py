@@ -13,14 +13,22 @@ import torch
 from onnx import TensorProto, helper
 from onnx.external_data_helper import set_external_data
 
-from kernle_nlp.detection.manifest import ASPECTS_FILE, EMBEDDER_FILE, TOPICS_FILE, WEIGHTS_FILE
+from kernle_nlp.detection.manifest import (
+    ASPECTS_FILE,
+    EMBEDDER_FILE,
+    TEXTS_FILE,
+    TOKENS_FILE,
+    TOPICS_FILE,
+    WEIGHTS_FILE,
+    WORDS_FILE,
+)
 from kernle_nlp.training.graph import FUSED, WORD_TABLE, Graph, Ranges, memory_names
 from kernle_nlp.training.network import Network
 from kernle_nlp.training.tokenizing import Tokens
 
 Models = dict[str, onnx.ModelProto]  # by file name
 
-_WORDS_FILE, _LAYERS_FILE, _SUBJECTS_FILE = "words.data", "layers.data", "subjects.data"
+_WORDS_DATA, _LAYERS_DATA, _SUBJECTS_DATA = "words.data", "layers.data", "subjects.data"
 _IDS = helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["batch", "tokens"])
 _LEAST_SHARED_BYTES = 1024  # onnxruntime wants axes and other small constants inside the graph
 _SHAPE_FIELDS = (
@@ -44,29 +52,56 @@ def embedder_graph(untrained: Network, samples: list[Tokens]) -> Models:
 
 
 def subject_graphs(network: Network, samples: list[Tokens], four_bits: bool = False) -> Models:
-    """One network as two graphs: the first reads a text or a topic, and the second joins them."""
+    """One network: whole for aspects, and in steps for topics."""
     assert network.tail
     ranges = _input_ranges(network, samples)
-    text, pair = Graph(network, ranges), Graph(network, ranges)
-    tokens = text.named(_lower_states(text, network, four_bits), "lower")
-    topics, likeness = "topics", pair.likeness("topics", "lower")
-    distances, pulls = text.distance_bias(tokens), pair.likeness_bias(likeness)
-    kept = ["lower"]
-    for layer in (f"tail.layer.{number}" for number in range(len(network.tail.layer))):
-        tokens = text.text_layer(tokens, layer, distances)
-        topics = pair.topic_layer(topics, layer, pulls)
-        kept += memory_names(layer)
-    of_tokens = text.token_heads(tokens, "tail.heads", ("term", "affect", "tags"))
-    pooled = pair.mean(topics)
-    evidence = pair.evidence(pooled, "topics", "lower", likeness)
-    of_topics = pair.heads(evidence, "tail.heads", ["mention"])
-    of_topics += pair.heads(pooled, "tail.heads", ["affect", "tags"])
-    owners = helper.make_tensor_value_info("owners", TensorProto.INT64, [None])
-    given = [owners, *(_floats(name, 3) for name in ("topics", *kept))]
+    whole, words, lower, text, pair = (Graph(network, ranges) for _ in range(5))
+    layers = [f"tail.layer.{number}" for number in range(len(network.tail.layer))]
+    words.named(words.words(four_bits), "words")
+    lower.named(_lower_states(lower, network, four_bits), "lower")
     return {
-        ASPECTS_FILE: _model(text, network, dict.fromkeys(of_tokens + kept, 3)),
-        TOPICS_FILE: _model(pair, network, dict.fromkeys(of_topics, 2), *given),
+        ASPECTS_FILE: _aspects_model(whole, network, layers, four_bits),
+        WORDS_FILE: _model(words, network, {"words": 3}),
+        TOKENS_FILE: _model(lower, network, {"lower": 3}),
+        TEXTS_FILE: _texts_model(text, network, layers),
+        TOPICS_FILE: _topics_model(pair, network, layers),
     }
+
+
+def _aspects_model(
+    graph: Graph, network: Network, layers: list[str], four_bits: bool
+) -> onnx.ModelProto:
+    tokens = _lower_states(graph, network, four_bits)
+    distances = graph.distance_bias(tokens)
+    for layer in layers:
+        tokens = graph.layer(tokens, layer, bias=distances)
+    outputs = graph.token_heads(tokens, "tail.heads", ("term", "affect", "tags"))
+    return _model(graph, network, dict.fromkeys(outputs, 3))
+
+
+def _texts_model(graph: Graph, network: Network, layers: list[str]) -> onnx.ModelProto:
+    """From a text's lower states to the keys and values that topics attend to."""
+    tokens, distances = "lower", graph.distance_bias("lower")
+    for layer in layers[:-1]:
+        tokens = graph.text_layer(tokens, layer, distances)
+    graph.keys_and_values(tokens, layers[-1])
+    kept = [name for layer in layers for name in memory_names(layer)]
+    return _model(graph, network, dict.fromkeys(kept, 3), _floats("lower", 3))
+
+
+def _topics_model(graph: Graph, network: Network, layers: list[str]) -> onnx.ModelProto:
+    topics, likeness = "topics", graph.likeness("topics", "lower")
+    pulls = graph.likeness_bias(likeness)
+    for layer in layers:
+        topics = graph.topic_layer(topics, layer, pulls)
+    pooled = graph.mean(topics)
+    evidence = graph.evidence(pooled, "topics", "lower", likeness)
+    outputs = graph.heads(evidence, "tail.heads", ["mention"])
+    outputs += graph.heads(pooled, "tail.heads", ["affect", "tags"])
+    owners = helper.make_tensor_value_info("owners", TensorProto.INT64, [None])
+    kept = [name for layer in layers for name in memory_names(layer)]
+    given = [owners, *(_floats(name, 3) for name in ("topics", "lower", *kept))]
+    return _model(graph, network, dict.fromkeys(outputs, 2), *given)
 
 
 def with_frozen_tensors(models: Models, network: Network, start: Path) -> Models:
@@ -91,8 +126,8 @@ def write_models(models: Models, folder: Path) -> None:
     contents = defaultdict[str, bytearray](bytearray)
     for (name, data), copies in holders.items():
         if len(copies) > 1:
-            file = _LAYERS_FILE if WEIGHTS_FILE in copies else _SUBJECTS_FILE
-            file = _WORDS_FILE if name.startswith(WORD_TABLE) else file
+            file = _LAYERS_DATA if WEIGHTS_FILE in copies else _SUBJECTS_DATA
+            file = _WORDS_DATA if name.startswith(WORD_TABLE) else file
             for copy in copies.values():
                 set_external_data(copy, file, len(contents[file]), len(data))
                 copy.ClearField("raw_data")

@@ -39,9 +39,11 @@ class Graph:
         self._config = network.encoder.config
         self._ranges = ranges
 
+    def words(self, four_bits: bool) -> str:
+        return self._four_bit_words() if four_bits else self._eight_bit_words()
+
     def embeddings(self, four_bits: bool) -> str:
-        prefix = "encoder.embeddings"
-        words = self._four_bit_words() if four_bits else self._eight_bit_words()
+        prefix, words = "encoder.embeddings", self.words(four_bits)
         name = f"{prefix}.position_embeddings.weight"
         # RoBERTa counts positions from just after its padding token's number.
         unused = self._config.pad_token_id + 1 if self._config.model_type == "roberta" else 0
@@ -66,14 +68,16 @@ class Graph:
         distances = self._node("Abs", self._node("Sub", down, across))
         return self._node("Mul", distances, self._node("Neg", slopes))
 
-    def layer(self, states: str, prefix: str, pools: bool = False) -> str:
-        return self._attending(states, prefix, self._projected(states, prefix), pools)
+    def layer(self, states: str, prefix: str, pools: bool = False, bias: str = "") -> str:
+        return self._attending(states, prefix, self._projected(states, prefix), pools, bias)
+
+    def keys_and_values(self, states: str, prefix: str) -> list[str]:
+        """A text's query, and what it gives out for topics to attend to."""
+        query, *kept = self._projected(states, prefix)
+        return [query, *map(self.named, kept, memory_names(prefix))]
 
     def text_layer(self, states: str, prefix: str, bias: str) -> str:
-        """A layer that also gives out its keys and values, for topics to attend to."""
-        query, *kept = self._projected(states, prefix)
-        kept = [self.named(*pair) for pair in zip(kept, memory_names(prefix), strict=True)]
-        return self._attending(states, prefix, [query, *kept], bias=bias)
+        return self._attending(states, prefix, self.keys_and_values(states, prefix), bias=bias)
 
     def topic_layer(self, states: str, prefix: str, bias: str) -> str:
         """Each topic attends to itself, and to the text that "owners" gives for its row."""

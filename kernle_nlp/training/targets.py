@@ -31,7 +31,7 @@ SCALES = ("examples", "emobank", "vader", "glasgow", "dynasent", "emoita")
 _TAUGHT_WEIGHTS = (0.8, 0.45)
 _JUDGED_WEIGHTS = (0.8, 0.6)
 _UNGRADED_WEIGHT = 0.4  # of a mark's exact valence, where people gave only its sign
-_TOPIC_FEELING_WEIGHT = 0.6
+_MENTION_WEIGHT, _TOPIC_FEELING_WEIGHT = 2.0, 0.6
 # A row with only labels is drawn weakly toward their places.
 _PLACE_WEIGHTS = {"goemotions": (0.1, 0.05), "empathetic": (0.15, 0.08), "lemotif": (0.3, 0.15)}
 # A tag that the raters were not offered, or could not add to their one choice, may still apply.
@@ -197,7 +197,7 @@ def token_targets_for(rows: list[Row], tokens: list[Tokens]) -> SubjectTargets:
 def topic_targets_for(rows: list[Row]) -> SubjectTargets:
     targets = _untaught(len(rows), max(len(row.topics) for row in rows))
     for index, row in enumerate(rows):
-        targets.term_weight[index, : len(row.topics)] = 1
+        targets.term_weight[index, : len(row.topics)] = _MENTION_WEIGHT
         for place, topic in enumerate(row.topics):
             if topic.mark:
                 _teach(targets, (index, [place]), topic.mark, _TOPIC_FEELING_WEIGHT)

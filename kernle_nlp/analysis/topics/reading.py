@@ -52,7 +52,7 @@ class Reading:
         progress: Progress,
         shelf: Shelf | None = None,
     ) -> None:
-        self.entries, self.reader = entries, detector.topic_reader
+        self.entries, self.reader = entries, detector.topic_reader.remembering()
         self._detector, self._progress, self._shelf = detector, progress, shelf
         self._passages: dict[int, list[Passage]] = {}
         self._kept: dict[str, dict[int, bytes]] = {}
@@ -99,11 +99,12 @@ class Reading:
         ]
 
     def ask(
-        self, topics: Mapping[Place, Sequence[Phrases]], label: str
+        self, topics: Mapping[Place, Sequence[Phrases]], label: str, is_known: bool = False
     ) -> Iterator[tuple[Place, list[Heard | None]]]:
         """About statements. It is not kept: the topics are entries' words, which may be erased."""
         for some in self._batches(label, list(topics)):
             asks = [self._ask(n, [self.statements(n)[s]], topics[n, s]) for n, s in some]
+            asks = [ask._replace(is_known=is_known) for ask in asks]
             yield from zip(some, hear(self.reader, asks), strict=True)
 
     def things(self, numbers: Sequence[int]) -> list[list[Span]]:
@@ -140,22 +141,15 @@ class Reading:
         return places, others @ unit(rows.astype(np.float32)).T
 
     def _hear_likely(self, missing: dict[int, list[Phrases]]) -> None:
-        """Take from `missing` what a shortlist can answer. The gists will serve later topics."""
+        """Take from `missing` what a shortlist can answer."""
         english = [n for n in missing if self.entries[n].language in (None, ENGLISH, UNDETERMINED)]
-        if len(places := self._places(english)) < shortlist.FEWEST:
-            return
-
-        def gists_of(some: list[int]) -> Iterator[bytes]:
-            _, rows = rounded(self.reader.gists(list(map(self._words, self._places(some)))))
-            ends = np.cumsum([len(self.passages(number)) for number in some])
-            return (own.tobytes() for own in np.split(rows, ends[:-1]))
-
-        kept = self._made("gists", self.reader.id, "Indexing", english, gists_of)
-        gists = np.frombuffer(b"".join(kept), np.int8).reshape(len(places), -1)
         topics = dict.fromkeys(topic for number in english for topic in missing[number])
         phrases = [phrase for topic in topics for phrase in topic]
         if len(phrases) > shortlist.MOST_PHRASES or not all(map(may_be_english, phrases)):
             return
+        if len(places := self._places(english)) < shortlist.FEWEST:
+            return
+        gists = self.reader.gists(list(map(self._words, places)))
         for topic in topics:
             rows = [row for row, (number, _) in enumerate(places) if topic in missing[number]]
             answers = self._likely_answers(topic, [places[row] for row in rows], gists[rows])
@@ -165,13 +159,12 @@ class Reading:
                 missing[number].remove(topic)
 
     def _likely_answers(
-        self, topic: Phrases, places: list[Place], gists: NDArray[np.int8]
+        self, topic: Phrases, places: list[Place], gists: Floats
     ) -> dict[Place, list[Heard | None]]:
         answers: dict[Place, list[Heard | None]] = {}
         naming = [lowered(" ".join(content_words(phrase)) or phrase) for phrase in topic]
         texts = (lowered(self._words(place)) for place in places)
         certain = [row for row, text in enumerate(texts) if any(n in text for n in naming)]
-        *own, empty = unit(self.reader.gists([*topic, "something"]))
         with self._progress("Reading", len(places)) as advance:
 
             def chances(rows: list[int]) -> list[float]:
@@ -180,7 +173,7 @@ class Reading:
                 advance(len(rows))
                 return [heard.probability if heard else 0 for [heard] in found.values()]
 
-            shortlist.ask_likely(gists, np.mean(own, axis=0) - empty, certain, chances)
+            shortlist.ask_likely(gists, self.reader.gists(topic).mean(axis=0), certain, chances)
             advance(len(places) - len(answers))
         return answers
 

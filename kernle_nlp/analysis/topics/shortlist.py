@@ -6,20 +6,19 @@ After each round, a linear fit of the answers so far says which are likeliest no
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kernle_nlp.embedding import Floats, unit
 
 FEWEST = 2000  # passages; fewer are all asked
 MOST_PHRASES = 3  # with more, the shortlists together would hold most passages
-DRY_ROUNDS = 2  # fitted by benchmarks/topic_fit.py
+DRY_ROUNDS = 3  # fitted by benchmarks/topic_fit.py
 _ROUNDS = 40  # would ask them all
 _LEAST_YIELD = 0.01  # of all that were found; dry rounds find no more than this together
 _RIDGE, _UNASKED_WEIGHT, _QUERY_WEIGHT = 0.3, 0.2, 0.2
 
 
 def ask_likely(
-    gists: NDArray[np.int8],
+    gists: Floats,
     query: Floats,
     certain: Sequence[int],
     chances: Callable[[list[int]], Sequence[float]],
@@ -28,8 +27,7 @@ def ask_likely(
 
     The `certain` rows are asked in any case.
     """
-    rows = gists.astype(np.float32)
-    rows /= np.linalg.norm(rows, axis=1, keepdims=True).clip(min=1)
+    rows = unit(gists)
     centre = rows.mean(axis=0)
     rows -= centre
     rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None].clip(min=1e-6)

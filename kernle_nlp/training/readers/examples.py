@@ -66,6 +66,7 @@ EXAMPLES = (
     Examples(DATA_DIR / "examples/pairs", "Our texts with topics"),
     Examples(DATA_DIR / "examples/points", "Our texts with statements and their opposites"),
     Examples(DATA_DIR / "examples/hints", "Our texts with topics that they only hint at"),
+    Examples(DATA_DIR / "examples/lives", "Our facts, changes, losses and warning signs"),
     Examples(DATA_DIR / "examples/post-pairs", "Our texts with topics in other languages"),
 )
 
