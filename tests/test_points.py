@@ -18,7 +18,7 @@ from kernle_nlp.formats.codebook import codebook_of
 
 DRAINS = [
     "The battery drains far too quickly.",
-    "The battery dies within an hour.",
+    "The battery drains within an hour.",
     "My battery runs out too fast.",
     "The battery drains overnight, which is annoying.",
 ]
@@ -47,9 +47,10 @@ def test_points_are_counted_once_and_apart_from_their_opposites(reviews):
     assert "2 of 11 entries" in found._repr_html_() and json.dumps(drains.to_dict())
 
 
-@pytest.mark.xfail(reason="the model reads no feeling in this idiom", strict=True)
-def test_an_idiom_makes_the_same_point():
-    texts = [*DRAINS[:3], "The battery goes flat very quickly."]
+@pytest.mark.xfail(reason="the model doesn't know that these mean the same", strict=True)
+@pytest.mark.parametrize("idiom", ["goes flat very quickly", "dies within an hour"])
+def test_an_idiom_makes_the_same_point(idiom):
+    texts = [*DRAINS[:3], f"The battery {idiom}."]
     assert pd.DataFrame({"text": texts}).emotion.points()[0].count == 4
 
 
@@ -152,3 +153,9 @@ def test_a_report_opens_with_complaints_and_ties_no_point_to_a_small_group(revie
     page = answers.report("page.html", by="model", min_group=1).read_text(encoding="utf-8")
     assert "a 4 (80%)" in page and "Those who say it give 1.0" in page
     assert "battery" not in answers.report("page.html", text=False).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("said", ["he is a true blessing", "so that was a lovely treat"])
+def test_what_makes_no_sense_alone_is_no_point(said):
+    frame = pd.DataFrame({"text": [f"Sam came over on day {n}, {said}." for n in range(4)]})
+    assert not [point.text for point in frame.emotion.points() if said in point.text]

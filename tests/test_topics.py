@@ -30,7 +30,7 @@ from kernle_nlp.text.words import topic_words
 SURVEY = ROOT / "data/survey/fictional-survey.csv"
 DAYS = [
     "My boss yelled at me, but dinner with my sister was lovely.",
-    "My job at the office was miserable.",
+    "The office was miserable.",
     "Rang Dad and we laughed for an hour.",
     "It rained all day.",
     "Ilse was wonderful. Tobias was rude to me.",
@@ -55,14 +55,13 @@ def write_csv(rows, name="survey.csv"):
 MISSED = pytest.mark.xfail(reason="the model misses many topics that are only implied", strict=True)
 
 
-@MISSED
 @pytest.mark.parametrize(
     ("topic", "text"),
     [
         ("work", "The office was miserable."),
-        ("Arbeit", "Im Büro war es schrecklich."),
-        ("Sauberkeit", "Das Zimmer war furchtbar schmutzig."),
-        ("工作", "老板今天骂了我。"),
+        pytest.param("Arbeit", "Im Büro war es schrecklich.", marks=MISSED),
+        pytest.param("Sauberkeit", "Das Zimmer war furchtbar schmutzig.", marks=MISSED),
+        pytest.param("工作", "老板今天骂了我。", marks=MISSED),
     ],
 )
 def test_a_bare_hint_of_a_broad_topic_is_found(topic, text):

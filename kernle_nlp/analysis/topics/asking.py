@@ -29,7 +29,7 @@ _LEAST_ENTRIES, _LEAST_SHARE = 2, 0.005
 _TRIED_TOGETHER, _TRIED_FOR_EACH = 24, 4
 _TRIED_ON, _TRIED_ON_ITS_OWN = 250, 8  # entries: the sample's first, and some that name each
 _MOST_OVERLAP = 0.6
-SURE = 0.8  # the median probability of a topic's mentions; see benchmarks/topic_fit.py
+SURE = 0.85  # the median probability of a topic's mentions; see benchmarks/topic_fit.py
 # What this share of the entries speak of, while under one in so many of them names it, is only
 # their setting, as the restaurant is in its reviews.
 _SETTING, _SELDOM = 0.5, 3

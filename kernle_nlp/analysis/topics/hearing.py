@@ -31,7 +31,7 @@ class Ask(NamedTuple):
     language: str | None
     passage: Passage
     topics: Sequence[Phrases]
-    is_known: bool = False  # to speak of them, so that only the feeling is asked
+    is_known: bool = False  # to speak of them, or the caller will judge: all are heard
 
 
 class Heard(NamedTuple):
@@ -146,6 +146,7 @@ def _in_parts(
 
 
 def _answers(reader: TopicReader, parts: Sequence[tuple[Ask, Span]]) -> list[list[_Answer]]:
+    parts = [(ask, quotable(ask.text, *span)) for ask, span in parts]  # a "but" would cast doubt
     questions = [
         Question(ask.text[slice(*span)], sum(ask.topics, ()), ask.language) for ask, span in parts
     ]
@@ -157,8 +158,8 @@ def _answers(reader: TopicReader, parts: Sequence[tuple[Ask, Span]]) -> list[lis
     ]
 
 
-def _by_topic(ask: Ask, span: Span, verdicts: Iterator[Verdict]) -> Iterator[_Answer]:
-    words, quoted = ask.text[slice(*span)], quotable(ask.text, *span)
+def _by_topic(ask: Ask, quoted: Span, verdicts: Iterator[Verdict]) -> Iterator[_Answer]:
+    words = ask.text[slice(*quoted)]
     for phrases in ask.topics:
         own = list(islice(verdicts, len(phrases)))
         felt = [

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 # A statement is asked about a point from this cosine on. It makes the point if the cosine and the
 # model's probability add up to the fit. benchmarks/topic_fit.py measures both.
-LEAST_SIMILARITY, LEAST_FIT = 0.3, 1.0
+LEAST_SIMILARITY, LEAST_FIT = 0.35, 1.15
 _LEAST_FEELING = 0.25  # a valence; with less, a clause is no complaint and no praise
 _FAR_MILDER = 0.35  # a valence; "The food was okay" doesn't say that it was great
 _FAR_BETTER = 0.2  # a fit, so that the statement needs another point than the one it has
@@ -42,10 +42,12 @@ _MOST_OVERLAP = 0.5
 _ENTRIES_AT_ONCE = 2000
 _FRAGMENT = re.compile(
     r"(?:which|who|that|because|when|if|as|with|especially|in|for|to|and|or|but|however|although"
-    r"|is|are|was|were)\b",
+    r"|so|is|are|was|were|he|she|his|her)\b|.*\b(?:him|her|them)$"  # or it is of nobody we know
+    r"|(?:my|our|the) \w+$",
     re.I,
 )
 _NO_CLAUSE = re.compile(r"[\n()]|[,،，、].*[,،，、]|[?？]$")  # but an aside, a list or a question
+_BOTH = re.compile(r" (?:and|&|und|et) ")  # few who say one half say the other
 _SEVERAL = re.compile(r"[,،，、&/]|\b(?:and|y|et|und|e|en|i|и)\b")
 
 
@@ -190,7 +192,7 @@ def _can_stand_alone(words: str, language: str | None, uses: Counter[str]) -> bo
     content = content_of(words, language)
     return (
         _FEWEST_WORDS <= word_count(words) <= _MOST_WORDS
-        and not (_FRAGMENT.match(words) or _NO_CLAUSE.search(words))
+        and not (_FRAGMENT.match(words) or _NO_CLAUSE.search(words) or _BOTH.search(words))
         and (len(content) > 1 or any(uses[word] > 1 for word in content))
     )
 
@@ -222,7 +224,7 @@ def _match(
                 cosines[point, places[row]] = round(float(own[row]), 3)
     topics: dict[Place, list[Phrases]] = {p: [(m.text,) for m in own] for p, own in asking.items()}
     fitting = defaultdict[Place, list[Made]](list)
-    for place, answers in reading.ask(topics, "Counting points"):
+    for place, answers in reading.ask(topics, "Counting points", is_known=True):
         for point, heard in zip(asking[place], answers, strict=True):
             if nearest:
                 point.asked.add(place)
