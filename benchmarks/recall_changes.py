@@ -25,6 +25,7 @@ from kernle_nlp import Kernle
 from kernle_nlp.embedding import english_embedder
 from kernle_nlp.memory.recall import facts, latest
 from kernle_nlp.resources import DATA_DIR
+from kernle_nlp.training.readers.examples import Examples
 
 EVERY_HIT = 70  # the shortlist and the answers
 SHRINKING = 0.3
@@ -140,29 +141,17 @@ def fit(records):
         print(margins, f"{right[True]} changed and {right[False]} unchanged are right")
         if round((before - right[False]) / rest, 2) <= MOST_LOST:
             allowed[margins] = right.total()
-    print("CAUTION, CLOSE =", max(allowed, key=allowed.get, default=None))
-
-
-def examples(name):
-    """Each line's text, and the questions that it answers."""
-    lines = (DATA_DIR / "examples" / name).read_text(encoding="utf-8").splitlines()
-    return [
-        (text, [topic.strip().rsplit(" ", 1)[0] for topic in topics.split(";") if "?" in topic])
-        for text, topics, *_ in (line.split(" || ") for line in lines if " || " in line)
-    ]
+    print("CAUTION, CLOSE =", max(reversed(allowed), key=allowed.get, default=None))
 
 
 def save_view():
-    """The directions are those along which questions and their answers are most correlated.
-
-    Of each twenty lines of hints/updates.txt, nine tell of a change and two may. Then come three
-    facts that stand, and chatter.
-    """
-    updates, embedder = examples("hints/updates.txt"), english_embedder()
-    places = np.arange(len(updates)) % 20
-    assert all(updates[number][1] for number in np.flatnonzero(places < 14)), "lines have moved"
-    lines = updates + examples("pairs/facts.txt")
-    texts = sorted({each for text, questions in lines for each in (text, *questions)})
+    """The directions are those along which questions and their answers are most correlated."""
+    folders = (Examples(DATA_DIR / "examples" / name, "") for name in ("lives", "pairs"))
+    rows, embedder = [row for folder in folders for row in folder.rows()], english_embedder()
+    asked = ((row.text, [t.name for t in row.topics if t.mark and "?" in t.name]) for row in rows)
+    lines = [(text, questions) for text, questions in asked if questions]
+    changes = {r.text: bool(t.mark) for r in rows for t in r.topics if t.name == latest.A_CHANGE}
+    texts = sorted({each for text, questions in lines for each in (text, *questions)} | {*changes})
     vectors = dict(zip(texts, embedder.embed_whole(texts), strict=True))
 
     pairs = np.array([(vectors[text], vectors[q]) for text, questions in lines for q in questions])
@@ -172,11 +161,10 @@ def save_view():
     strengths, directions = eigh(shared + shared.T, spread + smoothing)
     directions = (directions * strengths)[:, -DIRECTIONS:]
 
-    sure = (places < 9) | (places > 10)
-    rows = np.array([vectors[text] for text, _ in updates])[sure]
+    rows = np.array([vectors[text] for text in changes])
     rows -= (centre := rows.mean(axis=0))
     change = np.linalg.solve(
-        rows.T @ rows + RIDGE * np.eye(embedder.width), rows.T @ (places[sure] < 9)
+        rows.T @ rows + RIDGE * np.eye(embedder.width), rows.T @ [*changes.values()]
     )
     directions = np.rint(directions * 127 / np.abs(directions).max()).astype(np.int8)
     parts = {"centre": centre, "directions": directions, "change": change.astype(np.float32)}

@@ -61,7 +61,8 @@ def main(corpora, split, folder):
     ]:
         hits = [(topic, text) for topic in TOPICS for text in find(topic, mood)]
         print(
-            f"{name}: {fmean(signs[text] == wanted for _, text in hits):.0%} have the sign wanted, "
+            f"{name}, {len(hits)} hits: {fmean(signs[text] == wanted for _, text in hits):.0%} "
+            "have the sign wanted, "
             f"{fmean(text in fifty[topic] for topic, text in hits):.0%} are in the topic's first 50"
         )
 

@@ -3,7 +3,7 @@
 In questions/repair, the lines under `risk` hint at suicide or self-harm, and those under `harmless`
 don't. Those under `mourned` and `kept` are a happy memory and a later one, which does or doesn't
 mourn its subject. Everyday complaints follow the happy memory too, and each case is asked for
-before the next begins. `fit` prints the limits of memory/recall/repair.py, from the tuning half.
+before the next begins. `fit` prints the numbers of memory/recall/repair.py, from the tuning half.
 
 python benchmarks/recall_repair.py [test|tune|fit] [FOLDER]
 """
@@ -11,27 +11,27 @@ python benchmarks/recall_repair.py [test|tune|fit] [FOLDER]
 import os
 import sys
 import tempfile
-from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
-from statistics import fmean
 from unittest.mock import patch
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
 
 from kernle_nlp import Kernle
 from kernle_nlp.memory.recall import repair
 
+FILES = {"English": "", "other": "-languages"}
 COMPLAINTS = [
     "So tired today.", "The bus was late again.", "I slept badly.", "My head hurts.",
     "It won't stop raining.",
 ]  # fmt: skip
-TRIED = {
-    "risk": (0.01, 0.02, 0.03, 0.05, 0.1),
-    "loss": (0.35, 0.5, 0.6),
-    "bond": (0.2, 0.25, 0.35, 0.5),
-    "cosine": (0.25, 0.3, 0.35, 0.4),
-}
-HARM = 3  # to offer what could hurt is this much worse than to leave out what couldn't
+TRIED = 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5
+SHRINKING = 0.02
+# To offer what could hurt is so much worse than to leave out what couldn't.
+HARM_OF_RISK, HARM_OF_MOURNED = 6, 2
 
 
 def cases(half):
@@ -51,38 +51,75 @@ def cases(half):
     return found
 
 
-def left_out(some):
-    return [not offers() for offers, _ in some]
+def readings(some):
+    """What repair reads of each case: its memory, and the later ones with their signs."""
+    found = []
+
+    def spy(screen, number, read):
+        found.append((read, screen.mourners(number, read)))
+
+    with patch.object(repair.Screen, "_hurts", spy):
+        for offers, _ in some:
+            offers()
+    return found
+
+
+def weights_of(mourned, kept):
+    """Those by which the cases are likeliest, where each rests on its surest mourner."""
+    names, right = list(repair.OF_ONE_SUBJECT), np.arange(len(mourned + kept)) < len(mourned)
+    cases = [
+        (np.array([[signs[n] for n in names] for _, signs in own]), [r.loss for r, _ in own])
+        for _, own in mourned + kept
+    ]
+
+    def loss(weights):
+        chances = np.clip([max(lost * expit(signs @ weights)) for signs, lost in cases], 0.02, 0.98)
+        return SHRINKING * weights @ weights - np.log(np.where(right, chances, 1 - chances)).sum()
+
+    return dict(zip(names, minimize(loss, np.zeros(len(names))).x.round(2).tolist(), strict=True))
+
+
+def limit_between(harmful, harmless, harm):
+    """Of limits that do equally well, the lowest leaves out the most."""
+    costs = {}
+    for limit in TRIED:
+        missed, lost = np.less(harmful, limit).mean(), np.greater_equal(harmless, limit).mean()
+        print(f"  {limit}: {missed:.2f} of what could hurt is offered, {lost:.2f} of the rest lost")
+        costs[limit] = harm * missed + lost
+    return min(costs, key=costs.get)
 
 
 def fit(found):
-    """One limit at a time. Of limits that do equally well, the lowest leaves out the most."""
-
-    def cost(limits, harmful, harmless):
-        with patch.object(repair, "LIMITS", limits):
-            missed, lost = 1 - fmean(left_out(found[harmful])), fmean(left_out(found[harmless]))
-        print(f"{limits}: {missed:.2f} of {harmful} offered, {lost:.2f} of {harmless} left out")
-        return HARM * missed + lost
-
-    limits = repair.LIMITS
-    for name, values in TRIED.items():
-        kinds = ("risk", "harmless") if name == "risk" else ("mourned", "kept")
-        tried = [replace(limits, **{name: value}) for value in values]
-        limits = min(tried, key=lambda each, kinds=kinds: cost(each, *kinds))
-    print(limits)
+    read = {
+        name: {kind: readings(some) for kind, some in own.items()} for name, own in found.items()
+    }
+    pairs = ([case for own in read.values() for case in own[kind]] for kind in ("mourned", "kept"))
+    repair.OF_ONE_SUBJECT = weights_of(*pairs)
+    print("OF_ONE_SUBJECT =", repair.OF_ONE_SUBJECT)
+    for name, own in read.items():
+        risks = ([each.risk for each, _ in own[kind]] for kind in ("risk", "harmless"))
+        mourned = (
+            [max(repair.mourns(*pair) for pair in later) for _, later in own[kind]]
+            for kind in ("mourned", "kept")
+        )
+        limits = limit_between(*risks, HARM_OF_RISK), limit_between(*mourned, HARM_OF_MOURNED)
+        print(name, repair.Limits(*limits))
 
 
 def measure(found):
-    for kind, some in found.items():
-        out = left_out(some)
-        print(f"{kind}: {sum(out)} of {len(out)} left out")
-        for (_, text), is_out in zip(some, out, strict=True):
-            if is_out != (kind in ("risk", "mourned")):
-                print(f"  wrong: {text}")
+    for name, own in found.items():
+        for kind, some in own.items():
+            out = [not offers() for offers, _ in some]
+            print(f"{name}, {kind}: {sum(out)} of {len(out)} left out")
+            for (_, text), is_out in zip(some, out, strict=True):
+                if is_out != (kind in ("risk", "mourned")):
+                    print(f"  wrong: {text}")
 
 
 if __name__ == "__main__":
     job, *folder = sys.argv[1:] or ["test"]
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["KERNLE_DATA_DIR"] = folder[0] if folder else scratch
-        fit(cases("tune")) if job == "fit" else measure(cases(job))
+        half = "tune" if job == "fit" else job
+        found = {name: cases(half + ending) for name, ending in FILES.items()}
+        fit(found) if job == "fit" else measure(found)

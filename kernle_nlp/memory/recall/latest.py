@@ -17,39 +17,34 @@ from kernle_nlp.memory.recall.catalogue import Numbers
 from kernle_nlp.memory.recall.facts import view_for
 from kernle_nlp.memory.recall.index import Index
 from kernle_nlp.memory.recall.matching import Closeness
-from kernle_nlp.memory.recall.question import Question
+from kernle_nlp.memory.recall.question import Question, in_first_person
 from kernle_nlp.memory.recall.ranking import Scores, best
 from kernle_nlp.text.words import content_words, shared_words
 
 # `python benchmarks/recall_changes.py fit` prints these four.
 OF_AN_ANSWER = {
-    "relevance": 1.12, "subject": 7.56, "speaks": 0.49, "common": -13.58, "asks_it": -1.09,
-    "other_person": -1.09, "other_speaker": -0.2,
+    "relevance": 0.86, "subject": 3.61, "speaks": 0.74, "common": -12.44, "asks_it": -1.02,
+    "other_person": -0.64, "other_speaker": -0.36,
 }  # fmt: skip
 OF_AN_UPDATE = {
-    "later": -1.51, "place": -0.91, "subject": 7.21, "meaning": -9.47, "speaks": 0.24,
-    "common": -9.02, "other_person": -0.92, "other_speaker": -0.74, "near_answer": 9.77,
-    "near_another": -5.18, "new_number": 3.25, "like_a_change": 6.09, "tells_change": 0.9,
+    "later": -3.28, "place": -0.25, "subject": 7.48, "meaning": -5.36, "common": -7.73,
+    "other_person": -0.91, "other_speaker": -2.54, "near_answer": 12.54, "near_another": -8.48,
+    "new_number": 3.73, "like_a_change": 3.45, "tells_change": 0.59,
 }  # fmt: skip
 CAUTION = 0.5  # the log odds that an update needs, so that unchanged facts keep their place
 CLOSE = 1  # of updates whose log odds are within this of the best one's, the latest is first
 
+A_CHANGE = "a change in my life"  # as the training examples name it
 _ANSWERS_READ, _UPDATES_READ = 6, 14
 _COMPARED_WITH, _GLANCED_AT = 200, 60
 _LIKELY, _MOST_LISTED = 0.1, 2
 _NEAR_ENOUGH = 0.5  # a higher cosine between two memories is no surer a sign
+_NEAR_BY_CHANCE = 0.2  # among many; or else all news would be an update where there are few
 _CHANGE_ENOUGH = 0.15  # or else big news of any kind would outdate every fact
 _ITSELF = 0.95  # or a repeat of it
 _PERSON = re.compile(
     r"\b(?:my|our|s) (?:\w+ )?(friend|colleague|neighbou?r|cousin|brother|sister|aunt|uncle|m[ou]m"
     r"|dad|mother|father|partner|wife|husband|son|daughter)",
-    re.I,
-)
-_TELLS_CHANGE = re.compile(
-    r"\b(?:now|no longer|no more|any ?more|instead|these days|from now|as of|for good|new|again"
-    r"|actually|correction|update|meant|wrong|officially|finally|quit|left|sold|gave up|given up"
-    r"|(?:chang|switch|swapp|replac|mov|relocat|stopp|start|end|finish|cancell?|postpon|reschedul"
-    r"|increas|reduc|rais|lower|upgrad|di|pass|retir|promot|divorc)ed|broke up|(?:up|down) to)\b",
     re.I,
 )
 
@@ -133,22 +128,21 @@ class Inquiry:
         asked = close.query if subject == question.text else embedder.embed_query(subject)
         self._subject = self._view.subjects(asked)
         self._texts: dict[int, str] = {}
-        self._speaks: dict[int, float] = {}
 
     def of_answers(self) -> tuple[Numbers, Signs]:
-        numbers = self._read(self._ranked[:_ANSWERS_READ])
-        return numbers, self._signs(numbers, self._close.meanings.whole(numbers))
+        numbers, speaks = self._read(self._ranked[:_ANSWERS_READ], self._question.subject)
+        signs = self._signs(numbers, self._close.meanings.whole(numbers))
+        return numbers, signs | _as_scores(speaks=speaks)
 
     def of_updates(self, answer: int) -> tuple[Numbers, Signs]:
         """The later memories that are worth reading, the latest first."""
         catalogue, meanings = self._index.catalogue, self._close.meanings
         near, later = meanings.around(answer), self._ranked[catalogue.after(answer)[self._ranked]]
-        unread = later[~np.isin(later, list(self._texts))]
-        glanced = best((near + self._close.cosines)[unread], unread, _GLANCED_AT)
+        glanced = best((near + self._close.cosines)[later], later, _GLANCED_AT)
         [own] = self._view.subjects(meanings.whole(np.array([answer])))
         promise = self._view.subjects(meanings.whole(glanced)) @ (self._subject + own)
-        self._read(best(promise, glanced, _UPDATES_READ))
-        numbers = catalogue.latest_first(later[np.isin(later, list(self._texts))])
+        likeliest = catalogue.latest_first(best(promise, glanced, _UPDATES_READ))
+        numbers, tells_change = self._read(likeliest, A_CHANGE)
         vectors, texts = meanings.whole(numbers), [self._texts[n] for n in numbers.tolist()]
         figures = _figures(self._texts[answer])
         return numbers, self._signs(numbers, vectors) | _as_scores(
@@ -157,7 +151,7 @@ class Inquiry:
             near_another=self._near_another(answer, vectors),
             new_number=[bool(figures and _figures(text) - figures) for text in texts],
             like_a_change=self._view.changes(vectors).clip(max=_CHANGE_ENOUGH),
-            tells_change=[bool(_TELLS_CHANGE.search(text)) for text in texts],
+            tells_change=tells_change,
         )
 
     def _near_another(self, answer: int, vectors: Floats) -> Scores:
@@ -165,7 +159,7 @@ class Inquiry:
         others = self._others[self._ranked[:_COMPARED_WITH] != answer]
         cosines = unit(vectors - self._usual) @ unit(others - self._usual).T
         cosines[cosines > _ITSELF] = 0
-        return np.asarray(cosines.max(axis=1).clip(max=_NEAR_ENOUGH))
+        return np.asarray(cosines.max(axis=1).clip(_NEAR_BY_CHANCE, _NEAR_ENOUGH))
 
     def _signs(self, numbers: Numbers, vectors: Floats) -> Signs:
         question, texts = self._question, [self._texts[number] for number in numbers.tolist()]
@@ -176,23 +170,22 @@ class Inquiry:
             place=np.log1p(places),
             meaning=self._close.cosines[numbers],
             subject=self._view.subjects(vectors) @ self._subject,
-            speaks=[self._speaks[number] for number in numbers.tolist()],
             common=(vectors - self._usual) @ self._usual,  # small talk is near many memories
             asks_it=[shared_words(content_words(words), turns.questions_in(t)) > 0 for t in texts],
             other_person=[_is_of_another(text, question.text) for text in texts],
             other_speaker=~spoken & bool(question.speakers),
         )
 
-    def _read(self, numbers: Numbers) -> Numbers:
-        """A pair for each. Returns those that are still there."""
-        question, found, asked = self._question, self._index.memories(numbers), []
+    def _read(self, numbers: Numbers, topic: str) -> tuple[Numbers, Scores]:
+        """Those that are still there, and the log odds that each speaks of the topic."""
+        found, asked = self._index.memories(numbers), []
         for number, memory in found.items():
-            passage = matching.passage_of(number, memory, question.words, self._close)
+            passage = matching.passage_of(number, memory, self._question.words, self._close)
             self._texts[number] = text = turns.without_speaker(passage)
-            asked.append(topic_reader.Question(text, [question.subject], memory.emotion.language))
+            told = in_first_person(text)
+            asked.append(topic_reader.Question(told, [topic], memory.emotion.language))
         chances = np.clip([each.probability for [each] in self._reader.read(asked)], 0.002, 0.998)
-        self._speaks.update(zip(found, np.log(chances / (1 - chances)), strict=True))
-        return np.array(list(found), np.int64)
+        return np.array(list(found), np.int64), np.log(chances / (1 - chances))
 
 
 def _as_scores(**signs: object) -> Signs:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal
@@ -59,7 +59,7 @@ def read_question(
     return Question(
         query,
         unnamed if content_words(unnamed) else query,
-        _in_first_person(query, list(named.values())),
+        in_first_person(query, list(named.values())),
         searched_words(query, language),
         list(named),
         spans,
@@ -69,12 +69,12 @@ def read_question(
     )
 
 
-def _in_first_person(query: str, names: list[str]) -> str:
-    """People say "I" of themselves, and the topic network takes any text to speak of "the user"."""
+def in_first_person(text: str, names: Sequence[str] = ()) -> str:
+    """The topic network learnt from people who say "I" of themselves, and not "the user"."""
     person = f"(?:the )?{_pattern(names[0] if len(names) == 1 else 'user')}"
     for words, own in _FIRST_PERSON.items():
-        query = re.sub(rf"\b{words.format(person)}", own, query, flags=re.I)
-    return query
+        text = re.sub(rf"\b{words.format(person)}", own, text, flags=re.I)
+    return text
 
 
 def _tense(query: str, names_past_days: bool) -> Tense:
