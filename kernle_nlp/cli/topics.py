@@ -100,7 +100,7 @@ def topics(
         listed, people = ([topic.to_dict() for topic in own] for own in (found, found.people))
         say_json(_as_json(entries, topics=listed, people=people))
     elif found or found.people:
-        if summary := topic_wording.summary(found):
+        if summary := topic_wording.summary(found, is_diary=bool(found.people)):
             say("".join(map(str, summary)), "")
         tables = [
             _table(*each, words=True) for each in (("Topic", found), ("Person", found.people))

@@ -21,13 +21,16 @@ if TYPE_CHECKING:
     from kernle_nlp.analysis.topics.tallies import Rating, Trend
 
 _MOST_NAMED, _MOST_GROUPS = 3, 8
+_SAID_IN_A_SURVEY = "Most complained of: ", "Most praised: "
+_FELT_IN_A_DIARY = "Most often unpleasant: ", "Most often pleasant: "
 _NO_TOPIC = "(other)"
 
 
-def summary(topics: Sequence[Topic]) -> Sentence:
-    """The largest complaints, and then the most praise."""
+def summary(topics: Sequence[Topic], is_diary: bool) -> Sentence:
+    """The largest complaints, and then the most praise. A diarist's worry is no complaint."""
     sentence: Sentence = []
-    for opening, side in (("Most complained of: ", "negative"), ("Most praised: ", "positive")):
+    openings = _FELT_IN_A_DIARY if is_diary else _SAID_IN_A_SURVEY
+    for opening, side in zip(openings, ("negative", "positive"), strict=True):
         counts = {n: getattr(topic, side) for n, topic in enumerate(topics)}
         largest = [n for n in sorted(counts, key=lambda n: -counts[n]) if counts[n] > 1]
         named: list[Sentence] = [

@@ -44,7 +44,7 @@ def findings_of(story: Story) -> list[Sentence]:
     all_dated = len(trajectory.entries) == len(valences)
     tells_days = all_dated and (story.has_days or not story.disclosure.is_of_many)
     mood = findings.overall(valences, emotions, trajectory.days if tells_days else [])
-    summary = topic_wording.summary(story.topics)
+    summary = topic_wording.summary(story.topics, story.is_diary)
     sentences = [
         *([mood, summary] if story.is_diary else [summary, _commonest(story), mood]),
         *_groups(story),
