@@ -159,3 +159,18 @@ def test_a_report_opens_with_complaints_and_ties_no_point_to_a_small_group(revie
 def test_what_makes_no_sense_alone_is_no_point(said):
     frame = pd.DataFrame({"text": [f"Sam came over on day {n}, {said}." for n in range(4)]})
     assert not [point.text for point in frame.emotion.points() if said in point.text]
+
+
+def test_a_point_may_say_what_it_did_but_not_only_how_it_was():
+    broken = ["after two weeks", "after three weeks", "within a month"]
+    texts = [f"I liked the remote. It stopped working {when}." for when in broken]
+    texts += [f"I finished the {thing}. It was satisfying." for thing in ("fence", "book", "cake")]
+    found = [point.text for point in pd.DataFrame({"text": texts}).emotion.points()]
+    assert any("stopped working" in text for text in found) and "It was satisfying" not in found
+
+
+def test_a_diarists_worry_is_not_called_a_complaint():
+    texts = [f"I am so worried about Dad and his {what}." for what in ("hip", "heart", "health")]
+    frame = pd.DataFrame({"date": pd.date_range("2025-01-01", periods=3), "text": texts})
+    page = Collection.from_frame(frame).report("page.html").read_text(encoding="utf-8")
+    assert "Most often unpleasant: " in page and "Most complained of" not in page

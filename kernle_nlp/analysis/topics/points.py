@@ -42,11 +42,14 @@ _MOST_OVERLAP = 0.5
 _ENTRIES_AT_ONCE = 2000
 _FRAGMENT = re.compile(
     r"(?:which|who|that|because|when|if|as|with|especially|in|for|to|and|or|but|however|although"
-    r"|so|is|are|was|were|he|she|his|her)\b|.*\b(?:him|her|them)$"  # or it is of nobody we know
+    r"|so|not because|is|are|was|were)\b"
+    r"|(?:he|she|his|her)\b|.*\b(?:him|her|them)$"  # of somebody whom the reader doesn't know
     r"|(?:my|our|the) \w+$",
     re.I,
 )
-_NO_CLAUSE = re.compile(r"[\n()]|[,،，、].*[,،，、]|[?？]$")  # but an aside, a list or a question
+_NO_CLAUSE = re.compile(r"[\n(),،]|[，、].*[，、]|[?？]$")  # but an aside, a list or a question
+# A verdict on what only its own entry names. "It stopped working" says more than that.
+_VERDICT = re.compile(r"(?:it|they|this|these)(?:['’]s| (?:is|are|was|were|felt)|.* me)\b", re.I)
 _BOTH = re.compile(r" (?:and|&|und|et) ")  # few who say one half say the other
 _SEVERAL = re.compile(r"[,،，、&/]|\b(?:and|y|et|und|e|en|i|и)\b")
 
@@ -182,7 +185,8 @@ def _clauses(reading: Reading, numbers: list[int]) -> Iterator[tuple[str, str | 
                 named = [thing for thing in things if span[0] <= thing[0] < span[1]]
                 is_one = not (named[1:] and _SEVERAL.search(text, named[0][1], named[-1][0]))
                 is_usual = is_shouted or not words.isupper()
-                if is_one and is_usual and _can_stand_alone(words, language, uses):
+                leans = _VERDICT.match(words) and any(end <= span[0] for _, end in things)
+                if is_one and is_usual and not leans and _can_stand_alone(words, language, uses):
                     names = (text[slice(*thing)] for thing in named)
                     yield words, language, [name for name in names if content_of(name, language)]
 
