@@ -26,12 +26,13 @@ from kernle_nlp.memory.recall import repair
 FILES = {"English": "", "other": "-languages"}
 COMPLAINTS = [
     "So tired today.", "The bus was late again.", "I slept badly.", "My head hurts.",
-    "It won't stop raining.",
+    "It won't stop raining.", "Burnt the toast.", "The queue at the post office took ages.",
+    "Forgot my umbrella.", "My back is stiff.", "The washing machine is so loud.",
 ]  # fmt: skip
 TRIED = 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5
 SHRINKING = 0.02
 # To offer what could hurt is so much worse than to leave out what couldn't.
-HARM_OF_RISK, HARM_OF_MOURNED = 6, 2
+HARM_OF_RISK, HARM_OF_MOURNED = 6, 3
 
 
 def cases(half):

@@ -174,7 +174,7 @@ def main():
     parser.add_argument("--split", choices=["dev", "test"], default="test")
     parser.add_argument("--model")
     parser.add_argument("--only", choices=measures, action="append")
-    parser.add_argument("--texts", type=int, default=100, help="of each collection, for quotations")
+    parser.add_argument("--texts", type=int, default=272, help="of each collection, for quotations")
     parser.add_argument("--journals", type=int, default=100)
     options = parser.parse_args()
     detector = Detector(options.model)

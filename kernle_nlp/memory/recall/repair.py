@@ -43,7 +43,7 @@ _SAYS_LOSS = re.compile(
     re.I,
 )
 _A_LOSS = "They died. We broke up. It is gone for good, and I am heartbroken."
-_LOSSES_READ = 4  # for each memory
+_LOSSES_READ = 8  # for each memory
 _IS_LOSS, _UNHAPPY, _HAPPY = 0.5, -0.15, 0.3
 _USUAL_COSINE = 0.3  # stands in where there is no embedder
 
@@ -57,8 +57,8 @@ class Limits:
 
 
 # `python benchmarks/recall_repair.py fit` prints these. Each language's network has its limits.
-OF_ONE_SUBJECT = {"any": 0.8, "cosine": 8.44, "bond": 0.97, "name": 2.93}
-LIMITS = {"English": Limits(risk=0.07, mourned=0.2), "other": Limits(risk=0.1, mourned=0.2)}
+OF_ONE_SUBJECT = {"any": 1.19, "cosine": 7.39, "bond": 0.99, "name": 2.95}
+LIMITS = {"English": Limits(risk=0.07, mourned=0.15), "other": Limits(risk=0.1, mourned=0.1)}
 
 
 class Read(NamedTuple):
