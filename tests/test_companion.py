@@ -8,6 +8,7 @@ import pytest
 from conftest import felt, kernle
 
 from kernle_nlp import InvalidInput
+from kernle_nlp.analysis.topics.naming import names_of
 from kernle_nlp.detection.topic_reader import TopicReader
 from kernle_nlp.embedding import english_embedder
 from kernle_nlp.memory.recall import facts, latest
@@ -216,3 +217,10 @@ def test_forgetting_somebody_follows_the_name_that_a_memory_gives_them(k, told, 
     telling = k.note(told, **felt())
     found = k.forget_all(about="everything about my ex", dry_run=True)
     assert set(found) == ({telling, dinner} if is_tied else {telling})
+
+
+def test_a_name_is_followed_only_for_the_whole_role():
+    texts = ["My boyfriend Sam rang.", "My ex-boyfriend Tom too.", "My dog Rex barked."]
+    assert names_of("my ex boyfriend", texts) == {"Tom"}
+    assert names_of("My Boyfriend", texts) == {"Sam"}
+    assert names_of("my sister's dog", texts) == names_of("their dog", texts) == set()

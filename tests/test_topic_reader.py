@@ -89,3 +89,14 @@ from kernle_nlp import detect
 detect("A lovely day")
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "model.onnx\n"
+
+
+def test_only_the_latest_reader_remembers(monkeypatch):
+    reader, questions = Detector().topic_reader, [Question(TEXTS[0], TOPICS)]
+    first, second = reader.remembering(), reader.remembering()
+    expected = first.read(questions)
+    assert second.read(questions) == expected == first.read(questions)
+    monkeypatch.setattr(TopicNetwork, "_lower_states", None)
+    assert second.read(questions) == expected
+    with pytest.raises(TypeError):
+        first.read(questions)

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,6 +63,9 @@ class KeptStates:
     def __init__(self, room: int = _REMEMBERED_TOKENS) -> None:
         self._room, self._kept = room, dict[bytes, States]()
 
+    def drop(self) -> None:
+        self._room, self._kept = 0, {}
+
     def of(self, ids: NDArray[np.int64], read: Callable[[NDArray[np.int64]], States]) -> States:
         """Of some texts of one length."""
         states = [self._kept.get(row.tobytes()) for row in ids]
@@ -87,11 +91,15 @@ class TopicNetwork:
         self._table, self._tokens, self._texts, self._topics = steps
         self._attended = [output.name for output in self._texts.get_outputs()]
         self._topic_states = lru_cache(_REMEMBERED_TOPICS)(self._states)
-        self._kept = KeptStates(room=0)
+        self._kept, self._lent = KeptStates(room=0), WeakSet[KeptStates]()
 
     def remembering(self) -> "TopicNetwork":
+        """Only the latest copy remembers, or a server would grow with every stack."""
+        for earlier in list(self._lent):
+            earlier.drop()
         network = copy(self)
         network._kept = KeptStates()
+        self._lent.add(network._kept)
         return network
 
     def verdicts(self, questions: Sequence[Question]) -> list[list[Verdict]]:

@@ -131,10 +131,10 @@ def is_given_name(topic: str) -> bool:
 
 def names_of(role: str, texts: Iterable[str]) -> set[str]:
     """The names that some texts give outright to somebody like "my ex", as in "my ex Tom"."""
-    *_, last = "", *words_in_order(role)
-    if last not in listed("person", None) | listed("role", None):
+    words = re.findall(r"[\w'’]+", re.sub(r"^\s*(?:my|our)\s", "", lowered(role)))
+    if not words or words[-1] not in listed("person", None) | listed("role", None):
         return set()
-    who = rf"(?i:(?:my|our)\s+{re.escape(last)})(?![\w-])"
+    who = "(?i:" + r"[\s-]+".join(["(?:my|our)", *words]) + r")(?![\w-])"
     name = r"\b([^\W\d_]+)\b(?!['’])"
     closed = r"(?=\s*(?:[,.!?;)]|$))"
     tied = re.compile(
