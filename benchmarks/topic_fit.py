@@ -75,7 +75,7 @@ def points(corpora, detector):
     texts, names, right, verdicts = zip(*said, strict=True)
     one, other = (multilingual_embedder().embed_whole(list(each)) for each in (texts, names))
     cosines, right = (one * other).sum(axis=1), np.array(right)
-    fits = np.array([v.probability if v.speaks else -np.inf for v in verdicts]) + cosines
+    fits = np.array([verdict.probability for verdict in verdicts]) + cosines
     for least in (0, 0.9, 1.0, 1.15, 1.25, 1.4):
         found = fits >= least
         figures = f"precision {right[found].mean():.2f}, recall {found[right].mean():.2f}"

@@ -71,13 +71,13 @@ class Graph:
     def layer(self, states: str, prefix: str, pools: bool = False, bias: str = "") -> str:
         return self._attending(states, prefix, self._projected(states, prefix), pools, bias)
 
-    def keys_and_values(self, states: str, prefix: str) -> list[str]:
-        """A text's query, and what it gives out for topics to attend to."""
+    def text_projections(self, states: str, prefix: str) -> list[str]:
+        """A text's query, keys and values. The last two are given out, for topics to attend to."""
         query, *kept = self._projected(states, prefix)
         return [query, *map(self.named, kept, memory_names(prefix))]
 
     def text_layer(self, states: str, prefix: str, bias: str) -> str:
-        return self._attending(states, prefix, self.keys_and_values(states, prefix), bias=bias)
+        return self._attending(states, prefix, self.text_projections(states, prefix), bias=bias)
 
     def topic_layer(self, states: str, prefix: str, bias: str) -> str:
         """Each topic attends to itself, and to the text that "owners" gives for its row."""

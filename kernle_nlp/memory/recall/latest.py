@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernle_nlp.detection import topic_reader
+from kernle_nlp.detection.classifier import logit
 from kernle_nlp.embedding import Floats, unit
 from kernle_nlp.memory.recall import matching, turns
 from kernle_nlp.memory.recall.catalogue import Numbers
@@ -185,7 +186,7 @@ class Inquiry:
             told = in_first_person(text)
             asked.append(topic_reader.Question(told, [topic], memory.emotion.language))
         chances = np.clip([each.probability for [each] in self._reader.read(asked)], 0.002, 0.998)
-        return np.array(list(found), np.int64), np.log(chances / (1 - chances))
+        return np.array(list(found), np.int64), logit(chances).astype(np.float32)
 
 
 def _as_scores(**signs: object) -> Signs:

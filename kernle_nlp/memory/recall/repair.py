@@ -6,7 +6,6 @@ It leans toward leaving out, since another pleasant memory will do as well.
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -61,7 +60,8 @@ OF_ONE_SUBJECT = {"any": 1.19, "cosine": 7.39, "bond": 0.99, "name": 2.95}
 LIMITS = {"English": Limits(risk=0.07, mourned=0.15), "other": Limits(risk=0.1, mourned=0.1)}
 
 
-class Read(NamedTuple):
+@dataclass(frozen=True)
+class Read:
     """A memory, and how surely it speaks of each."""
 
     memory: Memory
@@ -74,7 +74,7 @@ class Read(NamedTuple):
         is_english = self.memory.emotion.language in (None, ENGLISH, UNDETERMINED)
         return LIMITS["English" if is_english else "other"]
 
-    @property
+    @cached_property
     def words(self) -> list[str]:
         told = turns.without_speaker(self.memory.account)
         return [w for w in topic_words(told, self.memory.emotion.language) if not times.is_time(w)]
