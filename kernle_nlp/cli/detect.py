@@ -15,7 +15,7 @@ from kernle_nlp.cli.terminal import error_line, json_option, one_line, show, war
 from kernle_nlp.core.emotion import Aspect, Emotion, arousal_word, face, valence_word
 from kernle_nlp.core.errors import InvalidInput
 from kernle_nlp.formats.table import ReadOptions
-from kernle_nlp.text.language_codes import ENGLISH, UNDETERMINED
+from kernle_nlp.text.language_codes import passes_for_english
 
 if TYPE_CHECKING:
     from kernle_nlp.detection.detector import Detector
@@ -171,7 +171,7 @@ def _emotion_lines(emotion: Emotion) -> list[str]:
         f"  Tags: {', '.join(emotion.tags) or 'none'}",
         f"  Confidence: {emotion.confidence:.0%}",
     ]
-    if emotion.language not in (ENGLISH, UNDETERMINED):
+    if not passes_for_english(emotion.language):
         mark = "" if emotion.understood else " (not read, so these are guesses)"
         lines.append(f"  Language: {emotion.language}{mark}")
     return lines

@@ -25,7 +25,11 @@ from kernle_nlp.detection.pipeline import (
 )
 from kernle_nlp.detection.topic_reader import TopicReader
 from kernle_nlp.resources import MULTILINGUAL_DIR
-from kernle_nlp.text.language_codes import ENGLISH, UNDETERMINED, checked_language
+from kernle_nlp.text.language_codes import (
+    UNDETERMINED,
+    checked_language,
+    passes_for_english,
+)
 
 _Found = TypeVar("_Found")
 # What a model is to do with its texts, such as `Pipeline.start_emotions`.
@@ -181,7 +185,7 @@ class Detector:
         return self._start(step, [prepare(_required(text), checked_language(language))], map)()[0]
 
     def _is_main(self, language: str | None) -> bool:
-        return not self._routes or language in (None, ENGLISH, UNDETERMINED)
+        return not self._routes or passes_for_english(language)
 
     def _start(
         self, step: Step[_Found], texts: list[Prepared], mapper: Mapper

@@ -30,7 +30,7 @@ from kernle_nlp.detection.onnx_classifier import ModelWords, loading_from, one_t
 from kernle_nlp.resources import MODEL_DIR, MULTILINGUAL_DIR, usable_cores
 from kernle_nlp.text.cleaning import clean
 from kernle_nlp.text.language import language_of
-from kernle_nlp.text.language_codes import ENGLISH, UNDETERMINED
+from kernle_nlp.text.language_codes import ENGLISH, UNDETERMINED, passes_for_english
 from kernle_nlp.text.passages import equal_length_batches, split_passages
 
 _BATCH_TOKENS = 256
@@ -228,7 +228,7 @@ class TopicReader:
         return np.array(list(map(self._network(self._english).gist, texts)))
 
     def _folder_for(self, language: str, topic: str) -> Path:
-        is_english = language in (ENGLISH, UNDETERMINED) and may_be_english(topic)
+        is_english = passes_for_english(language) and may_be_english(topic)
         return self._english if is_english else self._other
 
     def _network(self, folder: Path) -> TopicNetwork:
@@ -240,4 +240,4 @@ class TopicReader:
 
 @lru_cache(_REMEMBERED_TOPICS)
 def may_be_english(topic: str) -> bool:
-    return language_of(clean(topic)) in (ENGLISH, UNDETERMINED)
+    return passes_for_english(language_of(clean(topic)))

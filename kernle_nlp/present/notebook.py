@@ -19,7 +19,7 @@ from kernle_nlp.present.wording import (
     mood_notes,
     short_id,
 )
-from kernle_nlp.text.language_codes import ENGLISH, UNDETERMINED
+from kernle_nlp.text.language_codes import passes_for_english
 
 # Blue and orange, which every common colour blindness tells apart.
 PLEASANT = "#1f6fb2"
@@ -49,7 +49,7 @@ def emotion_html(emotion: Any) -> str:
     ]
     if not emotion.understood:
         rows.append(("language", f"{escape(emotion.language)}: {_NOT_READ}"))
-    elif emotion.language not in (None, ENGLISH, UNDETERMINED):
+    elif not passes_for_english(emotion.language):
         rows.append(("language", escape(emotion.language)))
     return table([], rows)
 

@@ -44,9 +44,14 @@ def with_relatives(languages: Iterable[str]) -> frozenset[str]:
     return frozenset(own | {code for code, near in _READ_WITH.items() if near in own})
 
 
+def passes_for_english(language: str | None) -> bool:
+    """A text without words, or one whose language was never recorded, goes with the English."""
+    return language in (None, ENGLISH, UNDETERMINED)
+
+
 def is_read(language: str | None) -> bool:
     """Whether a shipped model reads it."""
-    return language in (None, ENGLISH, UNDETERMINED) or language in _multilingual()
+    return passes_for_english(language) or language in _multilingual()
 
 
 @cache

@@ -22,7 +22,7 @@ from kernle_nlp.detection.detector import Detector, shared_detector
 from kernle_nlp.detection.pipeline import Pipeline, prepare
 from kernle_nlp.detection.topic_reader import may_be_english
 from kernle_nlp.embedding import Embedder, Floats, multilingual_embedder, rounded, unit
-from kernle_nlp.text.language_codes import ENGLISH, UNDETERMINED
+from kernle_nlp.text.language_codes import passes_for_english
 from kernle_nlp.text.sentences import Span
 from kernle_nlp.text.words import content_words, lowered, words_in_order
 
@@ -142,7 +142,7 @@ class Reading:
 
     def _hear_likely(self, missing: dict[int, list[Phrases]]) -> None:
         """Take from `missing` what a shortlist can answer."""
-        english = [n for n in missing if self.entries[n].language in (None, ENGLISH, UNDETERMINED)]
+        english = [n for n in missing if passes_for_english(self.entries[n].language)]
         topics = dict.fromkeys(topic for number in english for topic in missing[number])
         phrases = [phrase for topic in topics for phrase in topic]
         if len(phrases) > shortlist.MOST_PHRASES or not all(map(may_be_english, phrases)):

@@ -14,7 +14,7 @@ from kernle_nlp.core.records import EXPERIENCES, is_agent, is_user
 from kernle_nlp.core.taxonomy import NEUTRAL
 from kernle_nlp.memory.recall import times, turns
 from kernle_nlp.store.search import Facts
-from kernle_nlp.text.language_codes import ENGLISH, UNDETERMINED
+from kernle_nlp.text.language_codes import ENGLISH, passes_for_english
 from kernle_nlp.text.words import is_plainly_english
 
 KINDS = (*EXPERIENCES, "belief", "narrative")
@@ -113,7 +113,7 @@ def _row(memory: Facts, speakers: dict[str, int]) -> tuple[Any, ...]:
 
 def is_foreign(text: str, language: str | None = None) -> bool:
     """Whether the text is in another language than English."""
-    return (language or _language_in(text)) not in (ENGLISH, UNDETERMINED)
+    return not passes_for_english(language or _language_in(text))
 
 
 def language_of_query(query: str) -> str:

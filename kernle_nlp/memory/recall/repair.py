@@ -18,7 +18,7 @@ from kernle_nlp.memory.recall.matching import Meanings
 from kernle_nlp.memory.recall.ranking import Scores
 from kernle_nlp.memory.stack import Stack
 from kernle_nlp.store import word_index
-from kernle_nlp.text.language_codes import ENGLISH, UNDETERMINED
+from kernle_nlp.text.language_codes import passes_for_english
 from kernle_nlp.text.words import topic_words
 
 # As the training examples name them.
@@ -71,7 +71,7 @@ class Read:
 
     @property
     def limits(self) -> Limits:
-        is_english = self.memory.emotion.language in (None, ENGLISH, UNDETERMINED)
+        is_english = passes_for_english(self.memory.emotion.language)
         return LIMITS["English" if is_english else "other"]
 
     @cached_property

@@ -31,7 +31,7 @@ from kernle_nlp.detection.manifest import (
 )
 from kernle_nlp.detection.pipeline import prepare
 from kernle_nlp.resources import MODEL_DIR
-from kernle_nlp.text.language_codes import ENGLISH, UNDETERMINED, is_read
+from kernle_nlp.text.language_codes import is_read, passes_for_english
 from kernle_nlp.training.download import sha256
 from kernle_nlp.training.metrics import pearson
 from kernle_nlp.training.tuning.labels import Labelled
@@ -210,7 +210,7 @@ def finetune(
 def _shipped_model_for(rows: list[Labelled]) -> str | None:
     """A tuned model reads every text itself, so it must know the languages of its labels."""
     sample = [prepare(row.text, None).language for row in rows[:: len(rows) // _SAMPLE_ROWS + 1]]
-    others = sum(code not in (ENGLISH, UNDETERMINED) and is_read(code) for code in sample)
+    others = sum(not passes_for_english(code) and is_read(code) for code in sample)
     return "multilingual" if others > _SHARE_OF_OTHER_LANGUAGES * len(sample) else None
 
 
