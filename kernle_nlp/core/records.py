@@ -136,10 +136,14 @@ class Memory:
     @property
     def account(self) -> str:
         """What happened, as one text."""
-        if not self.outcome:
-            return self.text
-        stop = "" if self.text.rstrip().endswith((".", "!", "?")) else "."
-        return f"{self.text.rstrip()}{stop} {self.outcome}"
+        return account_of(self.text, self.outcome)
+
+
+def account_of(text: str, outcome: str) -> str:
+    if not outcome:
+        return text
+    stop = "" if text.rstrip().endswith((".", "!", "?")) else "."
+    return f"{text.rstrip()}{stop} {outcome}"
 
 
 def as_shown(memory: Memory) -> dict[str, Any]:

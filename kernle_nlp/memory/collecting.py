@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-import math
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from kernle_nlp.analysis.origin import Origin, declines
 from kernle_nlp.core.entry import Entry
-from kernle_nlp.core.records import EXPERIENCES, Memory, SelfNarrative, searched_text
+from kernle_nlp.core.records import EXPERIENCES, SelfNarrative, searched_text
 from kernle_nlp.core.selection import Selection
 from kernle_nlp.formats.codebook import checked_topic
 from kernle_nlp.memory import narratives, redetection
 from kernle_nlp.memory.stack import Stack
 from kernle_nlp.store import changes, memories, passages, state, turns
 from kernle_nlp.store.connection import Store
+from kernle_nlp.store.entries import entries_in
 
 if TYPE_CHECKING:
     from kernle_nlp.analysis.topics.reading import Reading
@@ -56,21 +56,15 @@ class Stored(Origin):
             key = changes.version(db), chosen, self.epochs
             if not (loaded := _last_loaded.get(stack)) or loaded.key != key:
                 loaded = _Loaded(key, [], [], [])
-                for memory in memories.in_order(db, chosen):
-                    entry = _entry(memory)
-                    if "valence" not in memory.emotion.given and declines(entry):
+                for entry in entries_in(db, chosen):
+                    if (entry.model or not entry.is_felt) and declines(entry):
                         loaded.unanswered.append(entry)
-                    elif entry.is_felt:
-                        loaded.entries.append(entry)
-                    elif not memory.emotion.understood:
-                        loaded.unread.append(entry)
+                    else:
+                        (loaded.entries if entry.is_felt else loaded.unread).append(entry)
                 _last_loaded[stack] = loaded
         self._stack, self._loaded, self.person = stack, loaded, person
-        self.entries, self.unread, self.unanswered = (
-            loaded.entries,
-            loaded.unread,
-            loaded.unanswered,
-        )
+        self.entries, self.unread = loaded.entries, loaded.unread
+        self.unanswered = loaded.unanswered
 
     @property
     def detector(self) -> Detector:
@@ -108,33 +102,14 @@ def speaking_of(stack: Stack, chosen: Selection, topic: str) -> list[str]:
     from kernle_nlp.analysis.topics.reading import Reading
 
     with stack.store.reading() as db:
-        entries = [replace(_entry(m), text=searched_text(m)) for m in memories.newest(db, chosen)]
+        entries = [
+            Entry(m.id, searched_text(m), m.at, m.tags, language=m.emotion.language)
+            for m in memories.newest(db, chosen)
+        ]
     reading = Reading(entries, stack.detector, stack.progress)
     names = sorted(names_of(topic := checked_topic(topic), (entry.text for entry in entries)))
     [found] = reading.toward([(topic, *names)], range(len(entries)))
-    return [str(entries[number].id) for number in found]
-
-
-def _entry(memory: Memory) -> Entry:
-    emotion = memory.emotion
-    own = {"speaker": memory.speaker, "source": memory.source, "language": emotion.language}
-    return Entry(
-        memory.key or memory.id,
-        memory.account,
-        memory.at,
-        memory.tags,
-        speaker=memory.speaker,
-        fields={
-            name: value for name, value in (memory.metadata | own).items() if value is not None
-        },
-        id=memory.id,
-        date_only=memory.date_only,
-        language=emotion.language,
-        valence=math.nan if emotion.valence is None else emotion.valence,
-        model=None if "valence" in emotion.given else emotion.model,
-        arousal=emotion.arousal,
-        emotions=emotion.tags,
-    )
+    return [entries[number].key for number in found]
 
 
 class _Shelf:

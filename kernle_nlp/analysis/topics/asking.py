@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from kernle_nlp.analysis.mood.trajectory import Trajectory
 from kernle_nlp.analysis.statistics import Feeling, difference
 from kernle_nlp.analysis.topics.hearing import Heard
-from kernle_nlp.analysis.topics.naming import Candidate, people_named, telling_words, things_named
+from kernle_nlp.analysis.topics.naming import Candidate, people_named, things_named
 from kernle_nlp.analysis.topics.points import Made, points_made, topics_over
 from kernle_nlp.analysis.topics.records import Mention, Point, Points, Topic, Topics, side_of
 from kernle_nlp.analysis.topics.tallies import rating_of, trend_of
@@ -57,7 +57,6 @@ def topic_of(entries: Collection, name: str, toward: Toward, groups: Groups) -> 
         for side in (-1, 1)
     )
     rest = entries.sample({n: v for n, v in entries.valences.items() if n not in mentions})
-    quoted = [(m.text, entries.numbered[number].language) for number, m in mentions.items()]
     return Topic(
         **vars(feeling),
         name=name,
@@ -66,7 +65,6 @@ def topic_of(entries: Collection, name: str, toward: Toward, groups: Groups) -> 
         against_rest=difference(name, valences, "the rest", rest),
         mentions=listed,
         trajectory=_traced(entries, mentions, "day", name),
-        words=telling_words(name, quoted),
         groups={value: topic_of(group, name, toward, {}) for value, group in groups.items()},
         negative=len(negative),
         positive=len(positive),

@@ -14,6 +14,7 @@ from kernle_nlp.analysis.statistics import (
     difference,
     differences,
 )
+from kernle_nlp.analysis.topics.naming import telling_words
 from kernle_nlp.analysis.topics.tallies import Rating, Trend
 
 NEUTRAL_WITHIN = 0.1  # of zero; see benchmarks/topic_fit.py
@@ -65,7 +66,6 @@ class Topic(Feeling):
     against_rest: Difference | None = field(repr=False)
     mentions: list[Mention] = field(repr=False)
     trajectory: Trajectory = field(repr=False, compare=False)
-    words: list[str] = field(repr=False)
     groups: dict[Hashable, "Topic"] = field(repr=False)
     negative: int
     positive: int
@@ -87,6 +87,13 @@ class Topic(Feeling):
             return None
         signs = self.against_rest.difference, self.valence, self.positive - self.negative
         return "lifts" if min(signs) > 0 else "weighs" if max(signs) < 0 else None
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The commonest other words in its mentions."""
+        languages = (self._valences.entries[number].language for number in self._valences)
+        quoted = zip((mention.text for mention in self.mentions), languages, strict=True)
+        return telling_words(self.name, list(quoted))
 
     @cached_property
     def change(self) -> Difference | None:
