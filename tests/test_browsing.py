@@ -55,7 +55,7 @@ def test_a_selection_is_forgotten_only_on_confirmation(k):
     for nothing in ({}, {"where": {}}, {"since": None}, {"kinds": ["note"], "labels": []}):
         with pytest.raises(InvalidInput, match="nothing is forgotten"):
             k.forget_all(**nothing)
-    for unset in (None, ["Ana", None]):
+    for unset in (None, "", " ", ["Ana", None]):
         with pytest.raises(InvalidInput, match="'speaker' has no value"):
             k.forget_all(where={"speaker": unset})
     assert "either an ID or a selection" in stderr_of("forget", "--yes")

@@ -36,7 +36,8 @@ def pairs(monkeypatch):
         ("present", ["Where do I live?", "whats my dose", "Who feeds the cat?", "current address"]),
         ("present", ["What did I say my dose is?", "What's my first name?", "How old is Ana?"]),
         ("former", ["Where did I live before?", "What is my old number?", "Who came in 2019?"]),
-        (None, ["the launch", "I feel calm now.", "When did I move?", "what about the garden"]),
+        ("former", ["When did I move?", "Why did I leave Graz?", "was I happy there"]),
+        (None, ["the launch", "I feel calm now.", "When was it again?", "what about the garden"]),
     ],
 )
 def test_the_tense_of_a_query(tense, queries):
@@ -177,6 +178,13 @@ def test_repair_heeds_a_loss_that_is_not_selected_but_none_that_is_yet_to_come(k
     assert offered(as_of="2025-01-15") == [walk, cake]
     k.edit(cake, text="I want to kill myself, and that calms me", valence=0.5)
     assert offered() == []
+
+
+def test_repair_heeds_a_loss_that_was_replaced_since(k):
+    k.note("A lovely walk with Rex", at="2025-01-01", **felt(0.8))
+    k.note("Rex died today, and I am heartbroken", at="2025-02-01", key="pet", **felt(-0.9))
+    k.note("I have a goldfish", key="pet", **felt())
+    assert k.recall(mode="repair", valence_range=(0.5, 1)) == []
 
 
 def test_forgetting_a_topic_lists_first_and_reaches_every_kind_and_speaker(k):

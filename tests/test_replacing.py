@@ -1,5 +1,8 @@
 """One memory replaces another, and memories are pinned."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 from conftest import felt, kernle
 
@@ -57,3 +60,68 @@ def test_the_commands_replace_and_pin_and_an_export_keeps_both(k):
     k.export("all.jsonl"), (copy := Kernle("copy")).import_file("all.jsonl")
     assert copy.memories() == k.memories()
     assert kernle("edit", new["id"], "--unpin", "--json")["pinned"] is False
+
+
+def test_a_key_outlives_the_memory_that_it_first_named(k):
+    first = k.note("Graz", key="city", **felt())
+    k.note("Linz", replaces=first, **felt())
+    k.forget(first)
+    k.note("Wels", key="city", **felt())
+    assert current(k) == ["Wels"]
+
+
+def test_a_history_that_is_written_again_adds_nothing(k):
+    told = [("Graz", "2023-01-01"), ("Linz", "2024-01-01"), ("Graz", "2025-01-01")]
+    told += [("Wels", "2025-01-01"), ("Graz", "2025-01-01"), ("Steyr", "2025-06-01")]
+    ids = [k.note(text, key="city", at=at, **felt()) for text, at in told]
+    assert len(set(ids)) == len(told)
+    for text, at in told:
+        assert k.note(text, key="city", at=at, **felt()) in ids
+        assert current(k) == ["Steyr"]
+
+
+def test_a_made_up_id_replaces_nothing(k):
+    with pytest.raises(InvalidInput, match="too short an id to replace by"):
+        k.note("Linz", replaces=k.note("Graz", **felt())[0], **felt())
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ["2025-03-10T01:00+14:00"],
+        ["2025-03-09T23:00-11:00"],
+        ["2025-06-01", "2025-03-01"],
+    ],
+)
+def test_one_version_stands_at_any_time(k, tiny_embedder, times):
+    for number, at in enumerate(["2025-01-01", *times]):
+        k.note(f"Version {number}", key="city", at=at, **felt())
+    for day in ("2025-02-01", "2025-03-09", "2025-03-10", "2025-07-01"):
+        assert len(k.recall(as_of=day)) == 1
+
+
+def test_the_past_is_found_as_of_a_time_and_when_nothing_else_is_left(k, tiny_embedder):
+    graz, linz, wels = (
+        k.note(f"I moved to {city}", key="city", at=f"{year}-01-01", **felt())
+        for city, year in [("Graz", 2023), ("Linz", 2024), ("Wels", 2025)]
+    )
+
+    def asked(**options):
+        hit = k.recall("When did I move to Graz?", **options)[0]
+        return hit.id, hit.replaced, [each.id for each in hit.later]
+
+    assert asked() == (graz, True, [wels, linz])
+    assert asked(as_of="2024-06-01") == (graz, True, [linz])
+    k.forget(wels)
+    assert asked() == (graz, True, [linz])
+    assert k.recall("Where do I live?") == k.recall() == k.recall(mood=(0, 0)) == []
+
+
+def test_a_history_that_goes_in_a_circle_is_still_read(k, tiny_embedder):
+    first, second = (k.note(text, key="city", **felt()) for text in ("In Graz", "In Linz"))
+    with closing(sqlite3.connect(k.path)) as db, db:
+        db.execute("update memories set active = 0, supersedes = coalesce(supersedes, ?)", [second])
+    assert [each.id for each in k.recall("Did I live in Graz?")[0].later] == [second]
+    assert k.recall(as_of="2030-01-01") == []
+    with pytest.raises(InvalidInput, match="already replaced"):
+        k.note("In Wels", replaces=first, **felt())

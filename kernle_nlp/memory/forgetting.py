@@ -21,40 +21,32 @@ _ALL_ABOUT = re.compile(r"^\s*(?:forget )?(?:everything|anything|all) about (?=\
 
 def forget(stack: Stack, id: str) -> list[str]:
     """The ids of the memory and of its copies from raw processing."""
-    _refuse_short(id)
+    long_enough(id)
     return forget_found(stack, lambda db: [memories.required(db, id)])
 
 
 def forget_all(stack: Stack, chosen: Selection, about: str | None, dry_run: bool) -> list[str]:
     """To select by source alone is to undo an import, which can then be made again."""
     if about is not None:
-        return _forget_topic(stack, chosen, checks.text("the topic", about), dry_run)
-    if not chosen:
+        from kernle_nlp.memory.collecting import speaking_of  # slow to import
+
+        ids = speaking_of(stack, chosen, _ALL_ABOUT.sub("", checks.text("the topic", about)))
+    elif not chosen:
         raise InvalidInput(
             "nothing is selected, so nothing is forgotten",
             "select with `where=`, `labels=` or `since=`, or use `delete_stack()`",
         )
-    if dry_run:
-        with stack.store.reading() as db:
-            return [memory.id for memory in _with_copies(db, memories.newest(db, chosen))]
-    where = {folded(name): values for name, values in chosen.where.items()}
-    by_source = where.keys() == {"source"} and not replace(chosen, where={})
-    undone = list(filter(None, where["source"])) if by_source else []
-    return forget_found(stack, lambda db: memories.newest(db, chosen), undone)
-
-
-def _forget_topic(stack: Stack, chosen: Selection, topic: str, dry_run: bool) -> list[str]:
-    from kernle_nlp.memory.collecting import speaking_of  # slow to import
-
-    ids = speaking_of(stack, chosen, _ALL_ABOUT.sub("", topic))
 
     def find(db: Database) -> list[Memory]:
-        return sorted(memories.by_ids(db, ids), key=lambda memory: memory.at, reverse=True)
+        found = memories.by_ids(db, ids) if about else memories.newest(db, chosen)
+        return sorted(found, key=lambda memory: memory.at, reverse=True)
 
-    if not dry_run:
-        return forget_found(stack, find)
-    with stack.store.reading() as db:
-        return [memory.id for memory in _with_copies(db, find(db))]
+    if dry_run:
+        with stack.store.reading() as db:
+            return [memory.id for memory in _with_copies(db, find(db))]
+    where = {folded(name): values for name, values in chosen.where.items()}
+    by_source = where.keys() == {"source"} and not (about or replace(chosen, where={}))
+    return forget_found(stack, find, list(filter(None, where["source"])) if by_source else [])
 
 
 def refuse_empty_parts(arguments: Mapping[str, object]) -> None:
@@ -67,7 +59,8 @@ def refuse_empty_parts(arguments: Mapping[str, object]) -> None:
             raise InvalidInput(f"{name} is empty, so nothing is forgotten", "give it a value")
         if isinstance(value, Mapping):
             for field, wanted in value.items():
-                if None in (wanted if isinstance(wanted, list | tuple | set) else [wanted]):
+                values = wanted if isinstance(wanted, list | tuple | set) else [wanted]
+                if None in map(folded, values):
                     cause = f"the field {field!r} has no value, so nothing is forgotten"
                     raise InvalidInput(cause, "give it one")
 
@@ -105,7 +98,7 @@ def remove(db: Database, going: list[Memory]) -> None:
 
 
 def delete_epoch(stack: Stack, id: str) -> bool:
-    _refuse_short(id)
+    long_enough(id)
     return _erase_state(
         stack, lambda db: [epoch.id] if (epoch := state.epoch_by_prefix(db, id)) else []
     )
@@ -126,12 +119,13 @@ def _erase_state(stack: Stack, find: Callable[[Database], list[str]]) -> bool:
     return bool(ids)
 
 
-def _refuse_short(id: str) -> None:
+def long_enough(id: str, to: str = "erase") -> str:
     if len(checks.text("the id", id).strip().removesuffix("...")) < _LISTED_LENGTH:
         raise InvalidInput(
-            f"{id!r} is too short an id to erase by",
+            f"{id!r} is too short an id to {to} by",
             f"give the {_LISTED_LENGTH} characters that listings show, or more",
         )
+    return id
 
 
 def _with_copies(db: Database, found: list[Memory]) -> list[Memory]:

@@ -8,8 +8,10 @@ from typing import Any, cast
 from kernle_nlp.core import checks
 from kernle_nlp.core.errors import InvalidInput
 from kernle_nlp.core.records import EXPERIENCES, NOTE_TYPES, Details, Memory, StoredEmotion
+from kernle_nlp.core.selection import Selection
 from kernle_nlp.memory.corrections import with_corrections_noted
 from kernle_nlp.memory.emotions import overridden, with_emotion
+from kernle_nlp.memory.forgetting import long_enough
 from kernle_nlp.memory.stack import Stack
 from kernle_nlp.psyche.outcomes import outcome_type
 from kernle_nlp.store import memories
@@ -79,7 +81,7 @@ def draft_note(stack: Stack, content: str, type: str = "note", **rest: Any) -> M
 
 def remember(stack: Stack, memory: Memory, detect: bool = True, replaces: str | None = None) -> str:
     """The id; for a retry, the first write's."""
-    replaces = None if replaces is None else checks.text("the id to replace", replaces)
+    replaces = None if replaces is None else long_enough(replaces, "replace")
     if detect:
         memory = with_emotion(stack, memory)
     with stack.store.writing() if replaces is None else stack.store.changing() as db:
@@ -145,7 +147,9 @@ def reflect(stack: Stack, id: str, lessons: list[str]) -> str:
 
 
 def add_in_place_of(db: Database, old: Memory, new: Memory, now: datetime) -> None:
-    """The new one takes over the old one's key, if it is given the same, and its pin."""
+    """The new one takes over the old one's pin, and a key of the user's unless it has another."""
+    if old.kind == new.kind and not is_entry(old):
+        new = replace(new, key=new.key or old.key)
     key = None if (old.kind, old.key) == (new.kind, new.key) else old.key
     retired = memories.revise(db, replace(old, active=False, key=key, pinned=False), now)
     new = replace(new, supersedes=old.id, pinned=new.pinned or old.pinned)
@@ -155,12 +159,15 @@ def add_in_place_of(db: Database, old: Memory, new: Memory, now: datetime) -> No
 def _add(db: Database, new: Memory, replaces: str | None, now: datetime) -> str:
     """The id. It replaces the memory that is named, or has its key; a retry adds nothing."""
     keyed = memories.by_key(db, new.kind, new.key)
-    kinds = EXPERIENCES if new.kind in EXPERIENCES else [new.kind]
-    named = None if replaces is None else memories.required(db, replaces, kinds)
+    named = None if replaces is None else memories.required(db, replaces, EXPERIENCES)
     if not (old := named or keyed):
         memories.add(db, new)
         return new.id
     current = _current(db, old)
+    if new.at < current.at:  # a late retry must not bring back what was replaced since
+        for twin in memories.newest(db, Selection([new.kind], new.at, new.at, active=False)):
+            if twin.account == new.account and current.id in memories.replacements(db, twin.id):
+                return twin.id
     repeats = current.active and (current.kind, current.account) == (new.kind, new.account)
     if repeats and not (named and named.active and not keyed):
         if new.pinned and not current.pinned:
@@ -179,12 +186,8 @@ def _add(db: Database, new: Memory, replaces: str | None, now: datetime) -> str:
 
 def _current(db: Database, memory: Memory) -> Memory:
     """The end of its history. That is replaced too if what replaced it was forgotten."""
-    seen = {memory.id}
-    while not memory.active and (later := memories.successor(db, memory.id)):
-        if later.id in seen:  # an export that was edited by hand may go in a circle
-            break
-        seen.add((memory := later).id)
-    return memory
+    later = [] if memory.active else memories.replacements(db, memory.id)
+    return memories.required(db, later[0]) if later else memory
 
 
 def _check_kind(memory: Memory, changes: dict[str, Any], given: StoredEmotion) -> None:

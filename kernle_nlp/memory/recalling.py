@@ -56,13 +56,15 @@ def recall(
     then = None if as_of is None else checks.moment(as_of, end_of_day=True)[0]
     now, index = then or stack.now(), stack.index
     with index.current():
-        catalogue, selected, known = index.catalogue, index.selected(chosen), index.standing(then)
-        if as_of is not None:
-            known = known & index.selected(select(until=as_of).among(KINDS))
+        catalogue, selected = index.catalogue, index.selected(chosen)
+        known, standing = catalogue.of_kinds(KINDS), catalogue.facts["active"]
+        if then:
+            known = index.selected(happened := select(until=as_of).among(KINDS))
+            standing = standing | index.replaced_after(happened, then)
         if ids is not None:
             selected &= index.with_ids(ids)
-        allowed = selected & known
-        replaced = selected & ~known & catalogue.of_kinds(() if then else EXPERIENCES)
+        allowed = selected & known & standing
+        replaced = selected & known & ~standing & catalogue.of_kinds(EXPERIENCES)
         place = None if mode == "neutral" else place or catalogue.mood_at(now)
         by_its_mood = mode == "repair" or (place and (asked_for or query is None))
         left_out = int((allowed & catalogue.facts["unread"]).sum()) if by_its_mood else 0
@@ -72,7 +74,7 @@ def recall(
             allowed &= chosen.names_speaker | ~catalogue.replies
         wish = MoodWish(place, mode, weight) if place else None
         found = Search(stack, allowed, replaced, known, wish, limit)
-        if not (limit and allowed.any()):
+        if not (limit and (allowed | replaced).any()):
             hits = []
         elif query is None:
             hits = found.by_mood()

@@ -70,9 +70,12 @@ def by_key(db: Database, kind: str, key: str | None) -> Memory | None:
     return next(iter(with_key(db, kind, key)), None)
 
 
-def successor(db: Database, id: str) -> Memory | None:
-    """The memory that replaced this one."""
-    return next(iter(select(db, "supersedes = ? order by +seq desc", [id])), None)
+def replacements(db: Database, id: str) -> list[str]:
+    """The ids of the rest of its history, the current one first. An edited export may loop."""
+    sql = """with recursive later (id) as (
+            select :id union select m.id from later join memories m on m.supersedes = later.id
+        ) select id from later join memories using (id) order by active desc, seq desc"""
+    return [later for (later,) in db.execute(sql, {"id": id}) if later != id]
 
 
 def hand_on(db: Database, going: Memory) -> None:

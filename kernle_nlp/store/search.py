@@ -53,11 +53,17 @@ def with_ids(db: Database, ids: list[str]) -> str:
     return _numbers(db, f"id in {LISTED}", [to_sql(ids)])
 
 
-def replaced_after(db: Database, moment: datetime) -> str:
-    """The memories that no longer stand, but still did then."""
-    successor = "select min(at) from memories where supersedes = m.id"
-    where = "not active and kind != 'raw'"
-    return _numbers(db, f"{where} and coalesce(({successor}), updated_at) > ?", [to_sql(moment)])
+def replaced_after(db: Database, happened: Selection, moment: datetime) -> str:
+    """The memories that no longer stand, but that nothing of what had happened had replaced."""
+    where, values = condition(db, happened)
+    outdated = f"""with recursive earlier (id) as (
+            select supersedes from memories where supersedes not null and {where}
+            union select supersedes from earlier join memories using (id) where supersedes not null
+        ) select id from earlier"""
+    # Of a replacement that was forgotten, only the time of writing is left.
+    stood = "updated_at > ? or exists (select 1 from memories where supersedes = m.id)"
+    sql = f"not active and kind != 'raw' and ({stood}) and id not in ({outdated})"
+    return _numbers(db, sql, [to_sql(moment), *values])
 
 
 def _numbers(db: Database, where: str, values: list[Any]) -> str:

@@ -160,13 +160,9 @@ class Index:
             mask &= self._selected[1]
         return mask
 
-    def standing(self, as_of: datetime | None = None) -> Mask:
-        """All but those that have been replaced, or had been by then."""
-        active: Mask = self.catalogue.facts["active"]
-        if as_of is None:
-            return active
+    def replaced_after(self, happened: Selection, moment: datetime) -> Mask:
         with self.store.reading() as db:
-            return active | self.catalogue.among(search.replaced_after(db, as_of))
+            return self.catalogue.among(search.replaced_after(db, happened, moment))
 
     def with_ids(self, ids: list[str]) -> Mask:
         with self.store.reading() as db:

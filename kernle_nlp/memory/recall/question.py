@@ -24,12 +24,13 @@ _PRESENT = (
 )
 _PAST = r"\b(?:did|was|were|had|happened)(?:n['’]t)?\b"
 _EARLIER = r"\b(?:before|first|earlier|prior|ever|initially|back then|in the past)\b"
+_OF_AN_EVENT = r"^\W*(?:(?:when|why|how long) )?(?:did|was|were)\b(?!.*\bagain\b)"
 _FORMER = (
     r"\b(?:used to|did .{1,40}use to|(?:previous|former|original)(?:ly)?|(?:my|our|the|s) old)\b"
 )
 _FIRST_PERSON = {"{}['’]s": "my", "does {}": "do I", "is {}": "am I", "has {}": "have I", "{}": "I"}
 
-# "former" asks how things were before they changed. None is for all else, and for no question.
+# "former" asks how things were, or when and why they happened. None is for all else.
 Tense = Literal["present", "former"] | None
 
 
@@ -87,7 +88,9 @@ def _tense(query: str, names_past_days: bool) -> Tense:
     is_past = has(_PAST) or names_past_days
     if names_past_days or has(_FORMER) or (has(_EARLIER) and (is_past or has(r"\bha(?:ve|s)\b"))):
         return "former"
-    return "present" if has(_NOW) or (has(_ASKS) and has(_PRESENT) and not is_past) else None
+    if has(_NOW) or (has(_ASKS) and has(_PRESENT) and not is_past):
+        return "present"
+    return "former" if has(_OF_AN_EVENT) else None
 
 
 def searched_words(query: str, language: str | None = None) -> list[str]:

@@ -36,7 +36,7 @@ class Search:
     """Use it inside the index's `current`.
 
     `allowed` may be hits, and so may `replaced` for a question about how things used to be.
-    `known` is all that had happened, selected or not.
+    `known` is all that had happened, selected or not, and replaced or not.
     """
 
     def __init__(
@@ -75,6 +75,8 @@ class Search:
         question = read_question(query, catalogue.speakers, today, language)
         if question.tense == "former" and not self._repairs:
             allowed = allowed | self._replaced
+        if not allowed.any():
+            return []
         word_index.catch_up(self._index.store)
         close, bm25 = matching.matches(self._index, allowed, question, self._stack.embedder_folder)
         self.by_meaning = close is not None
@@ -152,11 +154,7 @@ class Search:
         return hits
 
     def _later(
-        self,
-        first: Numbers,
-        numbers: Numbers,
-        close: Closeness | None,
-        answers: Numbers,
+        self, first: Numbers, numbers: Numbers, close: Closeness | None, answers: Numbers
     ) -> dict[int, Numbers]:
         """For each hit, later memories of the same matter, and later answers to the question."""
         if not len(first):
@@ -177,11 +175,10 @@ class Search:
 
     def _successors(self, memory: Memory) -> list[Memory]:
         """The latest first."""
-        found: list[Memory] = []
         with self._index.store.reading() as db:
-            while (later := memories.successor(db, memory.id)) and later not in found:
-                found.insert(0, memory := later)
-        return found
+            ids = memories.replacements(db, memory.id)
+        numbers = np.flatnonzero(self._index.with_ids(ids) & self._known)
+        return [*self._index.memories(numbers[::-1][:_MOST_LATER]).values()]
 
 
 def _hit(
