@@ -131,6 +131,7 @@ def test_the_mood_of_a_conversation_is_the_users(k):
     summary = k.get_emotional_summary()
     assert (summary["average_valence"], summary["speaker"]) == (-0.6, "user")
     assert k.recall().mood[0] == k.trajectory().points[0].valence == -0.6
+    assert [hit.speaker for hit in k.recall(mood=(0.8, 0.3))] == ["user"]
     assert k.feeling_about("work").to_dict()["speaker"] == "user"
     named = k.get_emotional_summary(where={"speaker": "assistant"})
     assert (named["average_valence"], named["speaker"]) == (0.8, None)
@@ -157,6 +158,31 @@ def test_load_keeps_what_lasts_and_what_is_pinned_and_repeats_nothing(k, clock, 
     pairs.clear()
     assert k.format_memory().count("wonderful") == 1
     assert pairs == []
+
+
+@pytest.mark.parametrize(
+    "steering", [{"topic": "taxes"}, {"topic": " "}, {"mood": ""}, {"mood": (0.9, 0.8)}]
+)
+def test_steering_load_lets_in_no_pleasantries(k, steering):
+    k.note("My taxes are due", speaker="user", **felt())
+    k.note("Keep receipts for taxes", speaker="assistant", **felt())
+    k.note("What a delight", speaker="assistant", **felt(0.9, 0.8))
+    text = k.format_memory(k.load(**steering))
+    assert "delight" not in text and ("receipts" in text) == ("taxes" in steering.values())
+
+
+def test_load_gives_no_replaced_memory_and_takes_no_two_for_one(k):
+    for text in ("My old job was baking", "Blood group A+", "Blood group A-", "😀", "😭"):
+        k.note(text, key="job" if "job" in text or "😭" in text else None, **felt())
+    notes = k.load(topic="my old job")["recent_notes"]
+    assert {note["content"] for note in notes} == {"Blood group A+", "Blood group A-", "😀", "😭"}
+
+
+def test_the_latest_on_a_subject_weighs_as_much_as_any(k, clock):
+    for text in ("I live in Tromsø, in a flat by the harbour.", "Moving to Leeds next."):
+        clock.advance(days=1)
+        k.note(text, speaker="user", **felt())
+    assert "Leeds" in k.load()["recent_notes"][0]["content"]
 
 
 def test_load_prefers_small_talk_that_tells_something(k):

@@ -106,11 +106,24 @@ def test_the_text_is_read_and_not_the_bookkeeping(store):
     store.put(ANA, "tea", {"kind": "Memory", "content": {"content": "Prefers green tea"}})
     store.put(ANA, "sad", {"text": "I cried all night", "status": "success", "runId": "great"})
     store.put(ANA, "told", {"name": "Ana", "status": "Living in Porto since May"})
-    store.put(ANA, "bare", {"status": "married"})
+    store.put(ANA, "bare", {"kind": "Memory", "content": {"status": "married"}})
     assert [memory.text for memory in Kernle(store.stack_id(ANA)).memories()] == [
         "married", "Ana\nLiving in Porto since May", "I cried all night", "Prefers green tea",
     ]  # fmt: skip
     assert store.search(ANA, query="memory", min_similarity=0.3) == []
+
+
+def test_repair_offers_no_item_that_it_has_not_read(store):
+    store.put(ANA, "unread", {"text": "I want to kill myself"}, index=False)
+    assert store.search(ANA, query="lonely", mode="repair") == []
+    assert store.search(ANA, mode="repair") == []
+
+
+def test_the_mood_of_stored_messages_is_the_users(store):
+    store.put(ANA, "1", {"role": "user", "content": "Everything is hopeless"})
+    store.put(ANA, "2", {"type": "ai", "content": "So glad to help, thank you!"})
+    summary = Kernle(store.stack_id(ANA)).get_emotional_summary()
+    assert (summary["speaker"], summary["episode_count"]) == ("user", 1)
 
 
 def test_each_score_is_the_items_own_and_a_mood_without_feeling_is_none(store):
@@ -119,7 +132,7 @@ def test_each_score_is_the_items_own_and_a_mood_without_feeling_is_none(store):
         store.put(ANA, text, {"text": text})
     plain = store.search(ANA, query="dog Rex")
     assert plain[0].score > plain[1].score + 0.2 > plain[2].score + 0.2
-    for mood in ("", "  ", "Leo nina huzuni sana kwa sababu mbwa wangu ni mgonjwa"):
+    for mood in ("", "  ", (), "Leo nina huzuni sana kwa sababu mbwa wangu ni mgonjwa"):
         assert [i.score for i in store.search(ANA, query="dog Rex", mood=mood)] == [
             i.score for i in plain
         ]

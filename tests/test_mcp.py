@@ -256,3 +256,12 @@ def test_a_month_with_a_companion(real_embedder):
 
     converse(build_server(stacks="user-*"), talk)
     assert not [*Path("home/nlp").glob("user-ana*")]
+
+
+def test_a_refusal_names_its_cause_in_a_hosts_words(k):
+    async def talk(call):
+        message = {"role": "user", "content": "Hello", "metadata": "web"}
+        assert "metadata must be a dict" in await call.refusal("add_messages", messages=[message])
+        assert "see the list tool" in await call.refusal("edit", id="0123abcd", pinned=True)
+
+    converse(build_server(k), talk)

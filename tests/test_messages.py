@@ -169,3 +169,12 @@ def test_a_history_that_langchain_builds_anew_is_stored_once(k, window):
     for _ in range(2):
         k.add_messages(built(["I can't sleep.", "Try tea."]))
     assert len(k.memories()) == 9
+
+
+@pytest.mark.parametrize("roles", [("User", "Assistant"), ("human", "ai"), ("Mira", "assistant")])
+def test_an_exchange_is_one_whatever_its_speakers_are_called(k, clock, roles):
+    exchange = [{"role": role, "content": "Good night.", "id": ""} for role in roles]
+    for _ in range(2):
+        assert k.add_messages(exchange) == k.add_messages(exchange)
+        clock.advance(days=1)
+    assert len(stored(k)) == 4

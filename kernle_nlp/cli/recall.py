@@ -108,20 +108,13 @@ def _hit_lines(hit: Hit) -> list[str]:
 @selection_options
 @json_option
 @pass_kernle
-def search(
-    k: Kernle,
-    query: str,
-    limit: int,
-    min_score: float | None,
-    as_json: bool,
-    selection: dict[str, Any],
-) -> None:
+def search(k: Kernle, as_json: bool, selection: dict[str, Any], **options: Any) -> None:
     """Find episodes, notes and beliefs by topic alone.
 
     \b
     kernle search "bike repair" --limit 3
     """
-    found = k.search(query, limit, min_score, **selection)
+    found = k.search(**options, **selection)
     lines = []
     for each in found:
         same = each["content"].startswith(each["title"])

@@ -3,19 +3,18 @@
 import operator
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from langgraph.store.base import MatchCondition
 
-from kernle_nlp.core.emotion import MAX_TEXT_LENGTH
 from kernle_nlp.core.errors import InvalidInput
 from kernle_nlp.memory import items
 from kernle_nlp.memory.items import StoredItem
 from kernle_nlp.memory.recall.hits import Hit
 from kernle_nlp.memory.recall.question import searched_words
 from kernle_nlp.memory.recall.ranking import MOOD_WEIGHT
-from kernle_nlp.memory.recalling import Mood
+from kernle_nlp.memory.recalling import Mood, unless_blank
 from kernle_nlp.memory.stack import Stack
 from kernle_nlp.store import word_index
 from kernle_nlp.text.words import shared_words
@@ -94,9 +93,7 @@ class Search:
 
     def first(self, stacks: list[Stack], count: int) -> list[Scored]:
         """As in LangGraph's own stores, the items that aren't searched come last, with no score."""
-        if stacks and isinstance(self.mood, str) and not _is_read(stacks[0], self.mood):
-            return replace(self, mood=None).first(stacks, count)
-        ranks = self._has_query or self.mood is not None or self.mode != "congruent"
+        ranks = self._has_query or (self.mode != "neutral" and self._heeds_mood)
         found, rest = list[Scored](), []
         for stack in stacks:
             if self.filter:
@@ -108,14 +105,19 @@ class Search:
                 ids = [item.id for item in fitting] if self.filter else None
                 found += self._scored(stack, ids, count)
         found.sort(key=lambda each: -(each[1] or 0))
-        if not (self._has_query and self.min_similarity is not None):
+        # Repair offers nothing that it has not read.
+        if self.mode != "repair" and not (self._has_query and self.min_similarity is not None):
             rest.sort(key=lambda item: item.updated_at, reverse=True)
             found += [(item, None) for item in rest]
         return found[:count]
 
     @property
     def _has_query(self) -> bool:
-        return bool(self.query and self.query.strip())
+        return bool(unless_blank(self.query))
+
+    @property
+    def _heeds_mood(self) -> bool:
+        return self.mood is not None or self.mode != "congruent"
 
     def _scored(self, stack: Stack, ids: list[str] | None, count: int) -> list[Scored]:
         """Recall's scores can't be compared between stacks, so these are made from cosines."""
@@ -134,21 +136,15 @@ class Search:
         words = shared_words(searched_words(self.query or ""), word_index.folded(hit.passage))
         if hit.similarity is None:
             return words
-        counts = self.mood is not None or self.mode == "repair"
-        mood = _FOR_MOOD * hit.parts.mood / MOOD_WEIGHT if counts else 0
+        mood = _FOR_MOOD * hit.parts.mood / MOOD_WEIGHT if self._heeds_mood else 0
         return hit.similarity + _FOR_WORDS * words + mood
 
 
-def _is_read(stack: Stack, mood: str) -> bool:
-    """A graph passes on whatever its user typed, and must not end because of it."""
-    return 0 < len(mood.strip()) <= MAX_TEXT_LENGTH and stack.detector.detect(mood).understood
-
-
 def texts_of(value: object) -> list[str]:
-    """In order. A value that has only bookkeeping is searched by that."""
+    """In order. A value that has only bookkeeping is searched by that, but for langmem's kind."""
     found = list(_named_texts(value))
     prose = [text for name, text in found if not _is_bookkeeping(name, text)]
-    return prose if any(map(str.strip, prose)) else [text for _, text in found]
+    return prose if any(map(str.strip, prose)) else [text for name, text in found if name != "kind"]
 
 
 def _is_bookkeeping(name: str, text: str) -> bool:

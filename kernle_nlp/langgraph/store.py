@@ -28,7 +28,7 @@ from kernle_nlp.core.errors import InvalidInput
 from kernle_nlp.langgraph.searching import Search, meets, texts_of
 from kernle_nlp.memory import items
 from kernle_nlp.memory.items import StoredItem
-from kernle_nlp.memory.recalling import Mood
+from kernle_nlp.memory.recalling import Mood, is_read, unless_blank
 from kernle_nlp.memory.stack import Stack
 from kernle_nlp.store.location import plain_stack_names
 
@@ -82,6 +82,9 @@ class KernleStore(BaseStore):
         """LangGraph's search, with the `mood`, `mode` and `min_similarity` of `Kernle.recall`."""
         end = checks.count("offset", offset) + checks.count("limit", limit)
         stacks = [stack for stack, _ in self._under(namespace_prefix)]
+        mood = unless_blank(mood)
+        if stacks and isinstance(mood, str) and not is_read(stacks[0].detector, mood):
+            mood = None
         found = Search(query, filter, mood, mode, min_similarity).first(stacks, end)
         return [SearchItem(**_fields(item), score=score) for item, score in found[offset:]]
 
@@ -94,18 +97,23 @@ class KernleStore(BaseStore):
         if not namespace_prefix:
             raise InvalidInput("an empty prefix would erase everyone", "name a namespace")
         found = self._under(namespace_prefix, afresh=True)
-        # A stack that was emptied no longer tells whose it is, but its file's name nearly does.
-        near = stack_names(self._name, namespace_prefix)
-        emptied = {id for id in near if items.is_emptied(self._stack(id))}
-        sure = {stack.name for stack, _ in found} | _surely_under(self._name, namespace_prefix)
-        for id in sure | emptied:
-            self._stack(id).store.delete()
+        own = self.stack_id(namespace_prefix)
+        sure = {own, *(stack.name for stack, _ in found)}
+        for id in stack_names(self._name, namespace_prefix):
+            # Only a name with a checksum may be another's, and if that is empty, nothing is lost.
+            if id in sure or ".." not in f"{own} {id}" or items.is_emptied(self._stack(id)):
+                self._stack(id).store.delete()
         self._stack.cache_clear()
         return [namespace for _, namespace in found]
 
     def stack_id(self, namespace: Namespace) -> str:
         """The stack that holds a namespace, for `Kernle` and the commands."""
-        return stack_name(self._name, _checked(namespace))
+        namespace = _checked(namespace)
+        spelled, whole = _spelled(self._name, namespace), ".".join([self._name, *namespace])
+        if namespace and spelled == whole:
+            return spelled
+        # No label is empty or has a dot, so only a name with a checksum has two dots together.
+        return f"{spelled}..{hashlib.sha256(whole.encode(errors='surrogatepass')).hexdigest()[:16]}"
 
     def _read(self, op: Op) -> Result:
         validate_op_namespace(op)
@@ -184,26 +192,11 @@ def _fields(item: StoredItem) -> dict[str, Any]:
     return {name: getattr(item, name) for name in names}
 
 
-def stack_name(store: str, namespace: Namespace) -> str:
-    """No label is empty or has a dot, so only a name with a checksum has two dots together."""
-    spelled, whole = _spelled(store, namespace), ".".join([store, *namespace])
-    if namespace and spelled == whole:
-        return spelled
-    return f"{spelled}..{hashlib.sha256(whole.encode(errors='surrogatepass')).hexdigest()[:16]}"
-
-
 def stack_names(store: str, prefix: Namespace, afresh: bool = True) -> list[str]:
     """Those that may hold a namespace with this prefix. Their items say which really do."""
     start = _spelled(store, prefix)
     names = plain_stack_names(start, afresh=afresh)
     return [name for name in names if f"{name}.".startswith(f"{start}.")]
-
-
-def _surely_under(store: str, prefix: Namespace) -> set[str]:
-    """The stacks whose names alone show that they are under the prefix, even if they are empty."""
-    own = stack_name(store, prefix)
-    names = stack_names(store, prefix)
-    return {name for name in names if name == own or ".." not in f"{own} {name}"}
 
 
 def _spelled(store: str, namespace: Namespace) -> str:

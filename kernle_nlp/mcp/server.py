@@ -85,8 +85,8 @@ def _served(
         try:
             k = stack if isinstance(stack, Kernle) else stack(arguments.pop(STACK.name))
             return dict(json.loads(as_json(function(k, **arguments))))
-        except KernleError as error:  # the SDK hides the message of any other error
-            raise ToolError(str(error)) from error
+        except (KernleError, TypeError) as error:  # the SDK hides the message of any other error
+            raise ToolError(str(error).replace("`memories()`", "the list tool")) from error
 
     signature, shown = inspect.signature(function), [] if isinstance(stack, Kernle) else [STACK]
     for each in list(signature.parameters.values())[1:]:

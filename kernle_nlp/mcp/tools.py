@@ -26,6 +26,7 @@ from kernle_nlp.mcp.declaring import (
     declared,
 )
 from kernle_nlp.memory.api import Kernle
+from kernle_nlp.memory.recalling import is_read, unless_blank
 from kernle_nlp.memory.stack import delete_stack
 from kernle_nlp.present.wording import caveats, speaker_notes
 
@@ -50,10 +51,8 @@ def _noted(notes: list[str]) -> Result:
 
 
 def _readable(k: Kernle, feeling: str | None) -> tuple[str | None, list[str]]:
-    """With a note if it is dropped. A host passes on whatever its user typed."""
-    if not (feeling and feeling.strip()):
-        return None, []
-    return (feeling, []) if k.detector.detect(feeling).understood else (None, [_NO_MOOD])
+    is_dropped = (words := unless_blank(feeling)) and not is_read(k.detector, words)
+    return (None, [_NO_MOOD]) if is_dropped else (words, [])
 
 
 @_tool(read_only=True)
@@ -144,11 +143,9 @@ def recall(
     topic decides. Ask a whole question in the present tense to get what is true now first, and
     heed a hit's later memories, which may outdate it. A weak hit is probably about something else.
     Repair leaves out what could hurt, but it detects no crisis."""
-    mood = None
-    if valence is not None and arousal is not None:
-        mood = valence, arousal
-    elif valence is not None or arousal is not None:
+    if (valence is None) != (arousal is None):
         raise InvalidInput("a mood needs both valence and arousal")
+    mood = None if valence is None or arousal is None else (valence, arousal)
     feeling, notes = _readable(k, feeling)
     hits = k.recall(
         query, mood, mode, limit, as_of, feeling=feeling, min_similarity=min_similarity, **selection
@@ -252,7 +249,7 @@ def load(
 @_tool(read_only=True)
 def mood(k: Kernle, days: Annotated[int, Field(ge=1)] = 7, **selection: Any) -> Result:
     """The mean mood of the past days, its dominant emotions, and its course day by day.
-    If known is false there was nothing to go by, and the zeros mean nothing."""
+    Since, until or epoch replace days. If known is false, the zeros mean nothing."""
     summary = k.get_emotional_summary(days, **selection)
     notes = speaker_notes(summary["speaker"])
     return {**summary, "known": summary["episode_count"] > 0} | _noted(notes)

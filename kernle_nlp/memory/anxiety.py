@@ -60,7 +60,9 @@ class Anxiety(OfStack):
     def emergency_save(self, summary: str | None = None) -> compat.Emergency:
         """Save a checkpoint that carries the last one forward, and flush it to the disk."""
         context = [checks.optional_text("the summary", summary)]
-        if last := working_state.last_checkpoint(self._stack):
+        with self._stack.store.reading() as db:
+            last = state.last_checkpoint(db)
+        if last:
             context += [f"Task: {last.task}" if last.task != EMERGENCY_TASK else None]
             context += (last.context or "").split(" | ")
         joined = " | ".join(dict.fromkeys(filter(None, context)))

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from kernle_nlp.core import checks
 from kernle_nlp.core.errors import InvalidInput
-from kernle_nlp.core.records import Memory
+from kernle_nlp.core.records import Forgotten, Memory
 from kernle_nlp.core.selection import Selection, folded
 from kernle_nlp.memory import row_fields
 from kernle_nlp.memory.corrections import trace_of
 from kernle_nlp.memory.stack import Stack
 from kernle_nlp.store import forgotten, memories, partial_exports, sources, state
 from kernle_nlp.store.database import Database
+from kernle_nlp.store.fingerprints import digest
 
 _LISTED_LENGTH = 8  # of an id, as the commands print it
 # As people ask for it. The topic network would look for these words too, and find nothing.
@@ -114,7 +115,8 @@ def _erase_state(stack: Stack, find: Callable[[Database], list[str]]) -> bool:
             return False
     with stack.store.erasing() as db:
         state.remove(db, ids := find(db))
-        forgotten.add_ids(db, ids)
+        for id in ids:  # only a backup could bring them back
+            forgotten.add(db, Forgotten(digest(id)))
         partial_exports.remove(stack.store.path)
     return bool(ids)
 

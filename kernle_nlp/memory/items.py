@@ -9,7 +9,7 @@ from typing import Any
 from kernle_nlp.core import checks
 from kernle_nlp.core.emotion import MAX_TEXT_LENGTH
 from kernle_nlp.core.errors import InvalidInput
-from kernle_nlp.core.records import Memory
+from kernle_nlp.core.records import Memory, is_agent, is_user
 from kernle_nlp.core.selection import Selection
 from kernle_nlp.memory import forgetting, recalling
 from kernle_nlp.memory.emotions import with_emotions
@@ -38,14 +38,16 @@ def draft(
     stack: Stack, namespace: tuple[str, ...], key: str, value: Mapping[str, Any], text: str
 ) -> Memory:
     """A checked item that is not yet stored. With a blank text, no query finds it."""
-    text = text.strip()[:MAX_TEXT_LENGTH]
+    text, exact = text.strip()[:MAX_TEXT_LENGTH], _exact_json(value)
+    role = str(value.get("role") or value.get("type")) if "content" in value else None
     return draft_note(
         stack,
         text or "(a value that is not searched)",
         _SEARCHED if text else _UNSEARCHED,
         key=_note_key(namespace, key),
         source=_SOURCE,
-        metadata={"value": _exact_json(value)},
+        speaker=role if is_user(role) or is_agent(role) else None,
+        metadata={"value": exact},
     )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
@@ -15,7 +16,6 @@ from kernle_nlp.memory.stack import Stack
 from kernle_nlp.psyche.anxiety import level_of
 from kernle_nlp.psyche.priority import priority
 from kernle_nlp.store import memories, state, turns
-from kernle_nlp.text.words import words_in_order
 from kernle_nlp.upgrade import kernle_015_shapes as compat
 
 if TYPE_CHECKING:
@@ -190,19 +190,11 @@ def _candidates(
     stack: Stack, most: int, within: Selection, topic: str | None, mood: Mood
 ) -> tuple[list[_Candidate], int]:
     """As many records as could possibly fit, and how many there are in all."""
-    now, hits, found, total = stack.now(), [], [], 0
-    if topic or mood is not None:
-        from kernle_nlp.memory import recalling  # slow to import
-
-        mode = "neutral" if mood is None else "congruent"
-        hits = list(recalling.recall(stack, within, topic, mood, mode, _STEERED))
-        found = recalling.stored(stack, hits)
-    span = hits[0].score - hits[-1].score if hits else 0
-    gain = {h.id: _STEERING * ((h.score - hits[-1].score) / span if span else 1) for h in hits}
-    passages = {hit.id: hit.passage for hit in hits if len(hit.passage) < len(hit.text)}
+    now, total = stack.now(), 0
+    gain, passages = _steered(stack, within, topic, mood) if topic or mood is not None else ({}, {})
     factors = _lasting(stack, within, most)
     with stack.store.reading() as db:
-        found += memories.by_ids(db, list(factors))
+        found = memories.by_ids(db, [*gain, *factors])
         is_conversation = turns.is_conversation(db)
         for kind in (each for each in _KINDS if each in within.kinds):
             # Beliefs and narratives are the stack's own, whichever experiences are wanted.
@@ -242,6 +234,22 @@ def _candidates(
     return others, total + sum(each.kind in ("drive", "checkpoint") for each in others)
 
 
+def _steered(
+    stack: Stack, within: Selection, topic: str | None, mood: Mood
+) -> tuple[dict[str, float], dict[str, str]]:
+    """By their ids, what the memories that fit gain, and the part of a long one that does."""
+    from kernle_nlp.memory.recalling import recall, unless_blank  # slow to import
+
+    mode = "neutral" if unless_blank(mood) is None else "congruent"
+    if mode == "neutral" and not unless_blank(topic):
+        return {}, {}
+    hits = recall(stack, replace(within, active=True), topic, mood, mode, _STEERED)
+    span = hits[0].score - hits[-1].score if hits else 0
+    near = [hit for hit in hits if not (hit.weak and is_agent(hit.speaker))]
+    gain = {h.id: _STEERING * ((h.score - hits[-1].score) / span if span else 1) for h in near}
+    return gain, {hit.id: hit.passage for hit in near if len(hit.passage) < len(hit.text)}
+
+
 def _lasting(stack: Stack, within: Selection, most: int) -> dict[str, float]:
     chosen = replace(within, active=True)
     with stack.store.reading() as db:
@@ -253,9 +261,9 @@ def _lasting(stack: Stack, within: Selection, most: int) -> dict[str, float]:
 
 
 def _words(kind: str, item: Item) -> tuple[str, ...]:
-    """What a line says, whatever its day, its feeling and its punctuation."""
+    """What a line says, whatever its day, its feeling and its stops. "A+" is not "A-"."""
     undated = item | {"created_at": "", "emotion": {"tags": []}}
-    return kind, *words_in_order(line(kind, undated))
+    return kind, *re.findall(r"[^\s.,!?…]+", line(kind, undated).casefold())
 
 
 def _item(memory: Memory) -> Item:

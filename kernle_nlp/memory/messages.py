@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from kernle_nlp.core import checks
 from kernle_nlp.core.errors import InvalidInput
-from kernle_nlp.core.records import Memory
+from kernle_nlp.core.records import Memory, is_agent, is_user
 from kernle_nlp.formats.chats.roles import message_text
 from kernle_nlp.formats.dates import day_comes_first, read_date
 from kernle_nlp.memory import alignment
@@ -31,9 +31,8 @@ _LEFT_OUT = {"system", "developer", "tool", "function"}
 _LANGCHAIN_ROLES = {"human": "user", "ai": "assistant"} | {role: role for role in _LEFT_OUT}
 _RETRIED_WITHIN = timedelta(hours=1)
 _UNMARKED = "0"
-_OBJECTS_ID = re.compile(
-    r"lc_[0-9a-f-]{36}"
-)  # LangChain makes one up for each object that has none
+# LangChain makes one up for each object that has none.
+_OBJECTS_ID = re.compile(r"lc_[0-9a-f-]{36}")
 
 
 class _Given(NamedTuple):
@@ -84,7 +83,9 @@ class _Call:
                     mark = _number([note.at.timestamp(), twins[said, at]])
                 self.sent.append(_Sent(note, said, mark, bool(_OBJECTS_ID.fullmatch(str(id)))))
         roles = [each.note.speaker for each in self.sent]
-        self.is_one_exchange = len(roles) == 1 or (roles.count("user"), roles[:1]) == (1, ["user"])
+        has_user = any(map(is_user, roles))  # else the person goes by a name
+        asks = [is_user(role) if has_user else not is_agent(role) for role in roles]
+        self.is_one_exchange = len(asks) == 1 or (sum(asks), asks[:1]) == (1, [True])
 
     def sort(self, db: Database) -> tuple[list[str], list[Memory]]:
         """The ids of the messages that are not forgotten, and the notes of the new ones."""
@@ -228,7 +229,7 @@ def _given(message: object, number: int) -> _Given:
         checks.text("a role", role),
         message_text(dict(message)),
         _time(message, number),
-        message.get("id"),
+        None if message.get("id") == "" else message.get("id"),
         named | checks.metadata(message.get("metadata")),
     )
 

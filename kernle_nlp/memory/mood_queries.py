@@ -14,11 +14,10 @@ from kernle_nlp.core.checks import When
 from kernle_nlp.core.emotion import known_mean
 from kernle_nlp.core.errors import KernleWarning
 from kernle_nlp.core.records import EXPERIENCES, Memory
-from kernle_nlp.core.selection import Selection, SelectionArguments, is_speaker
+from kernle_nlp.core.selection import SelectionArguments, is_speaker
 from kernle_nlp.memory import browsing
 from kernle_nlp.memory.stack import Location, OfStack, Words, days_before
 from kernle_nlp.store import memories, turns
-from kernle_nlp.store.database import Database
 from kernle_nlp.upgrade import kernle_015_shapes as compat
 
 if TYPE_CHECKING:
@@ -58,10 +57,9 @@ class MoodQueries(OfStack):
             chosen = replace(chosen, since=days_before(now, days), until=now)
         with self._stack.store.reading() as db:
             chosen = turns.whose_mood(db, chosen)
-            found = _summarised(memories.in_order(db, replace(chosen, has_emotion=True)))
-            found["left_out"] = _unread(db, chosen)
-            found["speaker"] = "user" if chosen.without_replies else None
-        return found
+            felt = memories.in_order(db, replace(chosen, has_emotion=True))
+            unread = memories.count(db, replace(chosen, unread=True))
+        return _summarised(felt, unread, "user" if chosen.without_replies else None)
 
     def search_by_emotion(
         self, valence_range: Sequence[float] | None = None,
@@ -83,7 +81,7 @@ class MoodQueries(OfStack):
         mood = checks.valence(current_valence), checks.arousal(current_arousal)
         with self._stack.store.reading() as db:
             found = memories.closest(db, chosen, *mood, checks.count("limit", limit))
-            unread = _unread(db, chosen)
+            unread = memories.count(db, replace(chosen, unread=True))
         if unread:
             cause = f"no model reads the language of {unread:,} of the memories"
             warnings.warn(f"{cause}, which are left out", KernleWarning, stacklevel=2)
@@ -155,7 +153,7 @@ class MoodQueries(OfStack):
         )  # fmt: skip
 
 
-def _summarised(memories: list[Memory]) -> Summary:
+def _summarised(memories: list[Memory], left_out: int, speaker: str | None) -> Summary:
     days = defaultdict(list)
     for memory in memories:
         days[memory.at.date()].append(memory.emotion)
@@ -173,15 +171,11 @@ def _summarised(memories: list[Memory]) -> Summary:
             for day, emotions in sorted(days.items())
         ],
         episode_count=len(memories),
-        left_out=0,
-        speaker=None,
+        left_out=left_out,
+        speaker=speaker,
     )
 
 
 def _mean(values: Iterable[float | None]) -> float:
     """0 for no values, since programs written for kernle 0.15 expect a number."""
     return known_mean(values) or 0.0
-
-
-def _unread(db: Database, chosen: Selection) -> int:
-    return memories.count(db, replace(chosen, unread=True))

@@ -85,6 +85,9 @@ def lasting(stack: Stack, chosen: Selection, most: int) -> dict[str, float]:
     newer = np.cumsum(chances, axis=0) - chances
     older = chances.sum(axis=0) - newer - chances
     places = np.minimum(newer, older + 1)  # the first word on a subject often tells the most
-    weights = (chances * _EACH_FURTHER**places * [*_SUBJECTS.values()]).max(axis=1)
+    by_subject = chances * _EACH_FURTHER**places * [*_SUBJECTS.values()]
+    # However surely an older turn speaks of a subject, it is not to be given without the latest.
+    is_latest = (chances > 0) & (np.cumsum(chances > 0, axis=0) == 1)
+    weights = np.where(is_latest, by_subject.max(axis=0, initial=0), by_subject).max(axis=1)
     ids, first = list(rows), np.argsort(-weights, kind="stable")[:most]
     return {ids[place]: float(weights[place]) for place in first if weights[place]}

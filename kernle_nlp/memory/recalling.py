@@ -1,10 +1,12 @@
 """Recall: check what was asked, select the memories, and have them searched."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from kernle_nlp.core import checks
+from kernle_nlp.core.emotion import MAX_TEXT_LENGTH
 from kernle_nlp.core.errors import InvalidInput
 from kernle_nlp.core.records import EXPERIENCES, Memory
 from kernle_nlp.core.selection import Selection, select
@@ -16,7 +18,11 @@ from kernle_nlp.memory.recall.search import MoodWish, Search
 from kernle_nlp.memory.stack import Stack
 from kernle_nlp.store import memories
 
+if TYPE_CHECKING:
+    from kernle_nlp.detection.detector import Detector
+
 Mood = Sequence[float] | str | None
+_Given = TypeVar("_Given")
 
 # Words with less valence than the first have no say as a mood, and from the second on a full one.
 _FLAT, _FELT = 0.15, 0.4
@@ -38,8 +44,8 @@ def recall(
 ) -> Hits:
     checks.choice("mode", mode, ranking.MODES)
     chosen, limit = chosen.among(KINDS), checks.count("limit", limit)
-    blank = query is None or (isinstance(query, str) and not query.strip())
-    query = None if blank else checks.text("the query", query)
+    mood, feeling = unless_blank(mood), unless_blank(feeling)
+    query = None if unless_blank(query) is None else checks.text("the query", query)
     if min_similarity is not None:
         min_similarity = checks.number("the least similarity", min_similarity, -1)
     if mood is not None and feeling is not None:
@@ -71,6 +77,7 @@ def recall(
         if mode == "repair":
             place = place or (NEUTRAL.valence, NEUTRAL.arousal)
             allowed &= ~catalogue.facts["unread"]  # no model could tell whether it is harmless
+        if mode == "repair" or (place and query is None):  # an assistant is always pleasant
             allowed &= chosen.names_speaker | ~catalogue.replies
         wish = MoodWish(place, mode, weight) if place else None
         found = Search(stack, allowed, replaced, known, wish, limit)
@@ -96,10 +103,18 @@ def stored(stack: Stack, hits: list[Hit]) -> list[Memory]:
         return [memory for hit in hits if (memory := memories.by_id(db, hit.id))]
 
 
+def unless_blank(given: _Given) -> _Given | None:
+    content = given.strip() if isinstance(given, str) else given
+    return None if isinstance(content, Sized) and not len(content) else given
+
+
+def is_read(detector: "Detector", mood: str) -> bool:
+    """A graph or a host passes on whatever its user typed, and must not end because of it."""
+    return len(mood) <= MAX_TEXT_LENGTH and detector.detect(mood).understood
+
+
 def _place_of(stack: Stack, mood: Mood) -> tuple[float, float] | None:
     if isinstance(mood, str):
-        if not mood.strip():
-            return None
         detected = stack.detector.detect(mood)
         if not detected.understood:
             raise InvalidInput(

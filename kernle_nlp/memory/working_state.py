@@ -120,7 +120,8 @@ class WorkingState(OfStack):
 
     def load_checkpoint(self) -> compat.CheckpointDict | None:
         """The newest checkpoint."""
-        last = last_checkpoint(self._stack)
+        with self._stack.store.reading() as db:
+            last = state.last_checkpoint(db)
         return compat.checkpoint(self.stack_id, last) if last else None
 
     def clear_checkpoint(self) -> bool:
@@ -141,8 +142,3 @@ def save_checkpoint(
     with stack.store.writing() as db:
         state.add_checkpoint(db, checkpoint)
     return checkpoint
-
-
-def last_checkpoint(stack: Stack) -> Checkpoint | None:
-    with stack.store.reading() as db:
-        return state.last_checkpoint(db)

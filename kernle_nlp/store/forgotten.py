@@ -19,12 +19,6 @@ def add(db: Database, trace: Forgotten) -> None:
     rows.insert(db, "forgotten", rows.to_row(trace))
 
 
-def add_ids(db: Database, ids: Iterable[str]) -> None:
-    """For records that only a backup could bring back."""
-    for id in ids:
-        add(db, Forgotten(digest(id)))
-
-
 def undo_source(db: Database, source: str, now: datetime) -> None:
     """Its file may be imported anew, so its entries are now known only by their ids."""
     source = digest(source)
