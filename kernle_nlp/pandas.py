@@ -19,6 +19,7 @@ from kernle_nlp.core import checks
 from kernle_nlp.core.emotion import Aspect, Aspects
 from kernle_nlp.core.errors import needs_extra
 from kernle_nlp.core.records import CALENDAR_PERIODS
+from kernle_nlp.core.selection import is_speaker
 from kernle_nlp.detection.detector import Detector, shared_detector
 from kernle_nlp.formats.codebook import GivenCodebook
 
@@ -88,6 +89,7 @@ class EmotionAccessor:
         person: Hashable | None = None,
         detector: Detector | None = None,
         topic: str | None = None,
+        codebook: GivenCodebook | None = None,
     ) -> Trajectory | dict[Hashable, Trajectory]:
         """The rows' trajectory; with `by`, a dict with one for each group.
 
@@ -100,7 +102,7 @@ class EmotionAccessor:
             raise no_column(self._frame, "no obvious date column; name one with date=")
         date = dates.name  # here a date that can't be read is an error
         entries = self._entries(
-            text, date, day_first, person, detector, labels=labels, scored=topic is None
+            text, date, day_first, person, detector, by, None, codebook, labels, topic is None
         )
         if (groups := self._fields(by)) is None:
             return entries.trajectory(period, topic)
@@ -123,7 +125,7 @@ class EmotionAccessor:
 
         Dates are optional. With `by`, the result's `groups` has the topic within each group.
         """
-        entries = self._entries(text, date, day_first, person, detector, rating, codebook)
+        entries = self._entries(text, date, day_first, person, detector, by, rating, codebook)
         return entries.about(topic, self._fields(by))
 
     def topics(
@@ -140,7 +142,7 @@ class EmotionAccessor:
         codebook: GivenCodebook | None = None,
     ) -> Topics:
         """What the rows speak of, and the feeling toward each topic, the largest first."""
-        entries = self._entries(text, date, day_first, person, detector, rating, codebook)
+        entries = self._entries(text, date, day_first, person, detector, by, rating, codebook)
         return entries.topics(limit, self._fields(by))
 
     def points(
@@ -157,7 +159,7 @@ class EmotionAccessor:
         codebook: GivenCodebook | None = None,
     ) -> Points:
         """The complaints and the praise that many rows share, the commonest first."""
-        entries = self._entries(text, date, day_first, person, detector, rating, codebook)
+        entries = self._entries(text, date, day_first, person, detector, by, rating, codebook)
         return entries.points(limit, self._fields(by))
 
     def people(
@@ -174,20 +176,20 @@ class EmotionAccessor:
 
         A `valence` column is used as it stands; without it, the text is read.
         """
-        entries = self._entries(text, date, day_first, person, detector, scored=True)
+        entries = self._entries(text, date, day_first, person, detector, by, scored=True)
         return entries.people(self._fields(by))
 
     def _entries(
         self, text: Hashable, date: Hashable, day_first: bool | None, person: Hashable,
-        detector: Detector | None, rating: Hashable = None, codebook: GivenCodebook | None = None,
-        labels: Hashable = None, scored: bool = False,
+        detector: Detector | None, by: _Columns, rating: Hashable = None,
+        codebook: GivenCodebook | None = None, labels: Hashable = None, scored: bool = False,
     ) -> Collection:  # fmt: skip
         """If they may be `scored`, a `valence` column stands in for the model."""
         return Collection.from_frame(
             self._frame, text, date_column=date, label_column=labels, day_first=day_first,
             valence_column="valence" if scored and "valence" in self._frame else None,
             person=self._field(person), rating=self._field(rating), codebook=codebook,
-            detector=detector,
+            detector=detector, everyone=is_speaker(self._fields(by)),
         )  # fmt: skip
 
     def _field(self, name: Hashable) -> str | None:

@@ -23,7 +23,7 @@ PROTOCOLS = {"__init__", "__enter__", "__exit__", "__iter__", "__len__"}
 # What the package's own modules use of a public class.
 INNER = """Collection.__init__ Collection.origin Collection.numbered Collection.unread
 Collection.unanswered Collection.writers Collection.sample Trajectory.writers Trajectory.sample
-Collection.rewritten Collection.joined
+Collection.rewritten Collection.joined Collection.is_of_many Collection.is_diary
 Collection.valences Collection.dated Collection.in_time Collection.discovery
 Point.valences Topic.valences
 Detector.model_ids Detector.tags Detector.id_for Detector.model_for Detector.reads

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from conftest import kernle
+from conftest import error_of, kernle
 
 from kernle_nlp import Collection, Detector, InvalidInput, Kernle, detect
 from kernle_nlp.text.sentences import sentence_spans
@@ -79,6 +79,28 @@ def test_spellings_of_a_value_are_one_group_and_are_forgotten_together(k, tiny_e
         assert pay.valence == answers[0].valence
     assert len(k.memories(where={"Team": None})) == 1
     assert len(k.forget_all(where={"team": "Sales"})) == 3
+
+
+def test_they_agree_on_labels_on_whole_numbers_and_on_an_assistants_turns(k):
+    rows = [
+        {"text": TEXTS[0], "tags": "home; money", "stars": "4.0", "speaker": "User"},
+        {"text": TEXTS[1], "tags": "", "stars": "4", "speaker": "User"},
+        {"text": TEXTS[2], "tags": "", "stars": "5", "speaker": "assistant"},
+    ]
+    for make in three_ways(k, rows):
+        assert len(make(labels=["home"])) == 1 and len(make(where={"stars": 4})) == 2
+        assert (len(make()), make().writers.speaker) == (2, "user")
+        assert len(make(everyone=True)) == 3 and len(make(where={"speaker": "assistant"})) == 1
+    found = kernle("emotion", "trajectory", "-i", "survey.csv", "--by", "speaker", "--json")
+    assert [group["count"] for group in found["groups"]] == [1, 2]
+
+
+def test_a_renamed_mood_is_explained_as_in_an_import():
+    header = "full_date,date,weekday,time,mood,activities,note_title,note"
+    Path("daylio.csv").write_text(f"{header}\n2025-03-01,1 March,Saturday,20:00,wiped out,,,Hm\n")
+    command = "emotion", "trajectory", "-i", "daylio.csv"
+    assert "--mood" in error_of(*command)
+    assert kernle(*command, "--mood", "wiped out=-0.4", "--json")["points"][0]["valence"] == -0.4
 
 
 def watched():

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -14,7 +15,7 @@ import kernle_nlp.pandas  # noqa: F401
 from kernle_nlp import Collection, InvalidInput, KernleError
 from kernle_nlp.analysis.topics.tallies import rating_of, trend_of
 from kernle_nlp.cli.root import kernle as command_tree
-from kernle_nlp.formats.codebook import codebook_of
+from kernle_nlp.formats.codebook import codebook_of, write_codebook
 
 DRAINS = [
     "The battery drains far too quickly.",
@@ -101,6 +102,42 @@ def test_ratings_as_people_write_them():
     assert rating.low < -3 < rating.high
     with pytest.raises(InvalidInput, match="no ratings"):
         Collection.from_frame(frame, "text", rating="team")
+    seldom = frame.assign(stars=[1, 5, *["N/A"] * 5])
+    assert rating_of(Collection.from_frame(seldom, "text", rating="stars"), {0}).others == 5
+
+
+def test_a_row_of_several_answers_is_one_person_with_one_rating():
+    Path("waves").mkdir()
+    for wave, stars in (("a", 1), ("b", 5)):
+        Path(f"waves/{wave}.csv").write_text("good,bad,stars\n" + f"Fine,Bad {wave},{stars}\n" * 3)
+    answers = Collection.from_file("waves", ["good", "bad", "Bad"], rating="stars")
+    assert len(answers) == 12 and answers.writers.count(answers.numbered.values()) == 6
+    rating = rating_of(answers, {n for n, e in answers.numbered.items() if e.text == "Bad a"})
+    assert (rating.mean, rating.others, rating.sizes, rating.beyond_chance) == (1, 5, (3, 3), True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Pay: salary, bonus  # see to this\nfood\n",
+        "Pay:\n  - salary\n  - bonus\nfood:\n",
+        "Pay: salary,\n\tbonus\n\nfood",
+        "1. Pay: salary | bonus\n2. food\n",
+        "- **Pay**: “salary”, “bonus”\n- food\n",
+        '"# Mine, edited",\n"Pay: salary, bonus",\n,\nfood,\n',
+        "Pay:\tsalary\tbonus\nfood\t\t\n",
+    ],
+)
+def test_a_codebook_as_people_type_and_save_it(content, encoding):
+    Path("book.txt").write_text(content, encoding=encoding)
+    assert codebook_of("book.txt") == {"Pay": ("salary", "bonus"), "food": ("food",)}
+
+
+def test_a_codebook_is_read_as_it_was_written():
+    book = {"C#": ("C#", "slow, buggy tools", "#metoo"), "Café": ("coffee",)}
+    write_codebook(book, Path("book.txt"))
+    assert codebook_of("book.txt") == book
 
 
 def test_a_codebook_is_written_edited_and_applied_everywhere(reviews):
@@ -133,7 +170,10 @@ def test_a_codebook_is_written_edited_and_applied_everywhere(reviews):
         (b"# nothing\n", "no topics"),
         (b"pay\n: bonus\n", "line 2"),
         (b"team,comment\n", "line 1"),
-        ("café".encode("utf-16"), "UTF-8"),
+        (b"pay = salary\n", "line 1"),
+        (b'{"pay": ["salary"], "food": ["lunch"]}', "line 1"),
+        (b"{\\rtf1\\ansi\npay: salary}", "plain text"),
+        ("café".encode("cp1252"), "UTF-8"),
         (None, "can't be read"),
     ],
 )
@@ -170,7 +210,10 @@ def test_a_point_may_say_what_it_did_but_not_only_how_it_was():
 
 
 def test_a_diarists_worry_is_not_called_a_complaint():
-    texts = [f"I am so worried about Dad and his {what}." for what in ("hip", "heart", "health")]
+    texts = [f"I am so worried about Dad{end}" for end in (".", "!", " today.")]
     frame = pd.DataFrame({"date": pd.date_range("2025-01-01", periods=3), "text": texts})
     page = Collection.from_frame(frame).report("page.html").read_text(encoding="utf-8")
-    assert "Most often unpleasant: " in page and "Most complained of" not in page
+    assert "Most often unpleasant: " in page and not re.search("Most complained|>Complaints", page)
+    frame.to_csv("diary.csv", index=False)
+    assert kernle("emotion", "topics", "-i", "diary.csv").startswith("Most often unpleasant: ")
+    assert kernle("emotion", "points", "-i", "diary.csv").startswith("Unpleasant\n")

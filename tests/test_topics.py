@@ -167,10 +167,24 @@ def test_a_feeling_is_no_topic_but_a_listed_thing_is():
 def test_a_diary_lists_its_people_apart():
     texts = ["Ilse was so kind to me.", "I had fun with Ilse in Porto.", "We loved it in Porto."]
     texts += ["My brother was rude.", "I am cross with my brother.", "Her sister is ill."] * 2
-    found = frame_of(texts).assign(date="2025-03-01").emotion.topics()
+    found = frame_of(texts).assign(date=pd.date_range("2025-03-01", periods=9)).emotion.topics()
     people = {person.name: person.valence for person in found.people}
     assert people.keys() == {"Ilse", "my brother"} and people["Ilse"] > 0 > people["my brother"]
     assert not {"Ilse", "brother"} & {topic.name for topic in found}
+
+
+def test_a_surveys_products_and_bosses_are_topics_and_its_report_names_nobody(k):
+    texts = ["I hate Jira.", "Jira is awful.", "My boss is rude.", "I dislike my boss."]
+    texts += ["Dave is a bully.", "Dave was rude to me."]
+    k.import_file(name := write_csv([["comment"], *([text] for text in texts)]))
+    dated = pd.read_csv(name).assign(date=pd.date_range("2025-03-01", periods=6))
+    for answers in (Collection.from_file(name), Collection.from_frame(dated), k.collection()):
+        found = answers.topics()
+        assert {topic.name for topic in found} == {"Jira", "boss"}
+        assert [person.name for person in found.people] == ["Dave"]
+    assert kernle("emotion", "topics").startswith("Most complained of: ")
+    page = k.report("page.html").read_text(encoding="utf-8")
+    assert '"name":"Jira"' in page and '"name":"dave"' not in page.lower()
 
 
 def test_a_passage_is_found_in_a_long_entry():
@@ -405,7 +419,13 @@ def test_non_answers_are_counted_apart_in_a_file_and_a_stack(k):
     for source in (["-i", name], []):
         found = kernle("emotion", "topics", *source, "--json")
         assert (found["entries"], found["unanswered"]) == (2, 3)
-    assert "3 non-answers are counted apart" in kernle("emotion", "points")
+    for command in ("points", "trajectory"):
+        assert "3 non-answers are counted apart" in kernle("emotion", command)
+    batch = detect_file(name, "out.csv")
+    assert batch.unanswered == 3
+    assert batch.valence == pytest.approx(k.collection().overall().valence, abs=0.001)
+    only = write_csv([["text"], ["N/A"]], "only.csv")
+    assert "has only 1 non-answer" in kernle("emotion", "topics", "-i", only)
 
 
 def test_a_frames_mentions_carry_its_index_and_its_groups():
@@ -419,7 +439,11 @@ def test_a_frames_mentions_carry_its_index_and_its_groups():
 
 def test_the_commands_name_what_is_wrong():
     name = write_csv([["team", "text"], ["a", "Fine."]])
-    assert "the fields are" in error_of("emotion", "about", "pay", "-i", name, "--by", "dept")
+    assert "the fields are" in error_of("emotion", "topics", "-i", name, "--by", "x", "-o", "b.txt")
+    assert "no topics" in error_of("emotion", "topics", "-i", name, "-o", "b.txt")
+    assert "plain text" in error_of("emotion", "topics", "-i", name, "-o", name, "--force")
+    assert not Path("b.txt").exists() and "Fine." in Path(name).read_text()
+    assert "has no dates" in error_of("emotion", "topics", "-i", name, "--since", "2025-01-01")
     result = CliRunner().invoke(command_tree, ["emotion", "topics", "--column", "text"])
     assert result.exit_code == 2 and "--input" in result.output
     assert "no entries with a mood yet" in kernle("emotion", "about", "pay")

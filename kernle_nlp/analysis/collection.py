@@ -47,6 +47,7 @@ class Collection:
     `person` names the field that says who wrote each entry; without it, that is the speaker.
     Intervals and tests then rest on the people, not on their entries. `rating` names a field of
     stars. `codebook` has your own topics: a file, or a mapping from each name to its phrases.
+    An assistant's turns are left out, unless you select by speaker or ask for `everyone`.
     """
 
     def __init__(
@@ -75,7 +76,8 @@ class Collection:
         format: str | None = None, sheet: str | None = None, has_header: bool = True,
         date_pattern: str | None = None, person: str | None = None, rating: str | None = None,
         codebook: GivenCodebook | None = None, detector: Detector | None = None,
-        progress: Progress = no_progress, **selection: Unpack[SelectionArguments],
+        everyone: bool = False, progress: Progress = no_progress,
+        **selection: Unpack[SelectionArguments],
     ) -> Collection:  # fmt: skip
         """The entries of a table, a journal or a chat. Nothing is stored.
 
@@ -90,7 +92,7 @@ class Collection:
         )  # fmt: skip
         chosen = select(**selection)
         name, entries = file_entries(path, options, checks.texts("the columns", column))
-        origin = Unstored(name, entries, chosen, detector, progress, person=person)
+        origin = Unstored(name, entries, chosen, detector, progress, person, everyone)
         return cls(origin.counted_by(codebook, rating))
 
     @classmethod
@@ -100,7 +102,8 @@ class Collection:
         valence_column: Hashable | None = None, day_first: bool | None = None,
         person: str | None = None, rating: str | None = None,
         codebook: GivenCodebook | None = None, detector: Detector | None = None,
-        progress: Progress = no_progress, **selection: Unpack[SelectionArguments],
+        everyone: bool = False, progress: Progress = no_progress,
+        **selection: Unpack[SelectionArguments],
     ) -> Collection:  # fmt: skip
         """The rows of a DataFrame, with its other columns as fields. Dates are optional.
 
@@ -111,8 +114,10 @@ class Collection:
             from kernle_nlp.formats.frames import frame_entries
 
         entries = frame_entries(frame, column, date_column, label_column, valence_column, day_first)
-        chosen, is_scored = select(**selection), valence_column is not None
-        origin = Unstored("the frame", entries, chosen, detector, progress, is_scored, person)
+        chosen, scored = select(**selection), valence_column is not None
+        origin = Unstored(
+            "the frame", entries, chosen, detector, progress, person, everyone, scored
+        )
         return cls(origin.counted_by(codebook, rating))
 
     def about(self, topic: str, by: By | None = None) -> Topic:
@@ -277,6 +282,16 @@ class Collection:
         return any(entry.at for entry in self.numbered.values())
 
     @cached_property
+    def is_of_many(self) -> bool:
+        """A survey, reviews or a study; not a diary, a chat or notes."""
+        return self.writers.are_many([*self.numbered.values()])
+
+    @cached_property
+    def is_diary(self) -> bool:
+        several = self.writers.known and self.writers.count(self.numbered.values()) > 1
+        return not (several or self.is_of_many) and len({day for day, _ in self.in_time}) > 1
+
+    @cached_property
     def in_time(self) -> list[tuple[dt.date, int]]:
         """The day and the number of each entry that is dated."""
         return sorted((entry.date, number) for number, entry in self.numbered.items() if entry.at)
@@ -327,5 +342,5 @@ def _place(value: Hashable) -> tuple[Any, ...]:
         return 3, list(map(_place, value))
     if isinstance(value, int | float):
         return 0, value, ""
-    text = str(value)
-    return (0, float(text), text) if text.isdecimal() else (1 + (value is None), 0, text.casefold())
+    text = folded(value) or ""
+    return (0, float(text), text) if text.isdecimal() else (1 + (value is None), 0, text)

@@ -14,8 +14,8 @@ from kernle_nlp.core.emotion import Emotion
 from kernle_nlp.core.entry import Entry
 from kernle_nlp.core.errors import InvalidInput
 from kernle_nlp.core.progress import Progress, no_progress
-from kernle_nlp.core.records import BUILT_IN_FIELDS, Epoch, SelfNarrative
-from kernle_nlp.core.selection import Selection, field_named
+from kernle_nlp.core.records import BUILT_IN_FIELDS, Epoch, SelfNarrative, is_agent, is_user
+from kernle_nlp.core.selection import Selection, field_named, is_speaker
 from kernle_nlp.formats.codebook import GivenCodebook, codebook_of
 from kernle_nlp.text.non_answers import is_non_answer
 
@@ -82,19 +82,17 @@ class Unstored(Origin):
     """The entries of a file or a frame. If they come `scored`, no model is asked for feelings."""
 
     def __init__(
-        self,
-        name: str,
-        entries: Sequence[Entry],
-        chosen: Selection | None = None,
-        detector: Detector | None = None,
-        progress: Progress = no_progress,
-        scored: bool = False,
-        person: str | None = None,
-    ) -> None:
+        self, name: str, entries: Sequence[Entry], chosen: Selection | None = None,
+        detector: Detector | None = None, progress: Progress = no_progress,
+        person: str | None = None, everyone: bool = False, scored: bool = False,
+    ) -> None:  # fmt: skip
         self.name, self.chosen, self.progress = name, chosen or Selection(), progress
         self._detector, self.person = detector, person
         self._waiting: dict[str, Prepared] = {}  # the texts whose feeling is yet to be read
-        chosen = _by_own_names(self.chosen, entries)
+        chosen, speakers = _by_own_names(self.chosen, name, entries), {e.speaker for e in entries}
+        is_conversation = any(map(is_user, speakers)) and any(map(is_agent, speakers))
+        if is_conversation and not (everyone or is_speaker(person, *chosen.where)):
+            entries, self.speaker = [e for e in entries if not is_agent(e.speaker)], "user"
         answers, others = list[Entry](), list[Entry]()
         for entry in entries:
             # A frame's own score, unlike one that `detect` added with a language, is an answer.
@@ -187,10 +185,12 @@ def _among(entries: Sequence[Entry], chosen: Selection) -> Sequence[Entry]:
     return list(filter(chosen.holds, entries)) if chosen else entries
 
 
-def _by_own_names(chosen: Selection, entries: Sequence[Entry]) -> Selection:
+def _by_own_names(chosen: Selection, owner: str, entries: Sequence[Entry]) -> Selection:
     if chosen.epoch is not None:
         hint = "choose the dates with `since=` and `until=`"
         raise InvalidInput("a file or a frame has no epochs", hint)
+    if (chosen.since or chosen.until) and entries and not any(entry.at for entry in entries):
+        raise InvalidInput(f"{owner} has no dates", "name their column with `date_column=`")
     if not (chosen.where and entries):
         return chosen
     known = {name for entry in entries for name in entry.fields} | {*BUILT_IN_FIELDS}

@@ -1,5 +1,6 @@
 """Who wrote each entry and when, and so what counts once: a person, a day or an entry."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +21,12 @@ _folded_name = lru_cache(10_000, typed=True)(folded)  # every test asks for each
 
 _ONE_SITTING = timedelta(minutes=15)
 _SLOWEST_PACE = 18  # hours; whoever usually waits longer is measured by the day
+_DIARY_TEXT = re.compile(r"text|entry|diary|journal|notes?|body|content", re.I)
+_SURVEY_COLUMN = re.compile(
+    r"review|stars|product|comment|feedback|answer|respon|survey|suggest|team|department|customer"
+    r"|participant|employee|user|\?|^q\d",
+    re.I,
+)
 
 
 def is_row(entry: Entry) -> bool:
@@ -50,7 +57,7 @@ class Writers:
         field = "speaker" if "speaker" in names else None
         if person is not None and entries:
             field = field_named(checks.text("person", person), names, "entry")
-        if field is None and not any(map(_shared_row, entries)):
+        if field is None and not any(map(shared_row, entries)):
             return cls()
         has_days = len({entry.date for entry in entries if entry.at}) > 1
         writers = cls(field, known=True, has_days=has_days)
@@ -74,7 +81,7 @@ class Writers:
         value = entry.fields.get(self.field) if self.field else None
         if name := _folded_name(value) if isinstance(value, str | int) else folded(value):
             return name
-        return ("row", _shared_row(entry) or entry.key) if is_row(entry) else None
+        return ("row", shared_row(entry) or entry.key) if is_row(entry) else None
 
     def count(self, entries: Iterable[Entry]) -> int:
         return len(set(map(self.person, entries)))
@@ -85,10 +92,29 @@ class Writers:
             found[self.person(entry)].append(entry)
         return found
 
+    def are_many(self, entries: Sequence[Entry]) -> bool:
+        """Whether they are a survey, reviews or a study. In doubt, they are."""
+        rows = list(filter(is_row, entries))
+        if self.circle or 2 * len(rows) <= len(entries):
+            return False
+        return self.count(entries) > 1 if self.known else not _is_diary(rows)
 
-def _shared_row(entry: Entry) -> int | None:
+
+def _is_diary(rows: list[Entry]) -> bool:
+    """One writer's pace, under a diary's headings. Many people never keep to one entry a day."""
+    days = {row.date for row in rows if row.at}
+    text = {row.column for row in rows if row.column}
+    columns = text.union(*(row.fields for row in rows))
+    if len(days) < 2 or any(map(_SURVEY_COLUMN.search, columns)):
+        return False
+    if all(map(_DIARY_TEXT.fullmatch, text)):
+        return len(rows) <= 3 * len(days)
+    return len(rows) <= 1.1 * len(days) and len(days) >= 0.6 * (max(days) - min(days)).days
+
+
+def shared_row(entry: Entry) -> Hashable:
     """Where several columns were read, the answers in one row are one person's."""
-    return entry.row if "column" in entry.fields else None
+    return (entry.table, entry.row) if entry.row and "column" in entry.fields else None
 
 
 def occasions(entries: Iterable[Entry]) -> dict[datetime, list[Entry]]:

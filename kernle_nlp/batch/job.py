@@ -85,7 +85,7 @@ class Job:
         for first in scored:
             results = [first, *islice(scored, self.texts_a_row - 1)]
             row, own = waiting.popleft()
-            self._tally.add(results)
+            self._tally.add(results, own, is_table=row.place.startswith("row"))
             if self._marks_formulas:
                 self._note_formulas(row)
             yield ScoredRow(own, results, self.layout.output_row(row, results))

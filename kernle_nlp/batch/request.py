@@ -12,6 +12,7 @@ from kernle_nlp.batch.results import Asked, Result, distinct
 from kernle_nlp.core.errors import InvalidInput
 from kernle_nlp.formats.files import is_pipe
 from kernle_nlp.formats.table import ReadOptions
+from kernle_nlp.text.non_answers import is_non_answer
 
 PART_ROWS = 100_000
 
@@ -108,8 +109,9 @@ class FileSummary:
 
     `rows` were written, of which `resumed` had been scored by an earlier run, and `skipped` more
     were broken. `blank` counts the texts without a result, and `unread` those in a language that
-    the model does not read. The other texts give `valence`, their mean, and `tags`, which counts
-    their first tags. `languages` counts the texts in each.
+    the model does not read, and `unanswered` a table's non-answers, such as "N/A". The other texts
+    give `valence`, their mean, and `tags`, which counts their first tags.
+    `languages` counts the texts in each.
     """
 
     rows: int = 0
@@ -121,20 +123,23 @@ class FileSummary:
     tags: dict[str, int] = field(default_factory=dict)
     languages: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    unanswered: int = 0
 
 
 class Tally:
     def __init__(self) -> None:
-        self.rows = self.skipped = self._blank = 0
+        self.rows = self.skipped = self._blank = self._unanswered = 0
         self._valence_sum = 0.0
         self._first_tags = Counter[str]()
         self._read, self._unread = Counter[str](), Counter[str]()
 
-    def add(self, results: list[Result | None]) -> None:
+    def add(self, results: list[Result | None], texts: list[str], is_table: bool) -> None:
         self.rows += 1
-        for result in results:
+        for result, text in zip(results, texts, strict=True):
             if result is None:
                 self._blank += 1
+            elif is_table and is_non_answer(text):
+                self._unanswered += 1
             elif result.understood:
                 self._read[result.language] += 1
                 self._valence_sum += result.valence
@@ -159,6 +164,7 @@ class Tally:
             skipped=self.skipped,
             blank=self._blank,
             unread=unread,
+            unanswered=self._unanswered,
             valence=round(self._valence_sum / read, 3) if read else None,
             tags=dict(self._first_tags.most_common()),
             languages=dict((self._read + self._unread).most_common()),

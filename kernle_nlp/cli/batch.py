@@ -79,5 +79,7 @@ def _close(summary: FileSummary, request: Request, seconds: float) -> None:
     if summary.valence is not None:
         read = sum(summary.languages.values()) - summary.unread
         tags = ", ".join(f"{tag} {n / read:.0%}" for tag, n in islice(summary.tags.items(), 3))
-        left_out = f" (leaving out {summary.unread:,} unread)" if summary.unread else ""
+        apart = {"unread": summary.unread, "unanswered": summary.unanswered}
+        left_out = " and ".join(f"{count:,} {kind}" for kind, count in apart.items() if count)
+        left_out = left_out and f" (leaving out {left_out})"
         inform(f"Mean valence {summary.valence:+z.2f}{left_out}; leading tags: {tags or 'none'}")

@@ -15,6 +15,7 @@ from kernle_nlp.cli.options import (
     codebook_option,
     dating_options,
     model_option,
+    mood_option,
     pass_kernle,
     reading_options,
     selection_options,
@@ -51,6 +52,7 @@ _source_options = together(
     ),
     reading_options,
     dating_options,
+    mood_option,
     click.option(
         "--person",
         metavar="FIELD",
@@ -69,6 +71,7 @@ def pass_collection(command: _Command) -> _Command:
     def with_entries(file: str | None, model: str | None, selection: Any, **arguments: Any) -> None:
         context = click.get_current_context()
         counting = {name: arguments.pop(name, None) for name in ("person", "rating", "codebook")}
+        counting["everyone"] = is_speaker(arguments.get("by"))
         reading = {
             f.name: arguments.pop(f.name) for f in fields(ReadOptions) if f.name in arguments
         }
@@ -88,8 +91,7 @@ def pass_collection(command: _Command) -> _Command:
 
         @pass_kernle
         def with_stack(k: Kernle) -> None:
-            everyone = is_speaker(arguments.get("by"))
-            command(k.collection(everyone=everyone, **counting, **selection), **arguments)
+            command(k.collection(**counting, **selection), **arguments)
 
         return with_stack(model=model)
 

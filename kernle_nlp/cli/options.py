@@ -126,6 +126,20 @@ dating_options = together(
 )
 
 
+def _moods(context: click.Context, _: click.Parameter, given: Iterable[str]) -> dict[str, str]:
+    if not all("=" in mood for mood in given):
+        raise click.UsageError("--mood takes NAME=VALUE, such as sleepy=meh")
+    return {name: value for name, _, value in (mood.rpartition("=") for mood in given)}
+
+
+mood_option = click.option(
+    "--mood",
+    "moods",
+    multiple=True,
+    callback=_moods,
+    metavar="NAME=VALUE",
+    help="What a renamed Daylio mood means: rad, good, meh, bad, awful or a valence. Repeatable.",
+)
 _selection_flags = together(
     click.option("--since", metavar="WHEN", help="The first day or time, like 2025-03-09."),
     click.option("--until", metavar="WHEN", help="The last day or time."),

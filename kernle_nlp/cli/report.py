@@ -10,7 +10,7 @@ import click
 from kernle_nlp.cli.collection import by_option, pass_collection, rating_option
 from kernle_nlp.cli.options import force_option, period_choice
 from kernle_nlp.cli.terminal import json_option, say, say_json, warn
-from kernle_nlp.present.wording import caveats, left_out_notes
+from kernle_nlp.present.wording import caveats
 
 if TYPE_CHECKING:
     from kernle_nlp.analysis.collection import Collection
@@ -65,8 +65,7 @@ def report(entries: Collection, output: Path, no_text: bool, as_json: bool, **op
     kernle emotion report --input survey.xlsx --by team -o survey.html
     """
     path = entries.report(output, text=not no_text, **options)
-    has_topics = options["topics"] or options["about"]
-    for note in caveats(entries) if has_topics else left_out_notes(entries.left_out):
+    for note in caveats(entries):
         warn(note)
     if as_json:
         counts = {"count": len(entries), "left_out": entries.left_out}

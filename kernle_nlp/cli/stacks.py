@@ -13,6 +13,7 @@ from kernle_nlp.cli.options import (
     dating_options,
     force_option,
     model_option,
+    mood_option,
     pass_kernle,
     reading_options,
 )
@@ -112,18 +113,12 @@ def mcp(stack_id: str | None, stacks: str | None) -> None:
     metavar="NAME",
     help="Its name in the stack; an earlier import's name continues that. Default: the file's.",
 )
-@click.option(
-    "--mood",
-    "moods",
-    multiple=True,
-    metavar="NAME=VALUE",
-    help="What a renamed Daylio mood means: rad, good, meh, bad, awful or a valence. Repeatable.",
-)
+@mood_option
 @click.option("--from-stack", metavar="NAME", help="The kernle 0.15 stack, if its name differs.")
 @model_option
 @json_option
 @pass_kernle
-def import_file(k: Kernle, path: str, moods: list[str], as_json: bool, **options: Any) -> None:
+def import_file(k: Kernle, path: str, as_json: bool, **options: Any) -> None:
     """Import a journal, a chat, a table, an export or a kernle 0.15 store.
 
     It is all or nothing, and doing it twice adds nothing. What you edited or forgot stays so.
@@ -134,10 +129,7 @@ def import_file(k: Kernle, path: str, moods: list[str], as_json: bool, **options
     kernle import garden.csv --column Entry --day-first
     kernle -s my-project import ~/.kernle/memories.db
     """
-    if not all("=" in mood for mood in moods):
-        raise click.UsageError("--mood takes NAME=VALUE, such as sleepy=meh")
-    meanings = {name: value for name, _, value in (mood.rpartition("=") for mood in moods)}
-    report = k.import_file(path, moods=meanings, **options)
+    report = k.import_file(path, **options)
     for warning in report.warnings:
         warn(in_flags(warning))
     show(as_json, report, _summary_lines(k.stack_id, report))

@@ -19,6 +19,7 @@ from kernle_nlp.cli.collection import (
 )
 from kernle_nlp.cli.options import limit_option
 from kernle_nlp.cli.terminal import inform, json_option, one_line, say, say_json
+from kernle_nlp.formats.codebook import check_free
 from kernle_nlp.present import topic_wording
 from kernle_nlp.present.wording import caveats, difference_sentences, label, short_id
 
@@ -94,13 +95,14 @@ def topics(
     kernle emotion topics --input reviews.csv --rating stars
     kernle emotion topics --input survey.xlsx --by team -o codebook.txt
     """
-    written = output and entries.write_codebook(output, limit, force=force)
+    if output:
+        check_free(output.expanduser(), force)  # before the texts are read
     found = entries.topics(limit, by)
     if as_json:
         listed, people = ([topic.to_dict() for topic in own] for own in (found, found.people))
         say_json(_as_json(entries, topics=listed, people=people))
     elif found or found.people:
-        if summary := topic_wording.summary(found, is_diary=bool(found.people)):
+        if summary := topic_wording.summary([*found, *found.people], entries.is_diary):
             say("".join(map(str, summary)), "")
         tables = [
             _table(*each, words=True) for each in (("Topic", found), ("Person", found.people))
@@ -115,7 +117,8 @@ def topics(
     elif entries and limit:
         say("No topic comes up in more than one entry.")
     _explain(entries, as_json)
-    if written:
+    if output:
+        written = entries.write_codebook(output, limit, force=force)
         inform(f"Wrote {written}. Edit it, and apply it with --codebook.")
 
 
@@ -138,7 +141,7 @@ def points(entries: Collection, limit: int, by: str | None, quotes: int, as_json
         listed = [_with_mentions(point, quotes) for point in found]
         say_json(_as_json(entries, uncovered=found.uncovered, points=listed))
     elif entries:
-        for heading, own in topic_wording.sides(found).items():
+        for heading, own in topic_wording.sides(found, entries.is_diary).items():
             say(heading)
             for name, under in topic_wording.by_topic(own).items():
                 say(f"  {name}", *(line for point in under for line in _point_lines(point, quotes)))

@@ -25,7 +25,6 @@ from kernle_nlp.present.wording import (
     caveats,
     difference_sentences,
     label,
-    mood_notes,
     tested_notes,
 )
 
@@ -83,15 +82,16 @@ def trajectory(
     compared = _Comparison.of(entries, topic, by) if by or not entries.dated else None
     if as_json:
         more = compared.as_json(groups, shifts) if compared else {}
-        say_json(_as_json(found, shifts.get(found)) | more)
+        say_json(
+            _as_json(found, shifts.get(found)) | {"unanswered": len(entries.unanswered)} | more
+        )
     elif compared and entries:
         say(*compared.lines(by or "Group"), "")
     if not found.points:
         tell(f"Nothing to show: {_why_no_points(entries, found)}.")
     elif not as_json:
         _show(found, shifts, groups)
-    of_mood = mood_notes(found.writers.speaker, found.left_out)
-    notes = caveats(entries) if topic else of_mood
+    notes = caveats(entries)
     if entries.dated and (undated := sum(not entry.at for entry in entries.numbered.values())):
         notes.append(f"Entries without a date are in no period: {undated:,}.")
     for note in notes:

@@ -29,6 +29,7 @@ class Entry:
 
     id: Hashable = None  # the memory's, the file's row number or the frame's index
     column: str | None = field(default=None, compare=False)  # of its table, that held the text
+    table: str | None = field(default=None, compare=False)  # the name of that
     date_only: bool = False
     language: str | None = None
     valence: float = field(default=math.nan, compare=False)  # NaN until it is known

@@ -150,10 +150,11 @@ def field_text(value: Any) -> str | None:
 def folded(value: Any) -> str | None:
     """What all spellings of one value share: people type "North", "north " and "NORTH" for a team.
 
-    A blank is no value.
+    A blank is no value, and "4.0", as pandas saves it, is 4.
     """
-    text = field_text(value)
-    return (_tidy(_tidy(text).casefold()) or None) if text else None
+    text = _tidy(_tidy(field_text(value) or "").casefold())
+    is_whole = text.endswith(".0") and text[:-2].removeprefix("-").isdecimal()
+    return text[:-2] if is_whole else text or None
 
 
 def usual_spellings(times: Mapping[str, int]) -> dict[str | None, str]:

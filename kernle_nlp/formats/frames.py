@@ -14,7 +14,7 @@ from kernle_nlp.core.errors import InvalidInput, KernleWarning
 from kernle_nlp.core.selection import field_text
 from kernle_nlp.formats.cells import is_error, labels_in
 from kernle_nlp.formats.inputs import with_built_in
-from kernle_nlp.formats.table import find_column, find_text_column, listed
+from kernle_nlp.formats.table import find_column, find_text_column, labels_column, listed
 from kernle_nlp.formats.tables.dating import DatedTable, names_another_event, without_dates
 
 
@@ -31,6 +31,8 @@ def frame_entries(
     is_wordless = valence is not None and text is None and not _obvious_text(frame)
     texts = None if is_wordless else text_column(frame, text)
     name = None if texts is None else str(texts.name)
+    if labels is None and (labels := labels_column(_names(frame))) == "tags" and valence:
+        labels = None  # beside scores, they are emotions
     columns = (
         frame.index,
         nothing if texts is None else texts,

@@ -30,7 +30,16 @@ from kernle_nlp.formats.recognition import (
     folder_formats,
     table_format,
 )
-from kernle_nlp.formats.table import FORMATS, ReadOptions, Row, Table, TextRow, listed, text_rows
+from kernle_nlp.formats.table import (
+    FORMATS,
+    ReadOptions,
+    Row,
+    Table,
+    TextRow,
+    listed,
+    plain_name,
+    text_rows,
+)
 from kernle_nlp.formats.tables.entries import table_entries
 from kernle_nlp.formats.tables.opening import read_table
 
@@ -217,6 +226,7 @@ def file_entries(
 ) -> tuple[str, list[Entry]]:
     """The input's name, and its entries, blank too. Of several `columns`, each names its own."""
     is_piped = Path(path) == STANDARD_INPUT
+    columns = list({plain_name(column): column for column in columns}.values())
     if len(columns) > 1 and is_piped:
         raise InvalidInput("standard input can be read for one column only", "save it as a file")
     name, entries, problems = "the input" if is_piped else Path(path).name, list[Entry](), []

@@ -110,6 +110,12 @@ def find_text_column(columns: list[str], wanted: str | None) -> str | None:
     )
 
 
+def labels_column(columns: list[str]) -> str | None:
+    """In our own batch output `tags` are emotions, and the user's have become `input_tags`."""
+    wanted = ("input_tags", "labels") if RESULT_COLUMNS.issubset(columns) else ("tags",)
+    return next(filter(None, (find_column(columns, name) for name in wanted)), None)
+
+
 def unused_name(name: str, taken: Iterable[str]) -> str:
     names, candidate, number = taken if isinstance(taken, dict) else set(taken), name, 1
     while candidate in names:

@@ -278,7 +278,7 @@ def points_html(points: Points) -> str:
                 for p in listed
             ],
         )
-        for heading, listed in topic_wording.sides(points).items()
+        for heading, listed in topic_wording.sides(points, points.is_diary).items()
     )
     return "".join(tables) + _paragraphs([topic_wording.coverage(points)])
 

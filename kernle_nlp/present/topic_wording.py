@@ -65,7 +65,7 @@ def topic_notes(topic: Topic) -> list[str]:
 
 
 def complaint_notes(topic: Topic) -> list[str]:
-    notes = [_trend("Complaints", topic.negative_trend)] if topic.negative_trend else []
+    notes = [_trend("Negative mentions", topic.negative_trend)] if topic.negative_trend else []
     ratings = {"complain of it": topic.negative_rating, "praise it": topic.positive_rating}
     return notes + [_rated(who, rating) for who, rating in ratings.items() if rating]
 
@@ -88,10 +88,11 @@ def voices(point: Point) -> str:
     return f"{counted(point.people or 0, 'person', 'people')}, in {point.count:,} entries"
 
 
-def sides(points: Sequence[Point]) -> dict[str, list[Point]]:
+def sides(points: Sequence[Point], is_diary: bool) -> dict[str, list[Point]]:
+    bad, good = ("Unpleasant", "Pleasant") if is_diary else ("Complaints", "Praise")
     found = {
-        "Complaints": [point for point in points if point.is_complaint],
-        "Praise": [point for point in points if not point.is_complaint],
+        bad: [p for p in points if p.is_complaint],
+        good: [p for p in points if not p.is_complaint],
     }
     return {heading: own for heading, own in found.items() if own}
 

@@ -134,6 +134,8 @@ def why_empty(collection: Collection) -> str:
     owner, chosen = f"stack {origin.name!r}" if origin.is_stack else origin.name, origin.chosen
     if collection.left_out:
         return f"no model reads the language of the entries of {owner}"
+    if apart := unanswered(collection):
+        return f"{owner} has only {apart}" + " in that selection" * bool(chosen)
     if chosen:
         is_dated = chosen.since or chosen.until
         scope = "on those dates; widen them" if is_dated else "in that selection; widen it"

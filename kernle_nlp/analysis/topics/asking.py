@@ -102,7 +102,7 @@ def points_of(entries: Collection, limit: int, groups: Groups) -> Points:
     topics, people = codebook_for(entries, _TOPICS_OVER_POINTS if made else 0)
     over = topics_over(made, {**topics, **people}, entries.origin.reading.reader)
     found = (_point(entries, *pair, groups) for pair in zip(made, over, strict=True))
-    return Points(found, len(entries))
+    return Points(found, len(entries), entries.is_diary)
 
 
 def _point(entries: Collection, made: Made, topic: str | None, groups: Groups) -> Point:
@@ -162,7 +162,7 @@ class Discovery:
         own = [entries.numbered[number] for number in self._numbers]
         things = self._reading.things(self._numbers)
         self._things = things_named(own, things)
-        self._people = people_named(own, things) if entries.dated else []
+        self._people = people_named(own, things, entries.is_of_many)
 
     def names(self, limit: int) -> tuple[list[str], list[str]]:
         """Up to so many topics, and as many people."""

@@ -30,6 +30,7 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 _DEGREE = re.compile(r"\b(?:feels?|feeling|felt|am|i['’]?m|very|so|too|quite|bit|nothing) $", re.I)
 _BEING = re.compile(r"\b(?:is|are|was|were|be|been|not|really|pretty) $", re.I)
 _ENDS_PHRASE = re.compile(r"(?! (?!(?:and|but|today|after|from|about|at|in|with|here)\b)\w)")
+_HE_OR_SHE = re.compile(r"\b(?:s?he|him|his|her)\b", re.I)
 _MOST_WORDS, _MOST_CHARACTERS_UNSPACED = 4, 6
 _MOST_COMPARED = 300
 _FIXED_PHRASE = 0.7  # of a word's uses lie in it
@@ -98,8 +99,13 @@ def things_named(entries: Sequence[Entry], things: Sequence[list[Span]]) -> list
     return [found[k] for k in ranked if k not in parts and (k in wholes or not found[k].is_guess)]
 
 
-def people_named(entries: Sequence[Entry], things: Sequence[list[Span]]) -> list[Candidate]:
-    """By a word like "sister", or by a name that is no place's and that somebody has felt about."""
+def people_named(
+    entries: Sequence[Entry], things: Sequence[list[Span]], is_of_many: bool
+) -> list[Candidate]:
+    """By a word like "sister", or by a name that is no place's and that somebody has felt about.
+
+    Among many writers, "my boss" is no one person, and most names are those of products.
+    """
     found = defaultdict[str, Candidate](Candidate)
     as_place, in_small, felt = Counter[str](), Counter[str](), set[str]()
     for number, (entry, spans) in enumerate(zip(entries, things, strict=True)):
@@ -110,7 +116,9 @@ def people_named(entries: Sequence[Entry], things: Sequence[list[Span]]) -> list
             is_kin = key in listed("person", language)
             own = f"my {key}" if is_kin and before == "my" else word.text
             found[key].add(number, own)
-            found[key].is_guess &= not is_kin and (word.opens or key in listed("vague", language))
+            is_plain = is_given_name(word.text) and key not in listed("name", None)
+            is_doubtful = (word.opens and not is_plain) or key in listed("vague", language)
+            found[key].is_guess &= not is_kin and is_doubtful
             as_place[key] += not is_kin and before in listed("place", language)
             if is_kin or any(start < word.end and word.start < end for start, end in spans):
                 felt.add(key)
@@ -119,7 +127,13 @@ def people_named(entries: Sequence[Entry], things: Sequence[list[Span]]) -> list
     def is_person(key: str) -> bool:
         uses = found[key].spellings.total() / 3
         is_name = max(as_place[key], in_small[key]) <= _MOST_AS_A_PLACE * uses
-        return key in felt and not found[key].is_guess and (is_name or key in kin)
+        if is_of_many:
+            texts = [entries[number].text for number in found[key].entries]
+            is_human = key.split()[0].rstrip(".") in _given_names() | listed("title", None)
+            is_name &= is_human or 3 * sum(map(bool, map(_HE_OR_SHE.search, texts))) >= len(texts)
+        return (
+            key in felt and not found[key].is_guess and (not is_of_many if key in kin else is_name)
+        )
 
     return [found[k] for k in sorted(filter(is_person, found), key=lambda k: (-found[k].weight, k))]
 

@@ -229,9 +229,11 @@ class Points(list[Point]):
     Of so many `entries`, the `uncovered` make none of them.
     """
 
-    def __init__(self, points: Iterable[Point] = (), entries: int = 0) -> None:
+    def __init__(
+        self, points: Iterable[Point] = (), entries: int = 0, is_diary: bool = False
+    ) -> None:
         super().__init__(points)
-        self.entries = entries
+        self.entries, self.is_diary = entries, is_diary
         self.uncovered = entries - len({number for point in self for number in point.valences})
 
     def _repr_html_(self) -> str:

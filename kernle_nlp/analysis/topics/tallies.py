@@ -13,8 +13,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from kernle_nlp.analysis.statistics import difference
+from kernle_nlp.analysis.writers import shared_row
 from kernle_nlp.core.errors import InvalidInput
 from kernle_nlp.core.selection import field_named
+from kernle_nlp.text.non_answers import is_non_answer
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -45,7 +47,8 @@ class Trend:
 class Rating:
     """The `mean` rating of the `count` rated entries that say something, and that of the `others`.
 
-    `low` and `high` bound a 95% interval for the first less the second.
+    `low` and `high` bound a 95% interval for the first less the second. `sizes` has the
+    number of entries, days or people on each side, as a `Difference` has.
     """
 
     count: int
@@ -54,6 +57,7 @@ class Rating:
     low: float
     high: float
     beyond_chance: bool
+    sizes: tuple[int, int]
 
 
 def trend_of(entries: Collection, saying: Container[int]) -> Trend | None:
@@ -87,6 +91,11 @@ def rating_of(entries: Collection, saying: Container[int]) -> Rating | None:
     for number in entries.numbered if every else ():
         if number in every:
             (these if number in saying else others)[number] = every[number]
+    # A row has one rating, so its answers to other questions are none of the others'.
+    rows = {shared_row(entries.numbered[number]) for number in these} - {None}
+    others = {
+        n: value for n, value in others.items() if shared_row(entries.numbered[n]) not in rows
+    }
     if not (these and others):
         return None
     # The tests expect the scale of valence, which is 2 wide.
@@ -99,7 +108,7 @@ def rating_of(entries: Collection, saying: Container[int]) -> Rating | None:
     assert gap
     figures = first.mean().value, second.mean().value, gap.low, gap.high
     mean, of_others, low, high = (round(figure * unit, 2) for figure in figures)
-    return Rating(len(these), mean, of_others, low, high, gap.beyond_chance)
+    return Rating(len(these), mean, of_others, low, high, gap.beyond_chance, gap.sizes)
 
 
 def ratings_in(entries: Sequence[Entry], field: str) -> dict[int, float]:
@@ -109,7 +118,7 @@ def ratings_in(entries: Sequence[Entry], field: str) -> dict[int, float]:
     name = field_named(field, {name for entry in entries for name in entry.fields}, "entry")
     given = {n: e.fields[name] for n, e in enumerate(entries) if e.fields.get(name) is not None}
     found = {n: rating for n, value in given.items() if (rating := _rating(value)) is not None}
-    if 2 * len(found) <= len(given):
+    if len(found) <= sum(n not in found and not is_non_answer(str(v)) for n, v in given.items()):
         raise InvalidInput(f"{name!r} has no ratings", "name a column of numbers, such as 1 to 5")
     return found
 

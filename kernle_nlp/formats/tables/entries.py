@@ -8,11 +8,11 @@ from kernle_nlp.core.errors import KernleError
 from kernle_nlp.formats.cells import as_plain, as_text, is_error, labels_in
 from kernle_nlp.formats.entries import Keys, ReadResult
 from kernle_nlp.formats.table import (
-    RESULT_COLUMNS,
     ReadOptions,
     Table,
     TextRow,
     find_column,
+    labels_column,
     listed,
     plain_name,
     row_number,
@@ -104,12 +104,8 @@ def _dating(rows: list[TextRow], options: ReadOptions) -> Dating:
 
 
 def _columns(rows: list[TextRow], used: list[str | None], speaker_column: str) -> _Columns:
-    every = dict.fromkeys(name for row in rows for name in row.cells)
-    names = [name for name in every if name not in used]
-    speaker = find_column(names, speaker_column)
-    # In our own batch output `tags` are emotions, and the user's have become `input_tags`.
-    wanted = ("input_tags", "labels") if every.keys() >= RESULT_COLUMNS else ("tags",)
-    labels = next(filter(None, (find_column(names, name) for name in wanted)), None)
+    names = list({name: None for row in rows for name in row.cells if name not in used})
+    speaker, labels = find_column(names, speaker_column), labels_column(names)
     metadata = {
         name: _metadata_name(name, names) for name in names if name not in (speaker, labels)
     }
@@ -135,5 +131,5 @@ def _entry(key: str, row: TextRow, at: date | None, columns: _Columns) -> Entry:
     }
     return Entry(
         key, row.text, at, tags, None, speaker or None, metadata, None, row_number(row.place),
-        column=columns.text,
+        column=columns.text, table=row.table.name,
     )  # fmt: skip

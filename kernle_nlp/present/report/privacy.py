@@ -6,7 +6,6 @@ is left to the caller is to ask `Disclosure.is_quoted` before tying an entry to 
 `Disclosure.may_tell` before giving a figure of part of a group.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +16,7 @@ from kernle_nlp.analysis.mood.periods import span_of
 from kernle_nlp.analysis.topics.tallies import Rating
 from kernle_nlp.analysis.writers import is_row
 from kernle_nlp.core.entry import Entry
+from kernle_nlp.core.records import BUILT_IN_FIELDS
 from kernle_nlp.core.selection import folded
 from kernle_nlp.present.wording import label
 
@@ -25,12 +25,6 @@ LEAST_QUOTED = 10  # people, for a group's name to stand beside its quotations
 
 _GRAINS = ("day", "week", "month")
 _LEAST_SHARE_IN_COMPANY = 0.9  # of the entries, for their dates to be shown at a grain
-_DIARY_TEXT = re.compile(r"text|entry|diary|journal|notes?|body|content", re.I)
-_SURVEY_COLUMN = re.compile(
-    r"review|stars|product|comment|feedback|answer|respon|survey|suggest|team|department|customer"
-    r"|participant|employee|user|\?|^q\d",
-    re.I,
-)
 
 
 @dataclass(frozen=True)
@@ -65,9 +59,7 @@ class Disclosure:
 
     def told(self, rating: Rating | None) -> Rating | None:
         """Nothing, if it would give away how a few people rated."""
-        rated = len(self.collection.origin.ratings)
-        is_safe = rating and min(rating.count, rated - rating.count) >= self.min_group
-        return rating if is_safe else None
+        return rating if rating and min(rating.sizes) >= self.min_group else None
 
 
 def disclose(
@@ -86,28 +78,12 @@ def disclose(
 
 
 def _is_of_many(collection: Collection, by: str | None) -> bool:
-    """Whether it is a survey, reviews or a study. In doubt, it is."""
-    entries, writers = collection.entries, collection.writers
-    rows, by = list(filter(is_row, entries)), folded(by)
+    """Groups by a table's own column make it so, unless one named person wrote it all."""
+    entries, writers, by = collection.entries, collection.writers, folded(by)
     if by == "speaker" or (writers.field and writers.count(entries) == 1):
         return False
-    if any(by in map(folded, row.fields) for row in rows) and by not in ("source", "language"):
-        return True
-    if writers.circle or 2 * len(rows) <= len(entries):
-        return False
-    return writers.known or not _is_diary(rows)
-
-
-def _is_diary(rows: list[Entry]) -> bool:
-    """One writer's pace, under a diary's headings. Many people never keep to one entry a day."""
-    days = {row.date for row in rows if row.at}
-    text = {row.column for row in rows if row.column}
-    columns = text.union(*(row.fields for row in rows))
-    if len(days) < 2 or any(map(_SURVEY_COLUMN.search, columns)):
-        return False
-    if all(map(_DIARY_TEXT.fullmatch, text)):
-        return len(rows) <= 3 * len(days)
-    return len(rows) <= 1.1 * len(days) and len(days) >= 0.6 * (max(days) - min(days)).days
+    is_column = any(by in map(folded, row.fields) for row in filter(is_row, entries))
+    return collection.is_of_many or (is_column and by not in BUILT_IN_FIELDS)
 
 
 def _named_groups(collection: Collection, by: str | None) -> dict[str, Collection]:

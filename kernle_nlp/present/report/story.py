@@ -83,7 +83,7 @@ class Story:
     @property
     def is_diary(self) -> bool:
         """Its mood over time is told first; of others, what is said."""
-        return self.is_one_writers and self.span is not None
+        return self.collection.is_diary and not self.disclosure.is_of_many
 
     @cached_property
     def differences(self) -> list[Difference]:
