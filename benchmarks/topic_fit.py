@@ -37,7 +37,7 @@ def neutral(corpora, detector):
 
 
 def sure(corpora, detector):
-    """asking.SURE: the lowest median from which a topic's mentions are mostly the writers' own."""
+    """`SURE`: the lowest median from which a topic's mentions are mostly the writers' own."""
     texts, marked = journals(corpora, "dev")
     entries = collected(texts, detector)
     heard = entries.origin.reading.toward([(name,) for name in marked], entries.numbered)

@@ -17,7 +17,6 @@ from statistics import fmean
 from kernle_nlp import Detector
 from kernle_nlp.analysis.collection import Collection
 from kernle_nlp.analysis.origin import Unstored
-from kernle_nlp.analysis.topics.asking import read_together
 from kernle_nlp.analysis.topics.records import side_of
 from kernle_nlp.core.entry import Entry
 
@@ -55,7 +54,7 @@ def journals(corpora, split):
 def lemotif(options, detector):
     texts, marked = journals(options.corpora, options.split)
     entries = collected(texts, detector)
-    read_together(entries, marked)
+    entries.about_each(marked)
     scores = {topic: f1(speaking_of(entries, topic), right) for topic, right in marked.items()}
     print(f"Lemotif, {len(texts)} entries: macro-F1 {fmean(scores.values()):.3f}")
     print("  " + ", ".join(f"{topic} {score:.2f}" for topic, score in scores.items()))
@@ -69,7 +68,7 @@ def originals(corpora, split):
 def cebab(options, detector):
     rows = originals(options.corpora, options.split)
     entries = collected([row["description"] for row in rows], detector)
-    read_together(entries, CEBAB)
+    entries.about_each(CEBAB)
     print(f"CEBaB, {len(rows)} original reviews: our count and people's, and the F1 of the entries")
     for name in CEBAB:
         mentions, figures = entries.about(name).mentions, []
@@ -126,7 +125,7 @@ def sentences(options, detector):
     overlaps = {head.split(":")[0]: head.partition(": ")[2].split(", ") for head in listed}
     labelled = [(head.split(":")[0], line) for head, lines in listed.items() for line in lines]
     entries, hits, false = collected([line for _, line in labelled], detector), [], []
-    read_together(entries, overlaps.keys() - {"-"})
+    entries.about_each(overlaps.keys() - {"-"})
     for topic in overlaps.keys() - {"-"}:
         found = speaking_of(entries, topic)
         for number, (own, _) in enumerate(labelled):
@@ -155,7 +154,7 @@ def turns(options, detector):
             text = rng.choice(JOINTS).format(*halves)
             texts.append(". ".join(part[0].upper() + part[1:] for part in text.split(". ")))
         entries = collected(texts, detector, days)
-        read_together(entries, [sour, steady])
+        entries.about_each([sour, steady])
         shifts = entries.trajectory(topic=sour).shifts
         found += any(
             s.change < 0 and abs(s.date - days[turn].date()).days <= TOLERANCE for s in shifts

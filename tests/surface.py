@@ -24,6 +24,7 @@ PROTOCOLS = {"__init__", "__enter__", "__exit__", "__iter__", "__len__"}
 INNER = """Collection.__init__ Collection.origin Collection.numbered Collection.unread
 Collection.unanswered Collection.writers Collection.sample Trajectory.writers Trajectory.sample
 Collection.rewritten Collection.joined Collection.is_of_many Collection.is_diary
+Collection.about_each Collection.traced
 Collection.valences Collection.dated Collection.in_time Collection.discovery
 Point.valences Topic.valences
 Detector.model_ids Detector.tags Detector.id_for Detector.model_for Detector.reads
@@ -89,7 +90,8 @@ def _is_ours(value):
 
 def fields(node):
     found = [member for member in node.body if isinstance(member, ast.AnnAssign)]
-    return [field for field in found if field.target.id[0] != "_"]
+    public = (field for field in found if field.target.id[0] != "_")
+    return [field for field in public if f"{node.name}.{field.target.id}" not in INNER]
 
 
 def attributes(node):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime as dt
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
@@ -13,6 +13,9 @@ from typing import TYPE_CHECKING, Any, Unpack
 from kernle_nlp.analysis.mood.trajectory import Trajectory
 from kernle_nlp.analysis.origin import Origin, Unstored
 from kernle_nlp.analysis.statistics import Difference, Differences, Feeling, Sample, differences
+from kernle_nlp.analysis.topics import asking
+from kernle_nlp.analysis.topics.discovery import Discovery
+from kernle_nlp.analysis.topics.records import Points, Topic, Topics
 from kernle_nlp.core import checks
 from kernle_nlp.core.entry import Entry
 from kernle_nlp.core.errors import needs_extra
@@ -25,14 +28,12 @@ from kernle_nlp.core.selection import (
     select,
     usual_spellings,
 )
-from kernle_nlp.formats.codebook import GivenCodebook, check_free, write_codebook
+from kernle_nlp.formats.codebook import GivenCodebook, check_free, codebook_for, write_codebook
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-    from kernle_nlp.analysis.topics.asking import Discovery
-    from kernle_nlp.analysis.topics.records import Points, Topic, Topics
     from kernle_nlp.detection.detector import Detector
 
 By = str | list[str]
@@ -122,36 +123,29 @@ class Collection:
 
     def about(self, topic: str, by: By | None = None) -> Topic:
         """The feeling toward a topic, a phrase or a person; with `by`, in each group too."""
-        from kernle_nlp.analysis.topics import asking
+        return self.about_each([topic], by)[0]
 
-        groups = {} if by is None else self.groups(by)
-        return asking.topic_of(self, *asking.find(self, topic), groups)
+    def about_each(self, topics: Iterable[str], by: By | None = None) -> list[Topic]:
+        """Read together, since one more topic costs a text far less than the first."""
+        return asking.topics_in(self, codebook_for(topics, self.origin.codebook), self.groups(by))
 
     def topics(self, limit: int = 12, by: By | None = None) -> Topics:
         """What the entries speak of, the largest topic first, each as `about` gives it.
 
         With a codebook, they are all of its topics.
         """
-        from kernle_nlp.analysis.topics import asking
-
-        groups = {} if by is None else self.groups(by)
-        return asking.topics_of(self, checks.count("limit", limit), groups)
+        return asking.topics_of(self, checks.count("limit", limit), self.groups(by))
 
     def points(self, limit: int = 20, by: By | None = None) -> Points:
         """The complaints and the praise that many entries share, the commonest first."""
-        from kernle_nlp.analysis.topics import asking
-
-        groups = {} if by is None else self.groups(by)
-        return asking.points_of(self, checks.count("limit", limit), groups)
+        return asking.points_of(self, checks.count("limit", limit), self.groups(by))
 
     def write_codebook(
         self, output: str | os.PathLike[str], limit: int = 12, *, force: bool = False
     ) -> Path:
         """Write the topics as a file to edit. Only `force` replaces one that exists."""
-        from kernle_nlp.analysis.topics import asking
-
         check_free(path := Path(output).expanduser(), force)
-        topics, people = asking.codebook_for(self, checks.count("limit", limit))
+        topics, people = asking.named_in(self, checks.count("limit", limit))
         write_codebook({**topics, **people}, path)
         return path
 
@@ -160,7 +154,7 @@ class Collection:
         return self._trajectories({None: self}, period, topic)[None]
 
     def trajectories(
-        self, by: By, period: str = "day", topic: str | None = None
+        self, by: By | None, period: str = "day", topic: str | None = None
     ) -> dict[Any, Trajectory]:
         """A trajectory for each group."""
         return self._trajectories(self.groups(by), period, topic)
@@ -184,28 +178,21 @@ class Collection:
             min_group=min_group, force=force,
         )  # fmt: skip
 
-    def groups(self, by: By) -> Groups:
+    def groups(self, by: By | None) -> Groups:
         """A collection for each value of a field, in order. Entries without it come under None."""
-        apart = [*self.unread, *self.unanswered]
-        everything = [*self.numbered.values(), *apart]
-        if isinstance(by, list):
-            values = list(zip(*(_values(everything, name) for name in by), strict=True))
-        else:
-            values = _values(everything, by)
-        numbers = defaultdict(list)
-        unread, unanswered = (defaultdict[Any, list[Entry]](list) for _ in range(2))
-        for number, value in zip(self.numbered, values, strict=False):
-            numbers[value].append(number)
-        for place, (entry, value) in enumerate(zip(apart, values[len(self) :], strict=True)):
-            (unread if place < len(self.unread) else unanswered)[value].append(entry)
-        return {
-            value: Collection(
-                self.origin, numbers[value], unread[value], unanswered[value], self._rewritten
-            )
-            for value in sorted(set(values), key=_place)
-        }
+        if by is None:
+            return {}
+        everything = [*self.numbered.values(), *self.unread, *self.unanswered]
+        columns = [_values(everything, name) for name in (by if isinstance(by, list) else [by])]
+        values = zip(*columns, strict=True) if isinstance(by, list) else iter(columns[0])
+        parts = defaultdict[Any, tuple[list[Any], list[Any], list[Any]]](lambda: ([], [], []))
+        for kind, own in enumerate((self.numbered, self.unread, self.unanswered)):
+            for each in own:
+                parts[next(values)][kind].append(each)
+        ordered = sorted(parts, key=_place)
+        return {value: Collection(self.origin, *parts[value], self._rewritten) for value in ordered}
 
-    def differences(self, by: By) -> list[Difference]:
+    def differences(self, by: By | None) -> list[Difference]:
         """Between each two groups' mean valences: how large, and whether more than chance."""
         groups = self.groups(by)
         return Differences(differences({value: group.valences for value, group in groups.items()}))
@@ -268,6 +255,13 @@ class Collection:
         felt = zip(self.numbered, self.entries, strict=True)
         return self.sample({number: entry.valence for number, entry in felt})
 
+    def traced(self, felt: Iterable[Entry], period: str, topic: str | None = None) -> Trajectory:
+        """Of its entries, or of their words on a topic."""
+        return Trajectory(
+            (entry for entry in felt if entry.at), period, self.origin.epochs,
+            left_out=self.left_out, topic=topic, writers=self.writers,
+        )  # fmt: skip
+
     def sample(self, values: Mapping[int, float]) -> Sample:
         """Some figure of each of some entries, by its number, ready for an interval or a test."""
         return Sample(values, self.numbered, self.writers)
@@ -298,8 +292,6 @@ class Collection:
 
     @cached_property
     def discovery(self) -> Discovery:
-        from kernle_nlp.analysis.topics.asking import Discovery
-
         return Discovery(self)
 
     def __len__(self) -> int:
@@ -312,16 +304,9 @@ class Collection:
         self, groups: Groups, period: str, topic: str | None
     ) -> dict[Any, Trajectory]:
         if topic is None:
-            return {value: group._mood(period) for value, group in groups.items()}
-        from kernle_nlp.analysis.topics import asking
-
-        found = asking.find(self, topic)
-        return {value: asking.trajectory_of(g, *found, period) for value, g in groups.items()}
-
-    def _mood(self, period: str) -> Trajectory:
-        dated = (entry for entry in self.entries if entry.at)
-        epochs = self.origin.epochs
-        return Trajectory(dated, period, epochs, left_out=self.left_out, writers=self.writers)
+            return {value: group.traced(group.entries, period) for value, group in groups.items()}
+        [(name, toward)] = asking.heard_on(self, codebook_for([topic], self.origin.codebook))
+        return {v: g.traced(asking.quoted(g, toward), period, name) for v, g in groups.items()}
 
 
 def _values(entries: list[Entry], field: str) -> list[Any]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
+from kernle_nlp.analysis.topics.tallies import ratings_in
 from kernle_nlp.analysis.writers import Writers, is_row
 from kernle_nlp.core import checks
 from kernle_nlp.core.emotion import Emotion
@@ -46,9 +47,9 @@ class Origin(ABC):
     def detector(self) -> Detector: ...
 
     @property
-    @abstractmethod
     def felt(self) -> Sequence[Entry]:
         """The `entries`, each with its feeling."""
+        return self.entries
 
     @cached_property
     def reading(self) -> Reading:
@@ -60,8 +61,6 @@ class Origin(ABC):
     def counted_by(self, codebook: GivenCodebook | None, rating: str | None) -> Self:
         self.codebook = codebook_of(codebook)
         if rating is not None:
-            from kernle_nlp.analysis.topics.tallies import ratings_in
-
             self.ratings = ratings_in(self.entries, checks.text("rating", rating))
         return self
 

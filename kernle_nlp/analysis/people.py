@@ -76,11 +76,10 @@ def rows_of(collection: Collection, by: By | None = None) -> list[dict[str, Any]
 
 def summary_of(collection: Collection, by: str | None) -> dict[str, Any]:
     """What the command and the MCP tool give."""
-    compared = [] if by is None else collection.differences(by)
     return {
         "people": rows_of(collection, by),
         "icc": collection.icc() if collection else None,
-        "differences": list(map(asdict, compared)),
+        "differences": list(map(asdict, collection.differences(by))),
         "methods": collection.methods(by) if collection else None,
     }
 

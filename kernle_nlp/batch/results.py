@@ -9,7 +9,7 @@ from typing import Any
 from kernle_nlp.core.emotion import Aspect
 from kernle_nlp.core.errors import InvalidInput
 from kernle_nlp.formats.cells import Column
-from kernle_nlp.formats.codebook import GivenCodebook, codebook_of, phrases_for
+from kernle_nlp.formats.codebook import GivenCodebook, codebook_for, codebook_of
 from kernle_nlp.formats.table import Table, TextRow, unused_name
 from kernle_nlp.text.language_codes import checked_language
 
@@ -32,7 +32,7 @@ class Asked:
     def phrases(self) -> list[tuple[str, ...]]:
         """Of each topic in `about`."""
         codebook = codebook_of(self.codebook)
-        return [phrases_for(topic, codebook)[1] for topic in self.about]
+        return [own for topic in self.about for own in codebook_for([topic], codebook).values()]
 
 
 def asked_for(

@@ -21,7 +21,7 @@ from kernle_nlp.cli.options import (
     selection_options,
     together,
 )
-from kernle_nlp.cli.terminal import in_flags, one_line, progress
+from kernle_nlp.cli.terminal import in_flags, inform, one_line, progress, say
 from kernle_nlp.core.selection import is_speaker
 from kernle_nlp.formats.table import ReadOptions
 from kernle_nlp.present import wording
@@ -79,11 +79,8 @@ def pass_collection(command: _Command) -> _Command:
             from kernle_nlp.analysis.collection import Collection
             from kernle_nlp.detection.detector import shared_detector
 
-            how: dict[str, Any] = reading | {
-                "detector": shared_detector(model),
-                "progress": progress,
-            }
-            return command(Collection.from_file(file, **how, **counting, **selection), **arguments)
+            how = reading | counting | selection | {"detector": shared_detector(model)}
+            return command(Collection.from_file(file, progress=progress, **how), **arguments)
         for flag in context.command.params:
             is_given = context.get_parameter_source(flag.name or "") is ParameterSource.COMMANDLINE
             if flag.name in reading and is_given:
@@ -98,8 +95,13 @@ def pass_collection(command: _Command) -> _Command:
     return _source_options(selection_options(with_entries))
 
 
-def why_empty(entries: Collection) -> str:
-    return in_flags(wording.why_empty(entries))
+def explain(entries: Collection, as_json: bool) -> None:
+    """What the figures leave out, or why there are none."""
+    tell = inform if as_json else say
+    if not entries:
+        tell(f"Nothing to show: {in_flags(wording.why_empty(entries))}.")
+    elif notes := wording.caveats(entries):
+        tell("\n".join(notes if as_json else ["", *notes]))
 
 
 def bar(valence: float) -> str:

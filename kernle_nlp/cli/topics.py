@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,16 +11,16 @@ import click
 from kernle_nlp.analysis.statistics import differences
 from kernle_nlp.cli.collection import (
     by_option,
+    explain,
     feeling_lines,
     pass_collection,
     rating_option,
-    why_empty,
 )
 from kernle_nlp.cli.options import limit_option
 from kernle_nlp.cli.terminal import inform, json_option, one_line, say, say_json
 from kernle_nlp.formats.codebook import check_free
 from kernle_nlp.present import topic_wording
-from kernle_nlp.present.wording import caveats, difference_sentences, label, short_id
+from kernle_nlp.present.wording import difference_sentences, label, short_id
 
 if TYPE_CHECKING:
     from kernle_nlp.analysis.collection import Collection
@@ -54,21 +53,18 @@ def about(
     kernle -s diary emotion about work family "my sister"
     kernle emotion about pay workload --input survey.xlsx --by team
     """
-    from kernle_nlp.analysis.topics.asking import read_together
-
-    read_together(entries, names)
-    found = list({(topic := entries.about(name, by)).name: topic for name in names}.values())
+    found = entries.about_each(names, by)
     compared = differences({topic.name: topic.valences for topic in found})
     if as_json:
-        listed = [_with_mentions(topic, quotes) for topic in found]
-        say_json(_as_json(entries, topics=listed, differences=list(map(asdict, compared))))
+        listed = [topic.to_dict(quotes) | {"mentions": topic.mentions} for topic in found]
+        say_json(_as_json(entries, topics=listed, differences=compared))
     elif entries:
         say(*_table("Topic", found))
         for topic in found:
             say("", *_topic_lines(topic, quotes))
         if compared:
             say("", *difference_sentences(compared))
-    _explain(entries, as_json)
+    explain(entries, as_json)
 
 
 @click.command()
@@ -116,7 +112,7 @@ def topics(
                 say("", topic.name, *(f"  {note}" for note in notes))
     elif entries and limit:
         say("No topic comes up in more than one entry.")
-    _explain(entries, as_json)
+    explain(entries, as_json)
     if output:
         written = entries.write_codebook(output, limit, force=force)
         inform(f"Wrote {written}. Edit it, and apply it with --codebook.")
@@ -138,7 +134,7 @@ def points(entries: Collection, limit: int, by: str | None, quotes: int, as_json
     """
     found = entries.points(limit, by)
     if as_json:
-        listed = [_with_mentions(point, quotes) for point in found]
+        listed = [point.to_dict(quotes) | {"mentions": point.mentions} for point in found]
         say_json(_as_json(entries, uncovered=found.uncovered, points=listed))
     elif entries:
         for heading, own in topic_wording.sides(found, entries.is_diary).items():
@@ -147,26 +143,12 @@ def points(entries: Collection, limit: int, by: str | None, quotes: int, as_json
                 say(f"  {name}", *(line for point in under for line in _point_lines(point, quotes)))
             say("")
         say(topic_wording.coverage(found))
-    _explain(entries, as_json)
+    explain(entries, as_json)
 
 
 def _as_json(entries: Collection, **found: Any) -> dict[str, Any]:
     apart = {"left_out": entries.left_out, "unanswered": len(entries.unanswered)}
     return {"entries": len(entries), **apart, "speaker": entries.writers.speaker, **found}
-
-
-def _with_mentions(found: Topic | Point, quotes: int) -> dict[str, Any]:
-    from kernle_nlp.analysis.topics.records import mention_dict
-
-    return found.to_dict(quotes) | {"mentions": list(map(mention_dict, found.mentions))}
-
-
-def _explain(entries: Collection, as_json: bool) -> None:
-    tell = inform if as_json else say
-    if not entries:
-        tell(f"Nothing to show: {why_empty(entries)}.")
-    elif notes := caveats(entries):
-        tell("\n".join(notes if as_json else ["", *notes]))
 
 
 def _table(heading: str, found: Sequence[Topic], words: bool = False) -> list[str]:

@@ -3,30 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from kernle_nlp.analysis.statistics import Difference, Feeling, differences
+from kernle_nlp.analysis.statistics import Difference, Feeling
 from kernle_nlp.cli.collection import (
     SCALE,
     bar,
     by_option,
+    explain,
     feeling_lines,
     padded,
     pass_collection,
-    why_empty,
 )
 from kernle_nlp.cli.options import period_choice
 from kernle_nlp.cli.terminal import inform, json_option, one_line, say, say_json, warn
 from kernle_nlp.core.errors import KernleError
-from kernle_nlp.present.wording import (
-    caveats,
-    difference_sentences,
-    label,
-    tested_notes,
-)
+from kernle_nlp.present.wording import difference_sentences, label, tested_notes
 
 if TYPE_CHECKING:
     from kernle_nlp.analysis.collection import Collection
@@ -39,10 +34,6 @@ if TYPE_CHECKING:
 
 _MOST_ASSOCIATIONS = 12
 _ENTRY_KEYS = "id at text valence arousal emotions tags language".split()
-
-if TYPE_CHECKING:
-    from kernle_nlp.analysis.collection import Collection
-
 _FORMATS = {
     "entries": "7,",
     "span": "4,",
@@ -75,61 +66,46 @@ def trajectory(
     kernle emotion trajectory --input chat.txt --by speaker
     """
     tell = inform if as_json else say
-    found = entries.trajectory(period, topic)
-    groups = {} if by is None else entries.trajectories(by, period, topic)
+    found, groups = entries.trajectory(period, topic), entries.trajectories(by, period, topic)
     shifts = _shifts(found, groups)
-    # Without dates, the mean and the groups are all that there is to show.
-    compared = _Comparison.of(entries, topic, by) if by or not entries.dated else None
+    listed = _as_json(found, shifts) | {"unanswered": len(entries.unanswered)} if as_json else {}
+    if by or not entries.dated:  # without dates, these are all that there is to show
+        whole, parts, compared = _compared(entries, topic, by)
+        if as_json:
+            each = [
+                {"group": v, **_figures(parts[v]), **_as_json(groups[v], shifts)} for v in parts
+            ]
+            listed |= {"overall": _figures(whole), "groups": each, "differences": compared}
+        elif entries:
+            rows = [(label(value), feeling) for value, feeling in parts.items()]
+            say(*feeling_lines(by or "Group", [*rows, ("(all)", whole)]), "")
+            tested = sum(feeling.count > 0 for feeling in parts.values())
+            if sentences := difference_sentences(compared) + tested_notes(tested):
+                say(*sentences, "")
     if as_json:
-        more = compared.as_json(groups, shifts) if compared else {}
-        say_json(
-            _as_json(found, shifts.get(found)) | {"unanswered": len(entries.unanswered)} | more
-        )
-    elif compared and entries:
-        say(*compared.lines(by or "Group"), "")
-    if not found.points:
-        tell(f"Nothing to show: {_why_no_points(entries, found)}.")
-    elif not as_json:
+        say_json(listed)
+    if found.points and not as_json:
         _show(found, shifts, groups)
-    notes = caveats(entries)
-    if entries.dated and (undated := sum(not entry.at for entry in entries.numbered.values())):
-        notes.append(f"Entries without a date are in no period: {undated:,}.")
-    for note in notes:
-        tell(note)
+    elif entries and not found.points:
+        tell(f"Nothing to show: {_why_no_points(entries, found)}.")
+    explain(entries, as_json)
+    if entries.dated and (undated := len(entries) - len(entries.in_time)):
+        tell(f"Entries without a date are in no period: {undated:,}.")
 
 
-@dataclass(frozen=True)
-class _Comparison:
-    overall: Feeling
-    groups: Mapping[Hashable, Feeling]
-    differences: list[Difference]
+def _compared(
+    entries: Collection, topic: str | None, by: str | None
+) -> tuple[Feeling, Mapping[Hashable, Feeling], list[Difference]]:
+    """The feeling of all the entries, that of each group, and the differences between those."""
+    if topic is not None:
+        about = entries.about(topic, by)
+        return about, about.groups, about.group_differences
+    groups = {value: group.overall() for value, group in entries.groups(by).items()}
+    return entries.overall(), groups, entries.differences(by)
 
-    @classmethod
-    def of(cls, entries: Collection, topic: str | None, by: str | None) -> _Comparison:
-        if topic is not None:
-            about = entries.about(topic, by)
-            return cls(about, about.groups, about.group_differences)
-        groups = {} if by is None else entries.groups(by)
-        compared = differences({value: group.valences for value, group in groups.items()})
-        return cls(entries.overall(), {v: group.overall() for v, group in groups.items()}, compared)
 
-    def lines(self, heading: str) -> list[str]:
-        rows = [(label(value), feeling) for value, feeling in self.groups.items()]
-        sentences = difference_sentences(self.differences)
-        sentences += tested_notes(sum(each.count > 0 for each in self.groups.values()))
-        table = feeling_lines(heading, [*rows, ("(all)", self.overall)])
-        return [*table, "", *sentences] if sentences else table
-
-    def as_json(self, traced: _Groups, shifts: _Shifts) -> dict[str, Any]:
-        def figures(feeling: Feeling) -> dict[str, Any]:
-            return {each.name: getattr(feeling, each.name) for each in fields(Feeling)}
-
-        groups = [
-            {"group": value, **figures(self.groups[value]), **_as_json(each, shifts.get(each))}
-            for value, each in traced.items()
-        ]
-        differences = list(map(asdict, self.differences))
-        return {"overall": figures(self.overall), "groups": groups, "differences": differences}
+def _figures(feeling: Feeling) -> dict[str, Any]:
+    return {each.name: getattr(feeling, each.name) for each in fields(Feeling)}
 
 
 def _shifts(found: Trajectory, groups: _Groups) -> _Shifts:
@@ -142,8 +118,6 @@ def _shifts(found: Trajectory, groups: _Groups) -> _Shifts:
 
 def _why_no_points(entries: Collection, found: Trajectory) -> str:
     name = entries.name
-    if not entries:
-        return why_empty(entries)
     if not entries.dated:
         return f"{name} has no dates to trace the mood over; --date-column names their column"
     if found.entries:
@@ -164,11 +138,12 @@ def _show(found: Trajectory, shifts: _Shifts, groups: _Groups) -> None:
     say(*findings(found, shifts.get(found)))
 
 
-def _as_json(found: Trajectory, shifts: list[Shift] | None) -> dict[str, Any]:
+def _as_json(found: Trajectory, every: _Shifts) -> dict[str, Any]:
     def side(each: Side) -> dict[str, Any]:
         quoted = [{key: getattr(entry, key) for key in _ENTRY_KEYS} for entry in each.entries]
         return vars(each) | {"entries": [entry | {"id": str(entry["id"])} for entry in quoted]}
 
+    shifts = every.get(found)
     return {
         "period": found.period,
         "topic": found.topic,
@@ -180,8 +155,8 @@ def _as_json(found: Trajectory, shifts: list[Shift] | None) -> dict[str, Any]:
         ],
         "shifts": shifts
         and [vars(s) | {"before": side(s.before), "after": side(s.after)} for s in shifts],
-        "dynamics": asdict(found.dynamics),
-        "associations": [asdict(association) for association in found.associations],
+        "dynamics": found.dynamics,
+        "associations": found.associations,
     }
 
 
@@ -251,11 +226,13 @@ def people(entries: Collection, by: str | None, as_json: bool) -> None:
     from kernle_nlp.analysis.people import rows_of, summary_of
 
     if not entries:
-        inform(f"Nothing to show: {why_empty(entries)}.")
+        explain(entries, as_json=True)
     if as_json:
         say_json(summary_of(entries, by))
     elif entries:
-        say(*_table(rows_of(entries, by)), "", _LEGEND, *_comparison(entries, by))
+        say(*_table(rows_of(entries, by)), "", _LEGEND)
+        if sentences := difference_sentences(entries.differences(by)):
+            say("", *sentences)
         say("", entries.methods(by))
 
 
@@ -268,8 +245,3 @@ def _table(rows: list[dict[str, Any]]) -> list[str]:
     names = [name for row in rows[:1] for name in row if name not in ("first", "last")]
     cells = [[cell(name, row[name]) for name in names] for row in rows]
     return padded([[one_line(name, 28).capitalize() for name in names], *cells])
-
-
-def _comparison(entries: Collection, by: str | None) -> list[str]:
-    sentences = [] if by is None else difference_sentences(entries.differences(by))
-    return ["", *sentences] if sentences else []

@@ -78,17 +78,17 @@ def json_copy(name: str, value: object, longest: float = math.inf) -> Any:
         raise InvalidInput(
             f"{name} has {len(written):,} characters and the limit is {longest:,}", "shorten it"
         )
-    if written.count("[") + written.count("{") > _DEEPEST and _depth(copy) > _DEEPEST:
+    if written.count("[") + written.count("{") > _DEEPEST and depth(copy) > _DEEPEST:
         raise InvalidInput(f"{name} is nested over {_DEEPEST} deep", "flatten it")
     return copy
 
 
-def _depth(value: Any) -> int:
-    depth, level = 0, [value]
+def depth(value: Any) -> int:
+    found, level = 0, [value]
     while level := [each for each in level if isinstance(each, dict | list)]:
         inner = (each.values() if isinstance(each, dict) else each for each in level)
-        depth, level = depth + 1, [item for items in inner for item in items]
-    return depth
+        found, level = found + 1, [item for items in inner for item in items]
+    return found
 
 
 def _plain(value: Any) -> Any:

@@ -8,6 +8,8 @@ import re
 from dataclasses import dataclass, field, is_dataclass
 from typing import Any
 
+from kernle_nlp.core.checks import depth
+
 MAX_DEPTH = 200
 _FORMULA_SIGNS = ("=", "+", "-", "@")
 _NUMBER = re.compile(r"[+-]?(?:\d[\d.,]*|\.\d+)(?:[eE][+-]?\d+)?%?")
@@ -62,12 +64,7 @@ def is_error(value: Any) -> bool:
 
 def is_too_deep(value: Any) -> bool:
     """Whether writing it would run into Python's limit on recursion."""
-    level = [value]
-    for _ in range(MAX_DEPTH):
-        inner = (item.values() if type(item) is dict else item for item in level)
-        if not (level := [item for items in inner for item in items if type(item) in (dict, list)]):
-            return False
-    return True
+    return depth(value) > MAX_DEPTH
 
 
 def as_inert_text(value: Any) -> str:

@@ -54,11 +54,11 @@ def codebook_of(given: GivenCodebook | None) -> Codebook:
     return found
 
 
-def phrases_for(topic: object, codebook: Codebook) -> tuple[str, tuple[str, ...]]:
-    """Its name and its phrases: the codebook's, if that has it, or else the topic's own words."""
-    name = checked_topic(topic)
-    own = (pair for pair in codebook.items() if folded(pair[0]) == folded(name))
-    return next(own, (name, (name,)))
+def codebook_for(topics: Iterable[str], codebook: Codebook) -> Codebook:
+    """Each topic with its phrases: the codebook's, if that has it, or else its own words."""
+    known = {folded(name): (name, phrases) for name, phrases in codebook.items()}
+    names = map(checked_topic, topics)
+    return dict(known.setdefault(folded(name), (name, (name,))) for name in names)
 
 
 def check_free(path: Path, force: bool) -> None:

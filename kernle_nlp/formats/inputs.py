@@ -4,7 +4,7 @@ import gc
 import glob
 import os
 import warnings
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -22,6 +22,7 @@ from kernle_nlp.formats.files import (
     by_number,
     extension,
     holds_text,
+    is_pipe,
     open_source,
 )
 from kernle_nlp.formats.recognition import (
@@ -221,32 +222,45 @@ def _with_words(table: Table, format: TableFormat) -> Table:
     return replace(table, rows=rows(), own_text_column=format.text_column)
 
 
+def read_columns(
+    source: str | os.PathLike[str], options: ReadOptions, columns: Sequence[str]
+) -> ReadResult:
+    """Of several, each answer is an entry with its `column` as a field, and none of the others."""
+    if len(columns) < 2:
+        return read_entries(source, replace(options, column=next(iter(columns), None)))
+    if is_pipe(Path(source)):
+        raise InvalidInput("a pipe can be read for only one column", "save it to a file")
+    whole, chosen = ReadResult("table"), {plain_name(name): name for name in columns}
+
+    def answer(entry: Entry, column: str) -> Entry:
+        own = (pair for pair in entry.fields.items() if plain_name(pair[0]) not in chosen)
+        fields = {"input_column" if name == "column" else name: value for name, value in own}
+        return replace(entry, fields=fields | {"column": column})
+
+    for column in chosen.values():
+        result = read_entries(source, replace(options, column=column))
+        whole.skipped += result.skipped
+        whole.warnings += [each for each in result.warnings if each not in whole.warnings]
+        whole.entries += [answer(entry, column) for entry in result.entries]
+        whole.blanks += [answer(entry, column) for entry in result.blanks]
+    return whole
+
+
 def file_entries(
     path: str | os.PathLike[str], options: ReadOptions, columns: Sequence[str]
 ) -> tuple[str, list[Entry]]:
-    """The input's name, and its entries, blank too. Of several `columns`, each names its own."""
-    is_piped = Path(path) == STANDARD_INPUT
-    columns = list({plain_name(column): column for column in columns}.values())
-    if len(columns) > 1 and is_piped:
-        raise InvalidInput("standard input can be read for one column only", "save it as a file")
-    name, entries, problems = "the input" if is_piped else Path(path).name, list[Entry](), []
-    named: Sequence[str | None] = columns or [None]
-    for column in named:
-        read = read_entries(path, replace(options, column=column, dates_optional=True))
-        problems += read.warnings
-        found = [*read.entries, *read.blanks]
-        rows = [entry.row for entry in found]
-        is_one_table = None not in rows and len(set(rows)) == len(rows)
-        for number, entry in enumerate(found, 1):
-            id: Hashable = entry.row if is_one_table else number
-            fields = with_built_in(entry.fields, source=name, speaker=entry.speaker)
-            if len(columns) > 1:
-                id, fields["column"] = f"{id}:{column}", column
-            at, date_only = checks.moment(entry.at) if entry.at else (None, False)
-            entries.append(
-                replace(entry, id=id, at=at, date_only=date_only, fields=fields, cells=None)
-            )
-    for problem in dict.fromkeys(problems):
+    """The input's name, and its entries, blank too."""
+    name, entries = "the input" if Path(path) == STANDARD_INPUT else Path(path).name, []
+    read = read_columns(path, replace(options, dates_optional=True), columns)
+    found = [*read.entries, *read.blanks]
+    is_one_table = len({entry.table for entry in found}) == 1
+    for number, entry in enumerate(found, 1):
+        row = entry.row if is_one_table and entry.row else number
+        id = f"{row}:{entry.fields['column']}" if len(columns) > 1 else row
+        fields = with_built_in(entry.fields, source=name, speaker=entry.speaker)
+        at, date_only = checks.moment(entry.at) if entry.at else (None, False)
+        entries.append(replace(entry, id=id, at=at, date_only=date_only, fields=fields, cells=None))
+    for problem in dict.fromkeys(read.warnings):
         warnings.warn(problem, KernleWarning, stacklevel=3)
     return name, entries
 

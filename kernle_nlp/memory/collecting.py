@@ -70,10 +70,6 @@ class Stored(Origin):
     def detector(self) -> Detector:
         return self._stack.detector
 
-    @property
-    def felt(self) -> Sequence[Entry]:
-        return self.entries
-
     @cached_property
     def reading(self) -> Reading:
         from kernle_nlp.analysis.topics.reading import Reading

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from kernle_nlp.present.wording import (
     Link,
     Sentence,
-    change_sentence,
+    basis,
     counted,
+    interval,
     label,
     listed,
     long_date,
@@ -61,7 +62,15 @@ def topic_notes(topic: Topic) -> list[str]:
     if topic.against_rest and topic.against_rest.beyond_chance and topic.baseline is not None:
         way = "above" if topic.against_rest.difference > 0 else "below"
         notes.append(f"It lies {way} the mood of the other entries ({signed(topic.baseline)}).")
-    return [*notes, *filter(None, [change_sentence(topic)])]
+    if change := topic.change:
+        size = f"{change.difference:+z.2f} ({interval(change)}{basis(change)})"
+        way = "better" if change.difference > 0 else "worse"
+        notes.append(
+            f"It got {way}: mentions {change.first} differ from the earlier by {size}."
+            if change.beyond_chance
+            else f"No clear change: the later mentions differ from the earlier by {size}."
+        )
+    return notes
 
 
 def complaint_notes(topic: Topic) -> list[str]:

@@ -13,9 +13,9 @@ from kernle_nlp.core.selection import field_text
 
 if TYPE_CHECKING:
     from kernle_nlp.analysis.collection import Collection
-    from kernle_nlp.analysis.topics.records import Mention, Topic
+    from kernle_nlp.analysis.topics.records import Mention
 
-_MOST_DIFFERENCES = 6
+MOST_DIFFERENCES = 6
 _MEMORY_ID = re.compile(r"[0-9a-f]{8}[0-9a-f-]{24,28}")
 
 
@@ -77,24 +77,19 @@ def basis(found: Difference, is_turned: bool = False) -> str:
     return "" if found.unit == "entries" else f"; {first:,} and {second:,} {found.unit}"
 
 
-def change_sentence(topic: Topic) -> str | None:
-    if not (change := topic.change):
-        return None
-    size = f"{change.difference:+z.2f} ({interval(change)}{basis(change)})"
-    if not change.beyond_chance:
-        return f"No clear change: the later mentions differ from the earlier by {size}."
-    direction = "better" if change.difference > 0 else "worse"
-    return f"It got {direction}: mentions {change.first} differ from the earlier by {size}."
+def sure_ones(differences: Sequence[Difference]) -> list[Difference]:
+    """Those that are more than chance, the largest first."""
+    sure = [each for each in differences if each.beyond_chance]
+    return sorted(sure, key=lambda each: -abs(each.difference))
 
 
 def difference_sentences(differences: Sequence[Difference]) -> list[str]:
     """Of many pairs, only the largest of those that are more than chance."""
     if len(differences) == 1:
         return [_difference_sentence(differences[0])]
-    sure = [each for each in differences if each.beyond_chance]
-    shown = sorted(sure, key=lambda each: -abs(each.difference))[:_MOST_DIFFERENCES]
-    sentences = list(map(_difference_sentence, shown))
-    if more := len(sure) - len(shown):
+    sure = sure_ones(differences)
+    sentences = list(map(_difference_sentence, sure[:MOST_DIFFERENCES]))
+    if more := len(sure) - len(sentences):
         others = "1 smaller difference is" if more == 1 else f"{more} smaller differences are"
         sentences.append(f"{others} more than chance too.")
     if len(sure) < len(differences):
@@ -118,11 +113,6 @@ def unanswered_notes(collection: Collection) -> list[str]:
     are = "is" if len(collection.unanswered) == 1 else "are"
     note = f"{unanswered(collection)} {are} counted apart, and in no mean or topic."
     return [note] if collection.unanswered else []
-
-
-def left_out_notes(count: int) -> list[str]:
-    entries = "1 entry is" if count == 1 else f"{count:,} entries are"
-    return [f"{entries} left out: no model reads the language."] if count else []
 
 
 def speaker_notes(speaker: str | None) -> list[str]:
@@ -150,13 +140,13 @@ def why_empty(collection: Collection) -> str:
 
 def mood_notes(speaker: str | None, left_out: int) -> list[str]:
     """What a mean leaves out."""
-    return speaker_notes(speaker) + left_out_notes(left_out)
+    entries = "1 entry is" if left_out == 1 else f"{left_out:,} entries are"
+    unread = f"{entries} left out: no model reads the language."
+    return speaker_notes(speaker) + [unread] * bool(left_out)
 
 
-def caveats(collection: Collection) -> list[str]:
-    return mood_notes(collection.writers.speaker, collection.left_out) + unanswered_notes(
-        collection
-    )
+def caveats(entries: Collection) -> list[str]:
+    return mood_notes(entries.writers.speaker, entries.left_out) + unanswered_notes(entries)
 
 
 def _difference_sentence(found: Difference) -> str:

@@ -2,52 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from statistics import median
 from typing import TYPE_CHECKING
 
-from kernle_nlp.analysis.mood.trajectory import Trajectory
 from kernle_nlp.analysis.statistics import Feeling, difference
-from kernle_nlp.analysis.topics.hearing import Heard
-from kernle_nlp.analysis.topics.naming import Candidate, people_named, things_named
-from kernle_nlp.analysis.topics.points import Made, points_made, topics_over
 from kernle_nlp.analysis.topics.records import Mention, Point, Points, Topic, Topics, side_of
 from kernle_nlp.analysis.topics.tallies import rating_of, trend_of
-from kernle_nlp.formats.codebook import Codebook, phrases_for
-from kernle_nlp.text.words import words_in_order
+from kernle_nlp.core.entry import Entry
+from kernle_nlp.formats.codebook import Codebook
 
 if TYPE_CHECKING:
     from kernle_nlp.analysis.collection import Collection, Groups
+    from kernle_nlp.analysis.topics.hearing import Heard
+    from kernle_nlp.analysis.topics.points import Made
 
-
-Toward = Mapping[int, Heard]  # by the number of each entry that speaks of it
+Toward = Mapping[int, "Heard"]  # by the number of each entry that speaks of it
 
 _TOPICS_OVER_POINTS = 12  # as many as `topics` lists
 
-_LEAST_ENTRIES, _LEAST_SHARE = 2, 0.005
-_TRIED_TOGETHER, _TRIED_FOR_EACH = 24, 4
-_TRIED_ON, _TRIED_ON_ITS_OWN = 250, 8  # entries: the sample's first, and some that name each
-_MOST_OVERLAP = 0.6
-SURE = 0.85  # the median probability of a topic's mentions; see benchmarks/topic_fit.py
-# What this share of the entries speak of, while under one in so many of them names it, is only
-# their setting, as the restaurant is in its reviews.
-_SETTING, _SELDOM = 0.5, 3
+
+def topics_in(entries: Collection, named: Codebook, groups: Groups) -> list[Topic]:
+    return [_topic(entries, name, toward, groups) for name, toward in heard_on(entries, named)]
 
 
-def find(entries: Collection, topic: str) -> tuple[str, Toward]:
-    """Its name, and the feelings toward it."""
-    name, phrases = phrases_for(topic, entries.origin.codebook)
-    return name, entries.origin.reading.toward([phrases], entries.numbered)[0]
+def heard_on(entries: Collection, named: Codebook) -> list[tuple[str, Toward]]:
+    heard = entries.origin.reading.toward(list(named.values()), entries.numbered)
+    return list(zip(named, heard, strict=True))
 
 
-def read_together(entries: Collection, topics: Iterable[str]) -> None:
-    """Before asking for several, since one more topic costs a text far less than the first."""
-    phrases = [phrases_for(topic, entries.origin.codebook)[1] for topic in topics]
-    entries.origin.reading.toward(phrases, entries.numbered)
-
-
-def topic_of(entries: Collection, name: str, toward: Toward, groups: Groups) -> Topic:
+def _topic(entries: Collection, name: str, toward: Toward, groups: Groups) -> Topic:
     mentions = _mentions(entries, toward)
     valences = entries.sample({number: mention.valence for number, mention in mentions.items()})
     listed = list(mentions.values())
@@ -64,23 +48,19 @@ def topic_of(entries: Collection, name: str, toward: Toward, groups: Groups) -> 
         left_out=entries.left_out,
         against_rest=difference(name, valences, "the rest", rest),
         mentions=listed,
-        trajectory=_traced(entries, mentions, "day", name),
-        groups={value: topic_of(group, name, toward, {}) for value, group in groups.items()},
+        trajectory=entries.traced(quoted(entries, toward), "day", name),
+        groups={value: _topic(group, name, toward, {}) for value, group in groups.items()},
         negative=len(negative),
         positive=len(positive),
         baseline=round(rest.mean().value, 3) if rest else None,
         negative_trend=trend_of(entries, negative),
         negative_rating=rating_of(entries, negative),
         positive_rating=rating_of(entries, positive),
-        _valences=valences,
+        valences=valences,
     )
 
 
-def trajectory_of(entries: Collection, name: str, toward: Toward, period: str) -> Trajectory:
-    return _traced(entries, _mentions(entries, toward), period, name)
-
-
-def codebook_for(entries: Collection, limit: int) -> tuple[Codebook, Codebook]:
+def named_in(entries: Collection, limit: int) -> tuple[Codebook, Codebook]:
     """The topics and the people: all of the user's own, or else the best of those found."""
     if not limit or entries.origin.codebook:
         return entries.origin.codebook if limit else {}, {}
@@ -89,17 +69,17 @@ def codebook_for(entries: Collection, limit: int) -> tuple[Codebook, Codebook]:
 
 
 def topics_of(entries: Collection, limit: int, groups: Groups) -> Topics:
-    named, people = codebook_for(entries, limit)
-    wanted = {**named, **people}
-    heard = entries.origin.reading.toward(list(wanted.values()), entries.numbered)
-    found = [topic_of(entries, *pair, groups) for pair in zip(wanted, heard, strict=True)]
+    named, people = named_in(entries, limit)
+    found = topics_in(entries, {**named, **people}, groups)
     found.sort(key=lambda topic: (-topic.count, topic.name))
     return Topics((t for t in found if t.name in named), (t for t in found if t.name in people))
 
 
 def points_of(entries: Collection, limit: int, groups: Groups) -> Points:
+    from kernle_nlp.analysis.topics.points import points_made, topics_over
+
     made = points_made(entries, limit) if limit else []
-    topics, people = codebook_for(entries, _TOPICS_OVER_POINTS if made else 0)
+    topics, people = named_in(entries, _TOPICS_OVER_POINTS if made else 0)
     over = topics_over(made, {**topics, **people}, entries.origin.reading.reader)
     found = (_point(entries, *pair, groups) for pair in zip(made, over, strict=True))
     return Points(found, len(entries), entries.is_diary)
@@ -121,7 +101,7 @@ def _point(entries: Collection, made: Made, topic: str | None, groups: Groups) -
         trend=trend_of(entries, mentions),
         rating=rating_of(entries, mentions),
         groups={value: _point(group, made, topic, {}) for value, group in groups.items()},
-        _valences=valences,
+        valences=valences,
     )
 
 
@@ -137,76 +117,9 @@ def _mentions(entries: Collection, toward: Toward) -> dict[int, Mention]:
     return found
 
 
-def _traced(
-    entries: Collection, mentions: Mapping[int, Mention], period: str, topic: str
-) -> Trajectory:
-    numbered = entries.numbered
-    quoted = (
-        replace(numbered[n], text=m.text, valence=m.valence, arousal=m.arousal, emotions=m.tags)
-        for n, m in mentions.items()
-        if m.at
-    )
-    return Trajectory(
-        quoted, period, entries.origin.epochs, left_out=entries.left_out, topic=topic,
-        writers=entries.writers,
-    )  # fmt: skip
-
-
-class Discovery:
-    """The things that are most often named, less those that only repeat an earlier one."""
-
-    def __init__(self, entries: Collection) -> None:
-        self._reading = entries.origin.reading
-        self._numbers = self._reading.sample(entries.numbered)
-        self._least = max(_LEAST_ENTRIES, _LEAST_SHARE * len(self._numbers))
-        own = [entries.numbered[number] for number in self._numbers]
-        things = self._reading.things(self._numbers)
-        self._things = things_named(own, things)
-        self._people = people_named(own, things, entries.is_of_many)
-
-    def names(self, limit: int) -> tuple[list[str], list[str]]:
-        """Up to so many topics, and as many people."""
-        people = [each for each in self._people if len(each.entries) >= self._least]
-        own = {word for each in people for word in words_in_order(each.name)}
-        things = (each for each in self._things if not own.issuperset(words_in_order(each.name)))
-        return self._distinct(things, limit, SURE), self._distinct(people, limit, 0)
-
-    def _distinct(self, candidates: Iterable[Candidate], limit: int, sure: float) -> list[str]:
-        """The model finds a loose name everywhere, and doubtfully: so it must be `sure`."""
-        named = [each for each in candidates if len(each.entries) >= _LEAST_ENTRIES]
-        named = named[: max(_TRIED_TOGETHER, _TRIED_FOR_EACH * limit)]
-        kept = list[str]()
-        for first in range(0, len(named), _TRIED_TOGETHER):
-            tried = named[first : first + _TRIED_TOGETHER]
-            rows = set(range(min(len(self._numbers), _TRIED_ON)))
-            rows.update(row for each in tried for row in list(each.entries)[:_TRIED_ON_ITS_OWN])
-            names = [*kept, *(each.name for each in tried)]
-            numbers = [self._numbers[row] for row in sorted(rows)]
-            answers = self._reading.toward([(name,) for name in names], numbers)
-            heard = dict(zip(names, answers, strict=True))
-            for each in tried:
-                toward = heard[each.name]
-                repeats = any(_lies_within(toward, heard[name]) for name in kept)
-                is_topic = self._is_topic(each, toward, rows) and not repeats
-                if is_topic and median(own.probability for own in toward.values()) >= sure:
-                    kept.append(each.name)
-                if len(kept) == limit:
-                    return kept
-        return kept
-
-    def _is_topic(self, candidate: Candidate, toward: Toward, rows: set[int]) -> bool:
-        """`toward` is of those rows of the sample."""
-        naming = len(rows.intersection(candidate.entries))
-        is_setting = len(toward) > max(_SETTING * len(rows), _SELDOM * naming)
-        felt = sum(side_of(heard.valence) != 0 for heard in toward.values())
-        is_common = max(len(toward), len(candidate.entries)) >= self._least
-        return is_common and felt >= _LEAST_ENTRIES and not is_setting
-
-
-def _lies_within(toward: Toward, other: Toward) -> bool:
-    """Whether its quotations are mostly the other's."""
-    own, others = (
-        {(number, place) for number, heard in each.items() for place in heard.places}
-        for each in (toward, other)
-    )
-    return len(own & others) > _MOST_OVERLAP * len(own)
+def quoted(entries: Collection, toward: Toward) -> Iterator[Entry]:
+    """Each entry that speaks of a topic, cut to those words and with its feeling toward that."""
+    for number, entry in entries.numbered.items():
+        if h := toward.get(number):
+            words, tags = entry.text[h.start : h.end], [*h.tags]
+            yield replace(entry, text=words, valence=h.valence, arousal=h.arousal, emotions=tags)

@@ -1,25 +1,23 @@
 """What is found: topics and points, and the mentions behind them."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import Any
 
 from kernle_nlp.analysis.mood.trajectory import Trajectory
-from kernle_nlp.analysis.statistics import (
-    Difference,
-    Feeling,
-    Sample,
-    difference,
-    differences,
-)
+from kernle_nlp.analysis.statistics import Difference, Feeling, Sample, difference, differences
 from kernle_nlp.analysis.topics.naming import telling_words
 from kernle_nlp.analysis.topics.tallies import Rating, Trend
+from kernle_nlp.formats.cells import as_plain
 
 NEUTRAL_WITHIN = 0.1  # of zero; see benchmarks/topic_fit.py
 _LEAST_FOR_A_CHANGE = 6
 _LEADING_TAGS = 5
+_TOPIC_KEYS = """name count valence low high people negative positive negative_trend negative_rating
+positive_rating arousal words effect baseline against_rest change by_meaning left_out""".split()
+_POINT_KEYS = "text count share people valence topic is_complaint trend rating".split()
 
 
 def side_of(valence: float) -> int:
@@ -73,12 +71,7 @@ class Topic(Feeling):
     negative_trend: Trend | None = field(repr=False)
     negative_rating: Rating | None = field(repr=False)
     positive_rating: Rating | None = field(repr=False)
-    _valences: Sample = field(repr=False, compare=False)
-
-    @property
-    def valences(self) -> Sample:
-        """Each mention's valence, under a number that stands for its entry."""
-        return self._valences
+    valences: Sample = field(repr=False, compare=False)  # each mention's, by its entry's number
 
     @property
     def effect(self) -> str | None:
@@ -91,7 +84,7 @@ class Topic(Feeling):
     @cached_property
     def words(self) -> list[str]:
         """The commonest other words in its mentions."""
-        languages = (self._valences.entries[number].language for number in self._valences)
+        languages = (self.valences.entries[number].language for number in self.valences)
         quoted = zip((mention.text for mention in self.mentions), languages, strict=True)
         return telling_words(self.name, list(quoted))
 
@@ -121,31 +114,14 @@ class Topic(Feeling):
 
     def to_dict(self, quotes: int = 3) -> dict[str, Any]:
         """The figures and the best and worst quotations, as JSON can hold them."""
-        found = {name: getattr(self, name) for name in ("name", "count", "valence", "low", "high")}
-        found |= {
-            "people": self.people,
-            "negative": self.negative,
-            "positive": self.positive,
-            "negative_trend": _trend_dict(self.negative_trend),
-            "negative_rating": self.negative_rating and asdict(self.negative_rating),
-            "positive_rating": self.positive_rating and asdict(self.positive_rating),
-            "arousal": self.arousal,
-            "tags": dict(list(self.tags.items())[:_LEADING_TAGS]),
-            "words": self.words,
-            "effect": self.effect,
-            "baseline": self.baseline,
-            "against_rest": self.against_rest and asdict(self.against_rest),
-            "change": self.change and asdict(self.change),
-            "best": [mention_dict(mention) for mention in self.best(quotes)],
-            "worst": [mention_dict(mention) for mention in self.worst(quotes)],
-            "by_meaning": self.by_meaning,
-            "left_out": self.left_out,
-            "speaker": self.trajectory.writers.speaker,
-        }
+        found = {name: getattr(self, name) for name in _TOPIC_KEYS}
+        found["tags"] = dict(list(self.tags.items())[:_LEADING_TAGS])
+        found |= {"best": self.best(quotes), "worst": self.worst(quotes)}
+        found["speaker"] = self.valences.writers.speaker
         if self.groups:
             found["groups"] = [{"group": v, **t.to_dict(quotes)} for v, t in self.groups.items()]
-            found["group_differences"] = list(map(asdict, self.group_differences))
-        return found
+            found["group_differences"] = self.group_differences
+        return dict(as_plain(found))
 
     def _quoted(self, side: int, count: int) -> list[Mention]:
         if own := [m for m in self.mentions if side_of(m.valence) == side]:
@@ -194,12 +170,7 @@ class Point:
     trend: Trend | None = field(repr=False)
     rating: Rating | None = field(repr=False)
     groups: dict[Hashable, "Point"] = field(repr=False)
-    _valences: Sample = field(repr=False, compare=False)
-
-    @property
-    def valences(self) -> Sample:
-        """Each mention's valence, under a number that stands for its entry."""
-        return self._valences
+    valences: Sample = field(repr=False, compare=False)  # each mention's, by its entry's number
 
     def quotes(self, count: int = 3) -> list[Mention]:
         """The surest mentions, in other words than the point's own where there are any."""
@@ -208,19 +179,14 @@ class Point:
 
     def to_dict(self, quotes: int = 3) -> dict[str, Any]:
         """The figures and some quotations, as JSON can hold them."""
-        names = "text", "count", "share", "people", "valence", "topic", "is_complaint"
-        found = {name: getattr(self, name) for name in names}
-        found |= {
-            "trend": _trend_dict(self.trend),
-            "rating": self.rating and asdict(self.rating),
-            "quotes": [mention_dict(mention) for mention in self.quotes(quotes)],
-        }
+        found = {name: getattr(self, name) for name in _POINT_KEYS}
+        found["quotes"] = self.quotes(quotes)
         if self.groups:
             found["groups"] = [
                 {"group": value, "count": own.count, "share": own.share}
                 for value, own in self.groups.items()
             ]
-        return found
+        return dict(as_plain(found))
 
 
 class Points(list[Point]):
@@ -240,14 +206,6 @@ class Points(list[Point]):
         from kernle_nlp.present.notebook import points_html
 
         return points_html(self)
-
-
-def mention_dict(mention: Mention) -> dict[str, Any]:
-    return vars(mention) | {"at": mention.at and mention.at.isoformat()}
-
-
-def _trend_dict(trend: Trend | None) -> dict[str, Any] | None:
-    return None if trend is None else vars(trend) | {"date": trend.date.isoformat()}
 
 
 def _surest(mentions: Iterable[Mention], count: int) -> list[Mention]:

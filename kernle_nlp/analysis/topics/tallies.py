@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime as dt
 import math
 import re
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import TYPE_CHECKING
@@ -19,8 +19,6 @@ from kernle_nlp.core.selection import field_named
 from kernle_nlp.text.non_answers import is_non_answer
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from kernle_nlp.analysis.collection import Collection
     from kernle_nlp.core.entry import Entry
 

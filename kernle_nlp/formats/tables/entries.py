@@ -1,6 +1,5 @@
 """Any table with a text column and, if it has one, a date column, as entries."""
 
-from dataclasses import dataclass
 from datetime import date, datetime
 
 from kernle_nlp.core.entry import Entry
@@ -22,16 +21,6 @@ from kernle_nlp.formats.table import (
 from kernle_nlp.formats.tables.dating import DatedTable, Dating, without_dates
 
 _FIELDS = ("speaker", "source", "language", "tags")
-
-
-@dataclass(frozen=True)
-class _Columns:
-    """Which column is which field of an entry. The rest, by their new names, are its metadata."""
-
-    text: str | None
-    speaker: str | None
-    labels: str | None
-    metadata: dict[str, str]
 
 
 def table_entries(
@@ -56,8 +45,27 @@ def table_entries(
     text_column, dating = table.text_column(options.column), _dating(rows, options)
     if table.columns == [date_column := dating.column]:
         raise KernleError(f"{table.name} has only dates", "add a column of text")
-    columns = _columns(rows, [text_column, date_column, dating.time_column], speaker_column)
-    unanswered = (_entry(f"table:{row.place}", row, None, columns) for row in blank)
+    used = text_column, date_column, dating.time_column
+    names = list({name: None for row in rows for name in row.cells if name not in used})
+    speakers, labels = find_column(names, speaker_column), labels_column(names)
+    metadata = {n: _metadata_name(n, names) for n in names if n not in (speakers, labels)}
+
+    def entry_of(key: str, row: TextRow, at: date | None) -> Entry:
+        speaker = as_text(row.cells.get(speakers)).strip() if speakers else None
+        tags = labels_in(as_plain(row.cells.get(labels))) if labels else []
+        fields = {
+            new: value
+            for name, new in metadata.items()
+            if (value := as_plain(row.cells.get(name))) is not None
+            and (not isinstance(value, str) or value.strip())
+            and not is_error(value)
+        }
+        return Entry(
+            key, row.text, at, tags, None, speaker or None, fields, None, row_number(row.place),
+            column=text_column, table=table.name,
+        )  # fmt: skip
+
+    unanswered = (entry_of(f"table:{row.place}", row, None) for row in blank)
     result.blanks = [entry for entry in unanswered if not conversation and entry.fields]
     if conversation and date_column:  # two exports of a chat overlap, where two tables add up
         keys = Keys("table")
@@ -68,7 +76,7 @@ def table_entries(
         clock = at.replace(tzinfo=None) if dating.zone and isinstance(at, datetime) else at
         identity = [clock.isoformat(), *written.split()] if clock else [*row.cells.values()]
         try:
-            entry = _entry(keys.next(*identity), row, at, columns)
+            entry = entry_of(keys.next(*identity), row, at)
             if conversation:
                 entry.fields.setdefault("conversation", conversation)
             result.add(entry)
@@ -103,33 +111,7 @@ def _dating(rows: list[TextRow], options: ReadOptions) -> Dating:
     return Dating([None] * len(rows))
 
 
-def _columns(rows: list[TextRow], used: list[str | None], speaker_column: str) -> _Columns:
-    names = list({name: None for row in rows for name in row.cells if name not in used})
-    speaker, labels = find_column(names, speaker_column), labels_column(names)
-    metadata = {
-        name: _metadata_name(name, names) for name in names if name not in (speaker, labels)
-    }
-    return _Columns(used[0], speaker, labels, metadata)
-
-
 def _metadata_name(column: str, taken: list[str]) -> str:
     if not column.strip():
         return unused_name("unnamed", taken)
     return unused_name(f"input_{column}", taken) if plain_name(column) in _FIELDS else column
-
-
-def _entry(key: str, row: TextRow, at: date | None, columns: _Columns) -> Entry:
-    cells = row.cells
-    speaker = as_text(cells.get(columns.speaker)).strip() if columns.speaker else None
-    tags = labels_in(as_plain(cells.get(columns.labels))) if columns.labels else []
-    metadata = {
-        new: value
-        for name, new in columns.metadata.items()
-        if (value := as_plain(cells.get(name))) is not None
-        and (not isinstance(value, str) or value.strip())
-        and not is_error(value)
-    }
-    return Entry(
-        key, row.text, at, tags, None, speaker or None, metadata, None, row_number(row.place),
-        column=columns.text, table=row.table.name,
-    )  # fmt: skip

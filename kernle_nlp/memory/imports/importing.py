@@ -11,8 +11,8 @@ from kernle_nlp.core.records import Contents, ImportReport
 from kernle_nlp.formats import export_file
 from kernle_nlp.formats.entries import ReadResult
 from kernle_nlp.formats.files import is_pipe
-from kernle_nlp.formats.inputs import read_entries
-from kernle_nlp.formats.table import ReadOptions, plain_name
+from kernle_nlp.formats.inputs import read_columns, read_entries
+from kernle_nlp.formats.table import ReadOptions
 from kernle_nlp.memory.imports.entries import import_entries
 from kernle_nlp.memory.imports.records import import_records
 from kernle_nlp.memory.imports.sources import Naming
@@ -42,7 +42,7 @@ def import_file(
     if path.is_file() and export_file.is_export(path, options.encoding):
         return import_records(stack, "export", _read_backup(path, options), source, True)
     if len(columns) > 1:
-        result = _read_columns(given, options, columns)
+        result = read_columns(given, options, columns)
     else:
         result = _read(stack, given, replace(options, column=next(iter(columns), None)))
     if not result.entries and (skipped := +result.skipped):
@@ -90,27 +90,6 @@ def _read_backup(path: Path, options: ReadOptions) -> Contents:
             record = migrated(record, version)
         contents.add(record)
     return contents
-
-
-def _read_columns(
-    given: str | os.PathLike[str], options: ReadOptions, columns: Sequence[str]
-) -> ReadResult:
-    """Each answer is an entry with its `column` as a field, and holds none of the row's others."""
-    if is_pipe(Path(given)):
-        raise InvalidInput("a pipe can be read for only one column", "save it to a file")
-    whole, chosen = ReadResult("table"), {plain_name(name): name for name in columns}
-    for column in chosen.values():
-        result = read_entries(given, replace(options, column=column))
-        whole.skipped += result.skipped
-        whole.warnings += [each for each in result.warnings if each not in whole.warnings]
-        for entry in result.entries:
-            fields = {
-                "input_column" if name == "column" else name: value
-                for name, value in entry.fields.items()
-                if plain_name(name) not in chosen
-            }
-            whole.entries.append(replace(entry, fields=fields | {"column": column}))
-    return whole
 
 
 def _name(path: Path) -> str:

@@ -88,7 +88,7 @@ def _is_of_many(collection: Collection, by: str | None) -> bool:
 
 def _named_groups(collection: Collection, by: str | None) -> dict[str, Collection]:
     named: dict[str, Collection] = {}
-    for value, group in ({} if by is None else collection.groups(by)).items():
+    for value, group in collection.groups(by).items():
         named[_unused(f"(no {by})" if value is None else label(value), named)] = group
     return named
 

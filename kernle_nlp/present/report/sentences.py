@@ -1,6 +1,5 @@
 """The top of the page: what was found, and what a reader must know to trust it."""
 
-from collections.abc import Sequence
 from typing import cast
 
 from kernle_nlp.analysis.statistics import MOST_COMPARED, Difference
@@ -9,6 +8,7 @@ from kernle_nlp.present.report.data import longest_text
 from kernle_nlp.present.report.privacy import LEAST_QUOTED
 from kernle_nlp.present.report.story import Story
 from kernle_nlp.present.wording import (
+    MOST_DIFFERENCES,
     Link,
     Sentence,
     basis,
@@ -17,11 +17,11 @@ from kernle_nlp.present.wording import (
     long_date,
     signed,
     speaker_notes,
+    sure_ones,
     tested_notes,
     unanswered_notes,
 )
 
-_MOST_DIFFERENCES = 6
 _MOST_NAMED = 3
 _OUTDATED = (
     "This stack holds moods that an earlier model read, which may be wrong, above all in languages "
@@ -89,12 +89,12 @@ def caveats_of(story: Story) -> list[Sentence]:
 
 def differences_of(story: Story) -> list[Sentence]:
     """Between the groups' whole moods."""
-    sure = _sure(story.differences)
+    sure = sure_ones(story.differences)
     if len(story.differences) == 1:
         verdict = "more than chance" if sure else "this could be chance"
         return [[*_gap(story, story.differences[0]), f": {verdict}."]]
-    sentences = [[*_gap(story, each), "."] for each in sure[:_MOST_DIFFERENCES]]
-    if more := len(sure[_MOST_DIFFERENCES:]):
+    sentences = [[*_gap(story, each), "."] for each in sure[:MOST_DIFFERENCES]]
+    if more := len(sure[MOST_DIFFERENCES:]):
         sentences.append([f"More than chance too: {counted(more, 'smaller difference')}."])
     if len(sure) < len(story.differences):
         sentences.append([f"No {'other ' * bool(sure)}difference in mood is more than chance."])
@@ -155,7 +155,7 @@ def _groups(story: Story) -> list[Sentence]:
     by = f"By {story.by}"
     if _answering_groups(story) > MOST_COMPARED:
         by += f", among the {MOST_COMPARED} largest groups"
-    sure, dividing = _sure(story.differences), _dividing_topics(story)
+    sure, dividing = sure_ones(story.differences), _dividing_topics(story)
     if not (sure or dividing):
         where = ", in mood or on any topic" if story.topics else ""
         return [[f"{by}, no two groups differ by more than chance{where}."]]
@@ -166,7 +166,7 @@ def _groups(story: Story) -> list[Sentence]:
         told.append((abs(sure[0].difference), [f"{by}, {start}", *_gap(story, sure[0]), "."]))
     if dividing:
         topic, *others = dividing
-        widest = _sure(story.topic_differences[topic])[0]
+        widest = sure_ones(story.topic_differences[topic])[0]
         sentence: Sentence = [f"{by}, the largest difference on a topic is on "]
         sentence += [_topic_link(story, topic), ": ", *_gap(story, widest, topic), "."]
         if others:
@@ -180,19 +180,15 @@ def _answering_groups(story: Story) -> int:
     return sum(bool(group.collection) for group in story.groups)
 
 
-def _sure(differences: Sequence[Difference]) -> list[Difference]:
-    """The largest first."""
-    sure = [each for each in differences if each.beyond_chance]
-    return sorted(sure, key=lambda each: -abs(each.difference))
-
-
 def _dividing_topics(story: Story) -> list[int]:
-    sure = {n: found for n, each in enumerate(story.topic_differences) if (found := _sure(each))}
+    sure = {
+        n: found for n, each in enumerate(story.topic_differences) if (found := sure_ones(each))
+    }
     return sorted(sure, key=lambda topic: -abs(sure[topic][0].difference))
 
 
 def _on_topic(story: Story, topic: int) -> Sentence:
-    sure = _sure(story.topic_differences[topic])
+    sure = sure_ones(story.topic_differences[topic])
     gaps = [_gap(story, each, topic) for each in sure[:_MOST_NAMED]]
     if more := len(sure) - len(gaps):
         gaps.append([f"{more:,} more {'pair differs' if more == 1 else 'pairs differ'}"])

@@ -111,7 +111,9 @@ def story_of(
 ) -> Story:  # fmt: skip
     disclosure = disclose(whole, by, min_group, period)
     collection = disclosure.collection
-    asked = {name.strip().casefold(): collection.about(name) for name in about}
+    asked = (
+        {topic.name.casefold(): topic for topic in collection.about_each(about)} if about else {}
+    )
     found = collection.topics(most_topics)
     unasked = [*found, *([] if disclosure.is_guarded else found.people)]
     topics = [*asked.values(), *(topic for topic in unasked if topic.name.casefold() not in asked)]
