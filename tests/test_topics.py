@@ -175,16 +175,16 @@ def test_a_diary_lists_its_people_apart():
 
 def test_a_surveys_products_and_bosses_are_topics_and_its_report_names_nobody(k):
     texts = ["I hate Jira.", "Jira is awful.", "My boss is rude.", "I dislike my boss."]
-    texts += ["Dave is a bully.", "Dave was rude to me."]
+    texts += ["Dave is a bully.", "Dave was rude to me.", "Dave is such a bully."]
     k.import_file(name := write_csv([["comment"], *([text] for text in texts)]))
-    dated = pd.read_csv(name).assign(date=pd.date_range("2025-03-01", periods=6))
+    dated = pd.read_csv(name).assign(date=pd.date_range("2025-03-01", periods=7))
     for answers in (Collection.from_file(name), Collection.from_frame(dated), k.collection()):
         found = answers.topics()
         assert {topic.name for topic in found} == {"Jira", "boss"}
         assert [person.name for person in found.people] == ["Dave"]
     assert kernle("emotion", "topics").startswith("Most complained of: ")
     page = k.report("page.html").read_text(encoding="utf-8")
-    assert '"name":"Jira"' in page and '"name":"dave"' not in page.lower()
+    assert '"name":"Jira"' in page and not re.search('"name":"dave"|<h4><bdi>dave', page, re.I)
 
 
 def test_a_passage_is_found_in_a_long_entry():
@@ -226,6 +226,7 @@ def test_a_turn_shows_in_its_topic_alone():
     assert shift.date == datetime(2024, 1, 21).date() and shift.change < -0.6
     assert work.change.beyond_chance and work.change.difference < -0.6
     assert frame.emotion.trajectory(topic="food").shifts == []
+    assert "The feeling about work turned" in work.trajectory._repr_html_()
     assert "about work" in work.trajectory.plot().get_title("left")
 
 

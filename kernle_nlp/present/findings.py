@@ -24,11 +24,13 @@ def findings(trajectory: Trajectory, turns: list[Shift] | None) -> list[str]:
     if not (entries := trajectory.entries):
         return ["There are no entries with a mood yet."]
     emotions = (tag for entry in entries for tag in entry.emotions)
-    first = overall(trajectory.sample(entries), emotions, trajectory.days)
+    first = overall(trajectory.sample(entries), emotions, trajectory.days, _subject(trajectory))
     return ["".join(map(str, sentence)) for sentence in [first, *over_time(trajectory, turns)]]
 
 
-def overall(valences: Sample, emotions: Iterable[str], days: list[Day]) -> Sentence:
+def overall(
+    valences: Sample, emotions: Iterable[str], days: list[Day], subject: str = "mood"
+) -> Sentence:
     """`days` is empty unless all the entries are dated."""
     span = ""
     if days:
@@ -44,7 +46,8 @@ def overall(valences: Sample, emotions: Iterable[str], days: list[Day]) -> Sente
     return [
         "In ",
         Link(counted(len(valences), "entry", "entries"), {"all": 1}),
-        f"{span}, the mood was {degree} on average ({signed(valence)}, on a scale from -1 to +1).",
+        f"{span}, the {subject} was {degree} on average ",
+        f"({signed(valence)}, on a scale from -1 to +1).",
         *([" The writing most often showed ", *listed(common), "."] if common else []),
     ]
 
@@ -58,7 +61,7 @@ def over_time(
     """
     if len(trajectory.days) < shifts.LEAST_DAYS:
         return [["There are too few days to look for shifts or associations."]] * (grain == "day")
-    sentences = [[] if turns is None else _turns(turns, grain)]
+    sentences = [[] if turns is None else _turns(turns, grain, _subject(trajectory))]
     if grain == "day":
         linked = _associations(trajectory.associations, len(trajectory.days), words)
         sentences += [_months(trajectory), linked]
@@ -105,13 +108,17 @@ def _mean(valences: Sample) -> float:
     return round(valences.mean().value, 3)
 
 
-def _turns(turns: list[Shift], grain: str) -> Sentence:
+def _subject(trajectory: Trajectory) -> str:
+    return f"feeling about {trajectory.topic}" if trajectory.topic else "mood"
+
+
+def _turns(turns: list[Shift], grain: str, subject: str) -> Sentence:
     if not turns:
         return ["No lasting shift stands out from the ups and downs."]
     times = {1: "once: it", 2: "twice. At the larger turn it"}.get(
         len(turns), f"{len(turns)} times. At the largest turn it"
     )
-    return [f"The mood turned {times} ", *largest_turn(turns, grain), "."]
+    return [f"The {subject} turned {times} ", *largest_turn(turns, grain), "."]
 
 
 def _months(trajectory: Trajectory) -> Sentence:

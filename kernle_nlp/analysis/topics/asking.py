@@ -75,12 +75,15 @@ def topics_of(entries: Collection, limit: int, groups: Groups) -> Topics:
     return Topics((t for t in found if t.name in named), (t for t in found if t.name in people))
 
 
-def points_of(entries: Collection, limit: int, groups: Groups) -> Points:
+def points_of(entries: Collection, limit: int, groups: Groups, anonymous: bool = False) -> Points:
+    """If they are to be `anonymous`, none stands under a person."""
     from kernle_nlp.analysis.topics.points import points_made, topics_over
 
     made = points_made(entries, limit) if limit else []
     topics, people = named_in(entries, _TOPICS_OVER_POINTS if made else 0)
-    over = topics_over(made, {**topics, **people}, entries.origin.reading.reader)
+    over = topics_over(
+        made, topics if anonymous else {**topics, **people}, entries.origin.reading.reader
+    )
     found = (_point(entries, *pair, groups) for pair in zip(made, over, strict=True))
     return Points(found, len(entries), entries.is_diary)
 

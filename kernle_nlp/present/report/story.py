@@ -166,7 +166,7 @@ def _points(disclosure: Disclosure) -> Points:
     """A point opens to its quotations, so it is counted only in groups that may be quoted."""
     collection = disclosure.collection
     quoted = {name: part for name, part in disclosure.groups.items() if disclosure.is_quoted(name)}
-    found = points_of(collection, _MOST_POINTS, quoted)
+    found = points_of(collection, _MOST_POINTS, quoted, disclosure.is_guarded)
     return Points((replace(p, rating=disclosure.told(p.rating)) for p in found), len(collection))
 
 
