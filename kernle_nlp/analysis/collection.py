@@ -22,7 +22,7 @@ from kernle_nlp.core.errors import needs_extra
 from kernle_nlp.core.progress import Progress, no_progress
 from kernle_nlp.core.selection import (
     SelectionArguments,
-    field_named,
+    field_of,
     field_text,
     folded,
     select,
@@ -311,8 +311,7 @@ class Collection:
 
 def _values(entries: list[Entry], field: str) -> list[Any]:
     """Each entry's group. 3 and "3" are one, as they are one value to `where`."""
-    known = {name for entry in entries for name in entry.fields}
-    name = field_named(checks.text("by", field), known, "entry") if entries else field
+    name = field_of(entries, checks.text("by", field))
     values = [entry.fields.get(name) for entry in entries]
     usual: dict[str | None, Any] = {None: None}
     usual |= usual_spellings(Counter(value for value in values if isinstance(value, str)))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -16,7 +15,7 @@ from kernle_nlp.core.entry import Entry
 from kernle_nlp.core.errors import InvalidInput
 from kernle_nlp.core.progress import Progress, no_progress
 from kernle_nlp.core.records import BUILT_IN_FIELDS, Epoch, SelfNarrative, is_agent, is_user
-from kernle_nlp.core.selection import Selection, field_named, is_speaker
+from kernle_nlp.core.selection import Selection, field_of, is_speaker
 from kernle_nlp.formats.codebook import GivenCodebook, codebook_of
 from kernle_nlp.text.non_answers import is_non_answer
 
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
     from kernle_nlp.detection.pipeline import Prepared
 
 
-class Origin(ABC):
+class Origin:
     """A collection and all its groups share one, so that no model reads a text twice."""
 
     name: str
@@ -41,10 +40,13 @@ class Origin(ABC):
     codebook: Mapping[str, tuple[str, ...]] = {}  # the user's own topics, with their phrases
     ratings: Mapping[int, float] = {}  # by entry, if the user named a field for them
     is_stack = False
+    _detector: Detector | None = None
 
     @property
-    @abstractmethod
-    def detector(self) -> Detector: ...
+    def detector(self) -> Detector:
+        from kernle_nlp.detection.detector import shared_detector
+
+        return self._detector or shared_detector()
 
     @property
     def felt(self) -> Sequence[Entry]:
@@ -110,12 +112,6 @@ class Unstored(Origin):
         for entry in _among(entries, chosen):
             is_read = entry.is_felt or entry.text in self._waiting
             (self.entries if is_read else self.unread).append(entry)
-
-    @property
-    def detector(self) -> Detector:
-        from kernle_nlp.detection.detector import shared_detector
-
-        return self._detector or shared_detector()
 
     @cached_property
     def felt(self) -> Sequence[Entry]:
@@ -190,8 +186,5 @@ def _by_own_names(chosen: Selection, owner: str, entries: Sequence[Entry]) -> Se
         raise InvalidInput("a file or a frame has no epochs", hint)
     if (chosen.since or chosen.until) and entries and not any(entry.at for entry in entries):
         raise InvalidInput(f"{owner} has no dates", "name their column with `date_column=`")
-    if not (chosen.where and entries):
-        return chosen
-    known = {name for entry in entries for name in entry.fields} | {*BUILT_IN_FIELDS}
-    where = {field_named(name, known, "entry"): values for name, values in chosen.where.items()}
+    where = {field_of(entries, name, BUILT_IN_FIELDS): own for name, own in chosen.where.items()}
     return replace(chosen, where=where)

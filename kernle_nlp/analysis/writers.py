@@ -12,7 +12,7 @@ from typing import Literal
 
 from kernle_nlp.core import checks
 from kernle_nlp.core.entry import Entry
-from kernle_nlp.core.selection import field_named, folded
+from kernle_nlp.core.selection import field_of, folded
 
 Unit = Literal["entries", "days", "people"]
 
@@ -53,10 +53,9 @@ class Writers:
 
     @classmethod
     def of(cls, entries: Sequence[Entry], person: str | None = None) -> "Writers":
-        names = {name for entry in entries for name in entry.fields}
-        field = "speaker" if "speaker" in names else None
+        field = "speaker" if any("speaker" in entry.fields for entry in entries) else None
         if person is not None and entries:
-            field = field_named(checks.text("person", person), names, "entry")
+            field = field_of(entries, checks.text("person", person))
         if field is None and not any(map(shared_row, entries)):
             return cls()
         has_days = len({entry.date for entry in entries if entry.at}) > 1

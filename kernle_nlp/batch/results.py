@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any
 
 from kernle_nlp.core.emotion import Aspect
-from kernle_nlp.core.errors import InvalidInput
 from kernle_nlp.formats.cells import Column
 from kernle_nlp.formats.codebook import GivenCodebook, codebook_for, codebook_of
 from kernle_nlp.formats.table import Table, TextRow, unused_name
@@ -32,7 +31,7 @@ class Asked:
     def phrases(self) -> list[tuple[str, ...]]:
         """Of each topic in `about`."""
         codebook = codebook_of(self.codebook)
-        return [own for topic in self.about for own in codebook_for([topic], codebook).values()]
+        return list(codebook_for(self.about, codebook).values())
 
 
 def asked_for(
@@ -43,11 +42,9 @@ def asked_for(
     codebook: GivenCodebook | None = None,
 ) -> Asked:
     """Without `about`, every topic of a codebook is asked for."""
-    listed = {name: list(phrases) for name, phrases in codebook_of(codebook).items()}
-    topics = distinct(about) or tuple(listed)
-    if not all(topic.strip() for topic in topics):
-        raise InvalidInput("a topic is blank", "give `about=` a word or a phrase")
-    topics = tuple(map(str.strip, topics))
+    own = codebook_of(codebook)
+    listed = {name: list(phrases) for name, phrases in own.items()}
+    topics = tuple(codebook_for(distinct(about), own) or own)
     return Asked(checked_language(language), aspects, scores, topics, listed or None)
 
 

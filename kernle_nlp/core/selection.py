@@ -176,14 +176,16 @@ def field_named(wanted: str, known: Collection[str], owner: str = "memory") -> s
     for name in (wanted, folded(wanted), *alike * (len(alike) == 1)):
         if name is not None and name in known:
             return name
-    raise _unknown_field(wanted, known, owner)
-
-
-def _unknown_field(name: str, known: Iterable[str], owner: str) -> InvalidInput:
     names = sorted(known, key=lambda each: (each not in BUILT_IN_FIELDS, each))
     shown = ", ".join(names[:_FIELDS_LISTED]) + ", ..." * (len(names) > _FIELDS_LISTED)
-    cause = f"no {owner} has the field {name!r}"
-    return InvalidInput(cause, f"the fields are {shown}" if names else "none has any field")
+    hint = f"the fields are {shown}" if names else "none has any field"
+    raise InvalidInput(f"no {owner} has the field {wanted!r}", hint)
+
+
+def field_of(entries: Sequence[Entry], wanted: str, also: Iterable[str] = ()) -> str:
+    """As the entries spell it. Without any, one field is as good as another."""
+    known = {name for entry in entries for name in entry.fields}.union(also)
+    return field_named(wanted, known, "entry") if entries else wanted
 
 
 def _bound(given: When | None) -> datetime | date | None:

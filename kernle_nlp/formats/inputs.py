@@ -64,20 +64,12 @@ def read_entries(source: str | os.PathLike[str], options: ReadOptions) -> ReadRe
     """The entries of a file, a folder, a glob or standard input."""
     options = replace(options, keeps_journals=True)
     keys, results = Keys("table"), []
-    for path in _paths(os.fspath(source), options, tables_may_win=False):
+    for path in find_inputs(os.fspath(source), options, tables_may_win=False):
         with open_source(path, options) as opened:
             results.append(_read_export(opened) or _read_table(opened.files[0], keys))
     result = merged(results)
     _refuse_if_all_lost(os.fspath(source), result)
     return result
-
-
-def find_inputs(source: str, options: ReadOptions | None = None) -> list[Path]:
-    """The file itself, or the files of a folder or a glob, by name with numbers in order.
-
-    A folder that is one export, such as a vault of notes, is given as it is.
-    """
-    return _paths(source, options or ReadOptions(), tables_may_win=True)
 
 
 def files_of(path: Path) -> Iterator[Path]:
@@ -120,8 +112,14 @@ def read_texts_again(
     return read_texts(files, options, [])
 
 
-def _paths(source: str, options: ReadOptions, tables_may_win: bool) -> list[Path]:
-    path = Path(source).expanduser()
+def find_inputs(
+    source: str, options: ReadOptions | None = None, tables_may_win: bool = True
+) -> list[Path]:
+    """The file itself, or the files of a folder or a glob, by name with numbers in order.
+
+    A folder that is one export, such as a vault of notes, is given as it is.
+    """
+    path, options = Path(source).expanduser(), options or ReadOptions()
     if path == STANDARD_INPUT or (path.exists() and not path.is_dir()):
         return [path]
     hint = "check the path"

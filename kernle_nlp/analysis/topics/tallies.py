@@ -15,7 +15,7 @@ import numpy as np
 from kernle_nlp.analysis.statistics import difference
 from kernle_nlp.analysis.writers import shared_row
 from kernle_nlp.core.errors import InvalidInput
-from kernle_nlp.core.selection import field_named
+from kernle_nlp.core.selection import field_of
 from kernle_nlp.text.non_answers import is_non_answer
 
 if TYPE_CHECKING:
@@ -85,15 +85,11 @@ def trend_of(entries: Collection, saying: Container[int]) -> Trend | None:
 def rating_of(entries: Collection, saying: Container[int]) -> Rating | None:
     """None unless there are rated entries on both sides."""
     every = entries.origin.ratings
-    these, others = dict[int, float](), dict[int, float]()
-    for number in entries.numbered if every else ():
-        if number in every:
-            (these if number in saying else others)[number] = every[number]
+    rated = {n: shared_row(entries.numbered[n]) for n in entries.numbered if n in every}
+    these = {n: every[n] for n in rated if n in saying}
     # A row has one rating, so its answers to other questions are none of the others'.
-    rows = {shared_row(entries.numbered[number]) for number in these} - {None}
-    others = {
-        n: value for n, value in others.items() if shared_row(entries.numbered[n]) not in rows
-    }
+    rows = {rated[n] for n in these} - {None}
+    others = {n: every[n] for n, row in rated.items() if n not in these and row not in rows}
     if not (these and others):
         return None
     # The tests expect the scale of valence, which is 2 wide.
@@ -111,12 +107,11 @@ def rating_of(entries: Collection, saying: Container[int]) -> Rating | None:
 
 def ratings_in(entries: Sequence[Entry], field: str) -> dict[int, float]:
     """By the entry's number. An entry without one is left out."""
-    if not entries:
-        return {}
-    name = field_named(field, {name for entry in entries for name in entry.fields}, "entry")
+    name = field_of(entries, field)
     given = {n: e.fields[name] for n, e in enumerate(entries) if e.fields.get(name) is not None}
     found = {n: rating for n, value in given.items() if (rating := _rating(value)) is not None}
-    if len(found) <= sum(n not in found and not is_non_answer(str(v)) for n, v in given.items()):
+    unclear = sum(n not in found and not is_non_answer(str(value)) for n, value in given.items())
+    if entries and len(found) <= unclear:
         raise InvalidInput(f"{name!r} has no ratings", "name a column of numbers, such as 1 to 5")
     return found
 

@@ -75,12 +75,6 @@ class Story:
         return self.span is not None and self.disclosure.grain == "day"
 
     @property
-    def is_one_writers(self) -> bool:
-        writers = self.collection.writers
-        several = writers.known and writers.count(self.collection.entries) > 1
-        return not (several or self.disclosure.is_of_many)
-
-    @property
     def is_diary(self) -> bool:
         """Its mood over time is told first; of others, what is said."""
         return self.collection.is_diary and not self.disclosure.is_of_many
