@@ -100,8 +100,17 @@ def test_blanks_are_counted_by_group_and_a_stack_is_guarded_as_its_table_is(k):
 
 
 @pytest.mark.parametrize(("column", "is_own"), [("text", True), ("review", False)])
-def test_a_diary_in_a_table_keeps_its_times_and_dynamics_and_reviews_do_not(column, is_own):
+def test_a_diary_in_a_table_keeps_its_times_and_dynamics_and_reviews_do_not(k, column, is_own):
     frame = survey({"": 40}).drop(columns="team").rename(columns={"comment": column})
-    frame["date"] = pd.date_range(MONDAY, periods=40)
-    source, _ = written(frame)
-    assert ("09:17" in source) == ("Inertia" in source) == is_own
+    frame["date"] = pd.date_range(MONDAY, periods=40, freq="12h")
+    frame.drop(columns="valence").to_csv("table.csv", index=False)
+    k.import_file("table.csv")
+    for source, _ in (written(frame), read(k.report("stack.html", topics=0))):
+        assert ("09:17" in source) == ("Inertia" in source) == is_own
+
+
+def test_a_rows_answers_are_one_person_in_a_stack_too(k):
+    Path("survey.csv").write_text("liked,disliked\nKind staff,Slow lifts\nThe view,N/A\n")
+    k.import_file("survey.csv", column=["liked", "disliked"])
+    overall = k.collection().overall()
+    assert (overall.count, overall.people, k.get_emotional_summary()["episode_count"]) == (3, 2, 3)

@@ -106,7 +106,7 @@ def _is_diary(rows: list[Entry]) -> bool:
     columns = text.union(*(row.fields for row in rows))
     if len(days) < 2 or any(map(_SURVEY_COLUMN.search, columns)):
         return False
-    if all(map(_DIARY_TEXT.fullmatch, text)):
+    if text and all(map(_DIARY_TEXT.fullmatch, text)):
         return len(rows) <= 3 * len(days)
     return len(rows) <= 1.1 * len(days) and len(days) >= 0.6 * (max(days) - min(days)).days
 

@@ -29,7 +29,7 @@ USER = ("user", "human")
 # Earlier releases stored the prompts and the tools' results as turns too.
 AGENT = ("assistant", "ai", "model", "system", "developer", "tool", "function")
 FORGOTTEN, OUTDATED = "forgotten earlier", "older than what is stored"  # why an import skips
-_PRIVATE_DETAILS = ("corrected", "capture", "revision", "again")
+_PRIVATE_DETAILS = ("corrected", "capture", "revision", "again", "column", "row")
 
 
 def new_id() -> str:
@@ -96,9 +96,10 @@ class Details(TypedDict, total=False):
     mood: list[float | None]  # the journal's own valence and arousal
     corrected: dict[str, str]  # for each part that was edited, a digest of the journal's value
     revision: float  # as `Entry` has it
-    again: (
-        float  # a Unix time, if it was imported anew, with its id, after its source was forgotten
-    )
+    again: float  # a Unix time, if it came anew, with its id, after its source was forgotten
+    # Of a table's row, by which a report tells a survey from a diary, and counts its people
+    column: str
+    row: int  # if several columns were read
 
 
 @dataclass(frozen=True)

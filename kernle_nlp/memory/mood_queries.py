@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 from kernle_nlp.core import checks
 from kernle_nlp.core.checks import When
 from kernle_nlp.core.emotion import known_mean
+from kernle_nlp.core.entry import Entry
 from kernle_nlp.core.errors import KernleWarning
 from kernle_nlp.core.records import EXPERIENCES, Memory
 from kernle_nlp.core.selection import SelectionArguments, is_speaker
@@ -59,6 +60,7 @@ class MoodQueries(OfStack):
             chosen = turns.whose_mood(db, chosen)
             felt = memories.in_order(db, replace(chosen, has_emotion=True))
             unread = memories.count(db, replace(chosen, unread=True))
+        felt = [memory for memory in felt if not _is_non_answer(memory)]
         return _summarised(felt, unread, "user" if chosen.without_replies else None)
 
     def search_by_emotion(
@@ -151,6 +153,13 @@ class MoodQueries(OfStack):
             output, period=period, text=text, by=by, about=about, topics=topics,
             min_group=min_group, force=force,
         )  # fmt: skip
+
+
+def _is_non_answer(memory: Memory) -> bool:
+    from kernle_nlp.analysis.origin import declines
+
+    row = Entry(memory.key or "", memory.text, None, speaker=memory.speaker, fields=memory.metadata)
+    return "valence" not in memory.emotion.given and declines(row)
 
 
 def _summarised(memories: list[Memory], left_out: int, speaker: str | None) -> Summary:

@@ -13,7 +13,7 @@ from kernle_nlp.store.selecting import condition
 
 _COLUMNS = """id, key, text, outcome, at, utc_offset, date_only, speaker, source, language,
     valence, arousal, iif(emotion_given like '%"valence"%', null, emotion_model),
-    '[' || tags || ',' || emotion_tags || ',' || metadata || ']'"""
+    '[' || tags || ',' || emotion_tags || ',' || metadata || ',' || details || ']'"""
 
 
 def entries_in(db: Database, chosen: Selection) -> Iterator[Entry]:
@@ -24,7 +24,7 @@ def entries_in(db: Database, chosen: Selection) -> Iterator[Entry]:
     for row in db.execute(sql, values):
         id, key, text, outcome, at, offset, date_only, speaker, source, language = row[:10]
         valence, arousal, model, lists = row[10:]
-        labels, emotions, fields = json.loads(lists)
+        labels, emotions, fields, details = json.loads(lists)
         fields.update(speaker=speaker, source=source, language=language)
         yield Entry(
             key or id,
@@ -33,7 +33,10 @@ def entries_in(db: Database, chosen: Selection) -> Iterator[Entry]:
             labels,
             speaker=speaker,
             fields={name: value for name, value in fields.items() if value is not None},
+            row=details.get("row"),
             id=id,
+            column=details.get("column"),
+            table=source,
             date_only=bool(date_only),
             language=language,
             valence=math.nan if valence is None else valence,

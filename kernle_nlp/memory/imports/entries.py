@@ -85,6 +85,10 @@ def _incoming(stack: Stack, entry: Entry) -> Incoming:
         note.details["mood"] = [emotion.valence, emotion.arousal]
     if entry.revision is not None:
         note.details["revision"] = entry.revision
+    if entry.column:
+        note.details["column"] = entry.column
+    if entry.row and "column" in fields:
+        note.details["row"] = entry.row
     note = replace(note, key=entry.key, speaker=entry.speaker or None)
     return Incoming(note, entry.key, as_imported(note), entry.at is not None)
 
