@@ -22,6 +22,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from kernle_nlp import Kernle
+from kernle_nlp.detection.topic_reader import A_CHANGE
 from kernle_nlp.embedding import english_embedder
 from kernle_nlp.memory.recall import facts, latest
 from kernle_nlp.resources import DATA_DIR
@@ -150,7 +151,7 @@ def save_view():
     rows, embedder = [row for folder in folders for row in folder.rows()], english_embedder()
     asked = ((row.text, [t.name for t in row.topics if t.mark and "?" in t.name]) for row in rows)
     lines = [(text, questions) for text, questions in asked if questions]
-    changes = {r.text: bool(t.mark) for r in rows for t in r.topics if t.name == latest.A_CHANGE}
+    changes = {r.text: bool(t.mark) for r in rows for t in r.topics if t.name == A_CHANGE}
     texts = sorted({each for text, questions in lines for each in (text, *questions)} | {*changes})
     vectors = dict(zip(texts, embedder.embed_whole(texts), strict=True))
 

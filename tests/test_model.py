@@ -30,17 +30,17 @@ FLOORS = {
     "EmoBank arousal, r": 0.513,
     "Diaries valence, composite r": 0.62,
     "Diaries arousal, composite r": 0.374,
-    "MAMS accuracy": 0.795,
+    "MAMS accuracy": 0.8,
     "MAMS opposed pairs": 0.865,
     "MAMS terms, F1": 0.79,
-    "Aspects' strength, r": 0.34,
+    "Aspects' strength, r": 0.37,
     "Pairs, near topics, precision": 0.8,
     "Pairs, near topics, recall": 0.71,
-    "Pairs, codebook, precision": 0.8,
-    "Pairs, codebook, recall": 0.51,
+    "Pairs, codebook, precision": 0.87,
+    "Pairs, codebook, recall": 0.61,
     "Pairs, written, F1": 0.73,
-    "Pairs, valence, r": 0.83,
-    "Lemotif topics, macro-F1": 0.615,
+    "Pairs, valence, r": 0.84,
+    "Lemotif topics, macro-F1": 0.66,
 }
 MULTILINGUAL_FLOORS = {"EmoITA valence, r": 0.765, "EmoITA arousal, r": 0.55}
 

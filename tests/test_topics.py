@@ -59,9 +59,9 @@ MISSED = pytest.mark.xfail(reason="the model misses many topics that are only im
     ("topic", "text"),
     [
         ("work", "The office was miserable."),
-        pytest.param("Arbeit", "Im Büro war es schrecklich.", marks=MISSED),
+        ("Arbeit", "Im Büro war es schrecklich."),
         pytest.param("Sauberkeit", "Das Zimmer war furchtbar schmutzig.", marks=MISSED),
-        pytest.param("工作", "老板今天骂了我。", marks=MISSED),
+        ("工作", "老板今天骂了我。"),
     ],
 )
 def test_a_bare_hint_of_a_broad_topic_is_found(topic, text):

@@ -8,6 +8,7 @@ import shutil
 import tarfile
 import threading
 from dataclasses import asdict, replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ from tokenizers.models import Unigram
 from kernle_nlp import Detector, KernleError
 from kernle_nlp.detection.manifest import read_manifest
 from kernle_nlp.detection.onnx_classifier import one_thread_session
-from kernle_nlp.detection.topic_reader import TopicNetwork
+from kernle_nlp.detection.topic_reader import A_CHANGE, TopicNetwork
 from kernle_nlp.resources import MODEL_DIR
 from kernle_nlp.training import fitting
 from kernle_nlp.training.augmenting import with_other_identities
@@ -30,14 +31,15 @@ from kernle_nlp.training.download import download, read_sources, sha256
 from kernle_nlp.training.export import subject_graphs, write_models
 from kernle_nlp.training.metrics import calibration_error, composite_r
 from kernle_nlp.training.network import Network
-from kernle_nlp.training.pairs import prepared_pairs
+from kernle_nlp.training.pairs import prepared_pairs, with_fewer_misses
 from kernle_nlp.training.readers import examples
 from kernle_nlp.training.readers.english import LEMOTIF_TOPICS
 from kernle_nlp.training.readers.examples import EXAMPLES, text_key
 from kernle_nlp.training.readers.languages import TATOEBA
 from kernle_nlp.training.recipe import Recipe, multilingual_recipe
-from kernle_nlp.training.rows import Mark, Topic, bracketed
+from kernle_nlp.training.rows import Mark, Row, Topic, bracketed
 from kernle_nlp.training.subject_figures import questions
+from kernle_nlp.training.targets import topic_targets_for
 from kernle_nlp.training.tokenizing import load_vocabulary
 
 
@@ -198,7 +200,8 @@ def recipe_folder(recipe):
 
     def brief(stage):
         few = {own.folder.name: 0.02 for own in EXAMPLES} | {"lexicon": 0.01}
-        few |= {"real": 0.02, "codebook": 0.02, "doubts": 0.005, "codes": 0.005}
+        few |= {"real": 0.02, "codebook": 0.02, "doubts": 0.005, "coded": 0.002}
+        few |= {"post-coded": 0.005, "updates": 0.002}
         passes = {name: few.get(name, passes) for name, passes in stage.passes.items()}
         return {"epochs": 1, "passes": passes, "joined": 40, "twins": 20, "hopeful_endings": 5}
 
@@ -308,6 +311,34 @@ def test_a_label_finds_its_text_by_checksum(corpora, monkeypatch):
     assert (felt.text, felt.judged) == (text, Mark(0.6, 0.45, ("relief",)))
     assert (paired.text, paired.topics) == (text, (Topic("lease", Mark(0.6)), Topic("signs")))
     assert examples.with_labels([], None) == []
+
+
+def test_a_coded_text_misses_all_of_its_codebook_that_its_line_does_not_name(monkeypatch):
+    known = Row("posts", "train", "Die Miete steigt.", language="de")
+    others = [f"topic {number}" for number in range(30)]
+    codebook = "; ".join(["Geld", "Zuhause", *others])
+    Path("post-coded").mkdir()
+    Path("post-coded/de.txt").write_text(
+        f"= {codebook}\n#{text_key(known.text)} || Geld -4 || Zuhause"
+    )
+    monkeypatch.setattr(examples, "LABELS_DIR", Path())
+    _, coded = examples.with_labels([known], None)
+    assert (coded.corpus, coded.text, coded.language) == ("post-coded", known.text, "de")
+    assert coded.topics == (Topic("Geld", Mark(-0.4)), *map(Topic, others))
+    first, second = (with_fewer_misses(coded, random.Random(seed)).topics for seed in (0, 1))
+    assert first[0] == second[0] == coded.topics[0] and set(first) != set(second)
+    assert len(first) < 15
+
+
+def test_a_fact_and_its_update_share_a_split_and_teach_no_feeling():
+    [updates] = [own for own in EXAMPLES if own.folder.name == "updates"]
+    earlier, update, mention, other = rows = list(islice(updates.rows(), 4))
+    assert len({row.split for row in rows}) == 1
+    question = earlier.topics[0]
+    assert question.mark and question in update.topics and Topic(question.name) in other.topics
+    assert Topic(A_CHANGE) in mention.topics
+    targets = topic_targets_for(rows)
+    assert targets.term.sum() == 3 and not targets.affect_weight.any()
 
 
 def test_the_graphs_of_topics_answer_as_their_network_does(encoder):

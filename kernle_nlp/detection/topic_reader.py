@@ -33,6 +33,8 @@ from kernle_nlp.text.language import language_of
 from kernle_nlp.text.language_codes import ENGLISH, UNDETERMINED, passes_for_english
 from kernle_nlp.text.passages import equal_length_batches, split_passages
 
+A_CHANGE = "a change in my life"  # a topic that is taught under this very name
+
 _BATCH_TOKENS = 256
 _REMEMBERED_TOPICS = 1024
 _REMEMBERED_TOKENS = 64_000  # about 100 MB

@@ -28,7 +28,8 @@ _LEAST_MULTILINGUAL_WEIGHTS = {"valence": (0.0, 0.0, 0.0), "arousal": (0.0, 0.0,
 _LEAST_ASPECT_TAG_THRESHOLD = 0.18  # below it, most aspects get three tags
 _MOST_FACTS_TAGGED = 0.1
 _PAIRS = ("real", "codebook", "pairs", "points")
-_LEAST_PRECISION = 0.82  # a quotation about something else costs more than a missed one
+_LEAST_PRECISION = 0.83  # a quotation about something else costs more than a missed one
+_LEAST_MULTILINGUAL_PRECISION = 0.66  # at the English one, it would miss half of the mentions
 _THRESHOLDS = np.arange(0.1, 0.8, 0.02).round(2)
 
 
@@ -59,8 +60,7 @@ def calibrate(
         confidence_weights=_confidence_weights(tagged, threshold),
     )
     calibration = _with_aspect_thresholds(calibration, pipeline, corpora)
-    pairs = (*_PAIRS, "post-pairs") if english else _PAIRS
-    calibration = _with_mention_weights(calibration, TopicNetwork(folder), corpora, pairs)
+    calibration = _with_mention_weights(calibration, TopicNetwork(folder), corpora, bool(english))
     given = goemotions.has_label(manifest.goemotions_labels)
     columns = zip(goemotions.own_labels(folder).T, given.T, strict=True)
     thresholds = [_label_threshold(*pair) for pair in columns]
@@ -93,8 +93,10 @@ def _with_aspect_thresholds(
 
 
 def _with_mention_weights(
-    calibration: Calibration, network: TopicNetwork, corpora: Corpora, names: tuple[str, ...]
+    calibration: Calibration, network: TopicNetwork, corpora: Corpora, multilingual: bool
 ) -> Calibration:
+    names = (*_PAIRS, "post-pairs") if multilingual else _PAIRS
+    wanted = _LEAST_MULTILINGUAL_PRECISION if multilingual else _LEAST_PRECISION
     sets = [
         (
             np.vstack(network.outputs(questions(rows)))[:, :1],
@@ -110,7 +112,7 @@ def _with_mention_weights(
         each = (precision_score(given, p >= threshold, zero_division=1) for p, given in chances)
         return float(min(each))
 
-    precise = (least for least in _THRESHOLDS if worst_precision(least) >= _LEAST_PRECISION)
+    precise = (least for least in _THRESHOLDS if worst_precision(least) >= wanted)
     return replace(
         calibration,
         mention_weights=_rounded(np.append(fitted.coef_, fitted.intercept_)),

@@ -64,7 +64,8 @@ weights and confidence were fitted on development splits.
   matched when a text is said to make the statement that it denies. The other languages' lines are
   partly translations of each other, which flatters them.
 - CEBaB's mentions and Lemotif's topics are people's labels, on whole texts. Lemotif's eleven topics
-  never appear in training, though longer phrases with those words do.
+  never appear in training, but near words such as "sleeping" and "relatives" often do. So a topic
+  with no such neighbour will be found less well.
 - The diaries carry their writers' own ratings. Composite r is the tanh of the mean of two atanh
   values: the mean r within a writer, and r between the writers' means.
 - VADER alone is its compound score of the whole text, and the size of that score for arousal.

@@ -41,7 +41,7 @@ _READERS: dict[str, Callable[[Path], Iterator[Row]]] = {
 LABELS_TITLE = "Our labels of topics, on the texts above"
 _EVALUATED_ON = "brighter diaries emobank lemotif dynasent mams newsmtsc cebab".split()
 # Beside others of the list, these lend texts to our labels of topics.
-_WITH_TOPICS = "tsa-md dstc11_reviews positive_frames ewt fiction_barbellion".split()
+_WITH_TOPICS = "tsa-md banking77 dstc11_reviews positive_frames ewt fiction_barbellion".split()
 
 
 def read_corpora(folder: Path, texts: Path | None = None) -> Corpora:
@@ -92,7 +92,8 @@ def provenance(
     }
     public |= {name: entry([name], [], **credits) for name, credits in TEXTS.items()}
     ours = [([own.folder.name], own.files, own.title) for own in EXAMPLES]
-    ours.append((["real", "codebook", "doubts", "codes"], label_files(), LABELS_TITLE))
+    labelled = "real codebook doubts coded post-coded".split()
+    ours.append((labelled, label_files(), LABELS_TITLE))
     own = [
         entry(parts, files, title=title, credit="model-labelled", licence="MIT")
         for parts, files, title in ours

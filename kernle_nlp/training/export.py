@@ -84,7 +84,8 @@ def _texts_model(graph: Graph, network: Network, layers: list[str]) -> onnx.Mode
     tokens, distances = "lower", graph.distance_bias("lower")
     for layer in layers[:-1]:
         tokens = graph.text_layer(tokens, layer, distances)
-    graph.text_projections(tokens, layers[-1])
+    query, *_ = graph.text_projections(tokens, layers[-1])
+    graph.drop(query)
     kept = [name for layer in layers for name in memory_names(layer)]
     return _model(graph, network, dict.fromkeys(kept, 3), _floats("lower", 3))
 

@@ -17,8 +17,9 @@ from kernle_nlp.training.network import Network
 
 FUSED = "com.microsoft"
 WORD_TABLE = "encoder.embeddings.word_embeddings.weight"
-# Seven-bit weights: without VNNI, sums of full-range products saturate and CPUs would disagree.
-_WEIGHT_RANGE = 63
+# Past 63 and without VNNI, sums of products saturate and CPUs would disagree. A little less
+# compresses better, which the wheel needs to stay under 100 MB.
+_WEIGHT_RANGE = 48
 # Added to SmoothQuant's usual 0.5 after GELU, whose channels differ most. It halves the error.
 _GELU_SMOOTHING = 0.25
 _BLOCK = 32
@@ -75,6 +76,13 @@ class Graph:
         """A text's query, keys and values. The last two are given out, for topics to attend to."""
         query, *kept = self._projected(states, prefix)
         return [query, *map(self.named, kept, memory_names(prefix))]
+
+    def drop(self, unread: str) -> None:
+        """onnxruntime would compute it all the same."""
+        [node] = [node for node in self.nodes if node.output[0] == unread]
+        self.nodes.remove(node)
+        read = {name for each in self.nodes for name in each.input}
+        self.tensors = [tensor for tensor in self.tensors if tensor.name in read]
 
     def text_layer(self, states: str, prefix: str, bias: str) -> str:
         return self._attending(states, prefix, self.text_projections(states, prefix), bias=bias)

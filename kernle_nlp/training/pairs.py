@@ -11,7 +11,9 @@ from kernle_nlp.training.targets import NEUTRAL_BAND, whole_feeling
 _UNSEEN = re.compile(rf"(?:(?:the|my|our) )?(?:{'|'.join(LEMOTIF_TOPICS)})", re.I)
 _MOST_TERM_WORDS = 2
 _STRAY_SHARE = 0.7
-_COMMON_STRAYS = {"mams", "cebab"}  # too likely to fit another row by chance
+# Their topics are too likely to fit another row by chance.
+_NO_STRAYS = {"mams", "cebab", "coded", "post-coded", "updates"}
+_MOST_MISSES = 11
 
 
 def prepared_pairs(corpora: Corpora) -> Corpora:
@@ -34,7 +36,7 @@ def with_strays(rows: list[Row], rng: random.Random) -> list[Row]:
     names = [
         topic.name
         for row in rows
-        if row.corpus not in _COMMON_STRAYS
+        if row.corpus not in _NO_STRAYS
         for topic in row.topics
         if topic.mark
     ]
@@ -50,6 +52,15 @@ def with_strays(rows: list[Row], rng: random.Random) -> list[Row]:
         with_stray(row) if names and row.topics and rng.random() < _STRAY_SHARE else row
         for row in rows
     ]
+
+
+def with_fewer_misses(row: Row, rng: random.Random) -> Row:
+    """A whole codebook would be slow to read, so each pass draws its own few."""
+    misses = [topic for topic in row.topics if not topic.mark]
+    if len(misses) <= _MOST_MISSES:
+        return row
+    spoken = (topic for topic in row.topics if topic.mark)
+    return replace(row, topics=(*spoken, *rng.sample(misses, _MOST_MISSES)))
 
 
 def _felt(topic: Topic, whole: Mark | None) -> Topic:
@@ -76,6 +87,7 @@ def with_topics_as_terms(row: Row) -> Row:
         (found.span(), topic.mark)
         for topic in row.topics
         if topic.mark
+        and topic.is_rated
         and topic.mark.is_graded
         and len(topic.name.split()) <= _MOST_TERM_WORDS
         and (found := re.search(rf"\b{re.escape(topic.name)}\b", row.text, re.I))

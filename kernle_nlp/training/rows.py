@@ -36,6 +36,7 @@ class Mark:
 class Topic:
     name: str
     mark: Mark | None = None  # None if the text does not speak of it
+    is_rated: bool = True  # or else its mark says only that it does
 
 
 @dataclass(frozen=True)

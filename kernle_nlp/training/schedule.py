@@ -13,7 +13,7 @@ from kernle_nlp.training.augmenting import (
     with_name_marks,
     with_other_identities,
 )
-from kernle_nlp.training.pairs import with_strays
+from kernle_nlp.training.pairs import with_fewer_misses, with_strays
 from kernle_nlp.training.recipe import Stage
 from kernle_nlp.training.rows import Corpora, Row
 from kernle_nlp.training.targets import OWN_RATED
@@ -48,8 +48,8 @@ def plan(corpora: Corpora, stage: Stage, vocabulary: Vocabulary) -> list[Batch]:
     for _ in range(stage.epochs):
         rows = _epoch_rows(corpora, stage, rng)
         if stage.reads_topics:
-            rows = with_strays([row for row in rows if row.teaches_subjects], rng)
-            epoch = batches(rows, stage.batch_size)
+            rows = [with_fewer_misses(row, rng) for row in rows if row.teaches_subjects]
+            epoch = batches(with_strays(rows, rng), stage.batch_size)
         else:
             first, second = _twins(rows, stage.twins, rng)
             epoch = [

@@ -200,7 +200,8 @@ def topic_targets_for(rows: list[Row]) -> SubjectTargets:
         targets.term_weight[index, : len(row.topics)] = _MENTION_WEIGHT
         for place, topic in enumerate(row.topics):
             if topic.mark:
-                _teach(targets, (index, [place]), topic.mark, _TOPIC_FEELING_WEIGHT)
+                share = _TOPIC_FEELING_WEIGHT * topic.is_rated
+                _teach(targets, (index, [place]), topic.mark, share)
     return targets
 
 

@@ -24,18 +24,17 @@ from kernle_nlp.text.words import content_words, shared_words
 
 # `python benchmarks/recall_changes.py fit` prints these four.
 OF_AN_ANSWER = {
-    "relevance": 0.86, "subject": 3.61, "speaks": 0.74, "common": -12.44, "asks_it": -1.02,
-    "other_person": -0.64, "other_speaker": -0.36,
+    "relevance": 0.76, "subject": 1.9, "speaks": 1.0, "common": -12.54, "asks_it": -0.59,
+    "other_person": -0.32, "other_speaker": -0.2,
 }  # fmt: skip
 OF_AN_UPDATE = {
-    "later": -3.28, "place": -0.25, "subject": 7.48, "meaning": -5.36, "common": -7.73,
-    "other_person": -0.91, "other_speaker": -2.54, "near_answer": 12.54, "near_another": -8.48,
-    "new_number": 3.73, "like_a_change": 3.45, "tells_change": 0.59,
+    "later": -3.41, "place": -0.34, "subject": 7.1, "meaning": -5.42, "common": -8.98,
+    "other_person": -0.65, "other_speaker": -2.44, "near_answer": 13.44, "near_another": -8.96,
+    "new_number": 3.96, "like_a_change": 2.83, "tells_change": 0.67,
 }  # fmt: skip
-CAUTION = 0.5  # the log odds that an update needs, so that unchanged facts keep their place
+CAUTION = 0.25  # the log odds that an update needs, so that unchanged facts keep their place
 CLOSE = 1  # of updates whose log odds are within this of the best one's, the latest is first
 
-A_CHANGE = "a change in my life"  # as the training examples name it
 _ANSWERS_READ, _UPDATES_READ = 6, 14
 _COMPARED_WITH, _GLANCED_AT = 200, 60
 _LIKELY, _MOST_LISTED = 0.1, 2
@@ -143,7 +142,7 @@ class Inquiry:
         [own] = self._view.subjects(meanings.whole(np.array([answer])))
         promise = self._view.subjects(meanings.whole(glanced)) @ (self._subject + own)
         likeliest = catalogue.latest_first(best(promise, glanced, _UPDATES_READ))
-        numbers, tells_change = self._read(likeliest, A_CHANGE)
+        numbers, tells_change = self._read(likeliest, topic_reader.A_CHANGE)
         vectors, texts = meanings.whole(numbers), [self._texts[n] for n in numbers.tolist()]
         figures = _figures(self._texts[answer])
         return numbers, self._signs(numbers, vectors) | _as_scores(

@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from kernle_nlp.core.taxonomy import place_of
+from kernle_nlp.detection.topic_reader import A_CHANGE
 from kernle_nlp.resources import DATA_DIR
 from kernle_nlp.training.rows import (
     CLOSE,
@@ -41,6 +42,7 @@ class Examples:
 
     folder: Path
     title: str
+    read: Callable[[Path], Iterator[Row]] | None = None  # where it has a layout of its own
 
     @property
     def files(self) -> list[Path]:
@@ -48,9 +50,28 @@ class Examples:
 
     def rows(self) -> Iterator[Row]:
         for path in self.files:
-            language = path.stem if len(path.stem) == 2 else "en"
-            for row in _rated(path) if path.suffix == ".tsv" else _marked(path):
-                yield replace(row, language=language)
+            read = self.read or (_rated if path.suffix == ".tsv" else _marked)
+            yield from (replace(row, language=_language_of(path)) for row in read(path))
+
+
+def _language_of(path: Path) -> str:
+    return path.stem if len(path.stem) == 2 else "en"
+
+
+def _updates(path: Path) -> Iterator[Row]:
+    """A line's four messages. The lines before it lend questions that they don't answer."""
+    cases = [[part.strip() for part in line.split(_PARTS)] for line in lines(path)]
+    for number, (earlier, update, mention, other, question) in enumerate(cases):
+        strays = [cases[number - back][-1] for back in range(1, 5)]
+        for text, spoken, unspoken in (
+            (earlier, [question], strays[1:]),
+            (update, [question, A_CHANGE], strays),
+            (mention, [], [A_CHANGE, strays[0]]),
+            (other, [], [question]),
+        ):
+            topics = [Topic(name, Mark(0), is_rated=False) for name in spoken]
+            topics += (Topic(name) for name in unspoken if name not in spoken)
+            yield Row(path.parent.name, split_of(earlier), text, topics=tuple(topics))
 
 
 EXAMPLES = (
@@ -67,6 +88,7 @@ EXAMPLES = (
     Examples(DATA_DIR / "examples/points", "Our texts with statements and their opposites"),
     Examples(DATA_DIR / "examples/hints", "Our texts with topics that they only hint at"),
     Examples(DATA_DIR / "examples/lives", "Our facts, changes, losses and warning signs"),
+    Examples(DATA_DIR / "examples/updates", "Our facts and what ends them", _updates),
     Examples(DATA_DIR / "examples/post-pairs", "Our texts with topics in other languages"),
 )
 
@@ -121,7 +143,7 @@ def with_labels(rows: list[Row], texts: Path | None) -> list[Row]:
         for path in sorted(LABELS_DIR.glob("feelings/*.tsv"))
         for valence, arousal, tags, key in tab_separated(path)[1:]
     }
-    plain = (unbracketed(row.text)[0] for row in rows if row.language == "en")
+    plain = (unbracketed(row.text)[0] for row in rows)
     known = {text_key(text): text for text in plain}
     added = []
     for name, text, language in _unlabelled(texts) if texts else ():
@@ -136,6 +158,8 @@ def with_labels(rows: list[Row], texts: Path | None) -> list[Row]:
     for path in sorted(LABELS_DIR.glob("pairs/*.txt")):
         found = (pair_row(path.stem, line, spelt_out) for line in lines(path))
         added += [row for row in found if row.text]
+    for path in sorted(LABELS_DIR.glob("*coded/*.txt")):
+        added += [row for row in _coded(path, spelt_out) if row.text]
 
     def judged(row: Row) -> Row:
         """A translation has its original's label. A sarcastic tweet has its own."""
@@ -144,6 +168,20 @@ def with_labels(rows: list[Row], texts: Path | None) -> list[Row]:
         return replace(row, judged=mark) if mark and split_of(text) == "train" else row
 
     return [*map(judged, rows), *added]
+
+
+def _coded(path: Path, spelt_out: Callable[[str], str]) -> Iterator[Row]:
+    """A text speaks of no topic of its codebook but those on its line, surely or doubtfully."""
+    codebook: list[str] = []
+    for line in lines(path):
+        if line.startswith("= "):
+            codebook = line[2:].split("; ")
+            continue
+        row = pair_row(path.parent.name, line, spelt_out)
+        named = {topic.name for topic in row.topics}
+        topics = [topic for topic in row.topics if topic.mark]
+        topics += (Topic(name) for name in codebook if name not in named)
+        yield replace(row, topics=tuple(topics), language=_language_of(path))
 
 
 def _unlabelled(folder: Path) -> Iterator[tuple[str, str, str]]:
