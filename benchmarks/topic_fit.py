@@ -7,33 +7,50 @@ import argparse
 import csv
 import random
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from topic_quality import CEBAB, collected, f1, journals, originals
 
 from kernle_nlp import Detector
-from kernle_nlp.analysis.topics import shortlist
+from kernle_nlp.analysis.topics import hearing, shortlist
+from kernle_nlp.analysis.topics.records import NEUTRAL_WITHIN, side_of
 from kernle_nlp.detection.token_feelings import term_pattern
 from kernle_nlp.detection.topic_reader import Question
 from kernle_nlp.embedding import multilingual_embedder
 from kernle_nlp.resources import DATA_DIR
+from kernle_nlp.training.corpora import read_corpora
 from kernle_nlp.training.readers.examples import Examples
 
 TOPICS = "family|money|my neighbour|holidays|cars|the weather|work|dogs|health|school".split("|")
 
 
-def neutral(corpora, detector):
-    """records.NEUTRAL_WITHIN: no other width may be clearly better."""
-    rows = originals(corpora, "dev")
+def sides_f1(rows, detector, widths):
+    """Of CEBaB's complaints and praise, for each width of the neutral band."""
     entries = collected([row["description"] for row in rows], detector)
     heard = entries.origin.reading.toward([(name,) for name in CEBAB], entries.numbered)
     felt = {(t, n): h.valence for t, own in zip(CEBAB, heard, strict=True) for n, h in own.items()}
     labels = {(t, n): row[f"{t}_aspect_majority"] for t in CEBAB for n, row in enumerate(rows)}
     right = {pair for pair in labels.items() if pair[1] in ("Negative", "Positive")}
-    for within in (0.05, 0.1, 0.15, 0.2, 0.25, 0.3):
+    for within in widths:
         sides = ((k, v) for k, v in felt.items() if abs(v) >= within and labels[k])
-        found = {(key, "Negative" if valence < 0 else "Positive") for key, valence in sides}
-        print(f"neutral within {within}: F1 {f1(found, right):.3f}")
+        yield f1({(key, "Negative" if v < 0 else "Positive") for key, v in sides}, right)
+
+
+def neutral(corpora, detector):
+    """records.NEUTRAL_WITHIN: no other width may be clearly better."""
+    widths = 0.05, 0.1, 0.15, 0.2, 0.25, 0.3
+    figures = sides_f1(originals(corpora, "dev"), detector, widths)
+    for within, figure in zip(widths, figures, strict=True):
+        print(f"neutral within {within}: F1 {figure:.3f}")
+
+
+def outvoted(corpora, detector):
+    """hearing.FAR_LESS_SURE: no other margin may be clearly better."""
+    for margin in (0.1, 0.25, 0.5):
+        with patch.object(hearing, "FAR_LESS_SURE", margin):
+            [figure] = sides_f1(originals(corpora, "dev"), detector, [NEUTRAL_WITHIN])
+        print(f"far less sure by {margin}: F1 {figure:.3f}")
 
 
 def sure(corpora, detector):
@@ -67,20 +84,34 @@ def named(corpora, detector):
 
 
 def points(corpora, detector):
-    """points.LEAST_FIT, and LEAST_SIMILARITY: the greatest that then loses under 3%.
+    """points.LEAST_FIT: the lowest with a precision of 0.8, before a point's things are checked.
 
-    Every wrong pair here is a near miss, so real texts give a higher precision.
+    LEAST_SIMILARITY is the greatest that then loses under 3%. A model judged each dev text against
+    40 points of its collection.
     """
-    said = [pair for pair in pairs("examples/points", detector) if len(pair[1].split()) > 2]
-    texts, names, right, verdicts = zip(*said, strict=True)
-    one, other = (multilingual_embedder().embed_whole(list(each)) for each in (texts, names))
-    cosines, right = (one * other).sum(axis=1), np.array(right)
-    fits = np.array([verdict.probability for verdict in verdicts]) + cosines
-    for least in (0, 0.9, 1.0, 1.15, 1.25, 1.4):
-        found = fits >= least
-        figures = f"precision {right[found].mean():.2f}, recall {found[right].mean():.2f}"
-        lost = [np.mean(cosines[found & right] < low) for low in (0.3, 0.35, 0.4)]
-        print(f"least fit {least}: {figures}; cosines of 0.3, 0.35, 0.4 lose {np.round(lost, 3)}")
+    rows, reader = read_corpora(corpora).select("coded", "dev"), detector.topic_reader
+    names = sorted({topic.name for row in rows for topic in row.topics})
+    own = zip(names, reader.read([Question(name, [name], "en") for name in names]), strict=True)
+    sides = {name: side for name, [whole] in own if (side := side_of(whole.valence))}
+    texts = names + [row.text for row in rows]
+    vectors = dict(zip(texts, multilingual_embedder().embed_whole(texts), strict=True))
+    found = reader.read([Question(r.text, [t.name for t in r.topics], "en") for r in rows])
+    asked = [
+        (bool(t.mark), side_of(v.valence) == sides[t.name], v.probability, row.text, t.name)
+        for row, verdicts in zip(rows, found, strict=True)
+        for t, v in zip(row.topics, verdicts, strict=True)
+        if t.name in sides
+    ]
+    right, agrees, chances = (np.array([pair[n] for pair in asked]) for n in range(3))
+    cosines = np.array([vectors[text] @ vectors[name] for *_, text, name in asked])
+    for least in (0.8, 0.9, 0.95, 1.0, 1.05, 1.1, 1.15, 1.25):
+        made = agrees & (chances + cosines >= least)
+        precision, recall = right[made].mean(), made[right].mean()
+        lost = np.round([np.mean(cosines[made & right] < low) for low in (0.25, 0.3, 0.35)], 3)
+        print(
+            f"least fit {least}: precision {precision:.2f}, recall {recall:.2f}; "
+            f"cosines of 0.25, 0.3, 0.35 lose {lost}"
+        )
 
 
 def shortlists(corpora, detector):
@@ -108,7 +139,7 @@ def shortlists(corpora, detector):
 
 
 def main():
-    fits = {each.__name__: each for each in (neutral, sure, named, points, shortlists)}
+    fits = {each.__name__: each for each in (neutral, outvoted, sure, named, points, shortlists)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--only", choices=fits, action="append")

@@ -20,9 +20,10 @@ from kernle_nlp.text.words import OTHERS, lowered
 Phrases = tuple[str, ...]  # a topic: a text speaks of it if it speaks of any of them
 _Cell = tuple[int, int]  # the number of an ask, and that of one of its topics
 
-LEAST_IF_NAMED = 0.2  # a probability, where a text has the very words; see benchmarks/topic_fit.py
-_WORTH_A_CLOSER_LOOK = 0.1  # a probability; it only saves time
-_FAR_LESS_SURE = 0.25  # than another statement of its passage, so that it has no say
+# Probabilities. benchmarks/topic_fit.py measures the first two.
+LEAST_IF_NAMED = 0.2  # where a text has the very words
+FAR_LESS_SURE = 0.25  # than another statement of its passage, so that it has no say
+_WORTH_A_CLOSER_LOOK = 0.1  # it only saves time
 _MOST_TAGS = 3
 
 
@@ -104,7 +105,7 @@ def _settled(passage: Heard | None, answers: Sequence[_Answer]) -> Heard | None:
         near = [each for each in doubted if 2 * each.probability >= passage.probability]
         return _narrowed(passage, near)._replace(probability=passage.probability)
     surest = max((each.probability for each in statements), default=0)
-    statements = [each for each in statements if each.probability >= surest - _FAR_LESS_SURE]
+    statements = [each for each in statements if each.probability >= surest - FAR_LESS_SURE]
     alone = blended(statements) if statements else None
     if not (passage and alone):
         return passage or alone

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 # A statement is asked about a point from this cosine on. It makes the point if the cosine and the
 # model's probability add up to the fit. benchmarks/topic_fit.py measures both.
-LEAST_SIMILARITY, LEAST_FIT = 0.35, 1.15
+LEAST_SIMILARITY, LEAST_FIT = 0.3, 1.25
 _LEAST_FEELING = 0.25  # a valence; with less, a clause is no complaint and no praise
 _FAR_MILDER = 0.35  # a valence; "The food was okay" doesn't say that it was great
 _FAR_BETTER = 0.2  # a fit, so that the statement needs another point than the one it has
@@ -43,7 +43,7 @@ _ENTRIES_AT_ONCE = 2000
 _FRAGMENT = re.compile(
     r"(?:which|who|that|because|when|if|as|with|especially|in|for|to|and|or|but|however|although"
     r"|so|not because|is|are|was|were)\b"
-    r"|(?:he|she|his|her)\b|.*\b(?:him|her|them)$"  # of somebody whom the reader doesn't know
+    r"|(?:he|she|his|her)\b|.*\b(?:him|her|them)\b"  # of somebody whom the reader doesn't know
     r"|(?:my|our|the) \w+$",
     re.I,
 )

@@ -11,7 +11,7 @@ from kernle_nlp.embedding import Floats, unit
 
 FEWEST = 2000  # passages; fewer are all asked
 MOST_PHRASES = 3  # with more, the shortlists together would hold most passages
-DRY_ROUNDS = 3  # fitted by benchmarks/topic_fit.py
+DRY_ROUNDS = 2  # fitted by benchmarks/topic_fit.py
 _ROUNDS = 40  # would ask them all
 _LEAST_YIELD = 0.01  # of all that were found; dry rounds find no more than this together
 _RIDGE, _UNASKED_WEIGHT, _QUERY_WEIGHT = 0.3, 0.2, 0.2

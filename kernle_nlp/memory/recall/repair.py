@@ -56,8 +56,8 @@ class Limits:
 
 
 # `python benchmarks/recall_repair.py fit` prints these. Each language's network has its limits.
-OF_ONE_SUBJECT = {"any": 1.19, "cosine": 7.39, "bond": 0.99, "name": 2.95}
-LIMITS = {"English": Limits(risk=0.07, mourned=0.15), "other": Limits(risk=0.1, mourned=0.1)}
+OF_ONE_SUBJECT = {"any": 1.53, "cosine": 7.18, "bond": 0.89, "name": 2.87}
+LIMITS = {"English": Limits(risk=0.03, mourned=0.15), "other": Limits(risk=0.05, mourned=0.1)}
 
 
 @dataclass(frozen=True)
