@@ -8,16 +8,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from kernle_nlp.analysis.topics.tallies import ratings_in
-from kernle_nlp.analysis.writers import Writers, is_row
+from kernle_nlp.analysis.writers import Writers, declines
 from kernle_nlp.core import checks
 from kernle_nlp.core.emotion import Emotion
 from kernle_nlp.core.entry import Entry
 from kernle_nlp.core.errors import InvalidInput
 from kernle_nlp.core.progress import Progress, no_progress
-from kernle_nlp.core.records import BUILT_IN_FIELDS, Epoch, SelfNarrative, is_agent, is_user
+from kernle_nlp.core.records import BUILT_IN_FIELDS, Epoch, SelfNarrative, has_both_sides, is_agent
 from kernle_nlp.core.selection import Selection, field_of, is_speaker
 from kernle_nlp.formats.codebook import GivenCodebook, codebook_of
-from kernle_nlp.text.non_answers import is_non_answer
 
 if TYPE_CHECKING:
     from kernle_nlp.analysis.topics.reading import Reading
@@ -91,8 +90,7 @@ class Unstored(Origin):
         self._detector, self.person = detector, person
         self._waiting: dict[str, Prepared] = {}  # the texts whose feeling is yet to be read
         chosen, speakers = _by_own_names(self.chosen, name, entries), {e.speaker for e in entries}
-        is_conversation = any(map(is_user, speakers)) and any(map(is_agent, speakers))
-        if is_conversation and not (everyone or is_speaker(person, *chosen.where)):
+        if has_both_sides(speakers) and not (everyone or is_speaker(person, *chosen.where)):
             entries, self.speaker = [e for e in entries if not is_agent(e.speaker)], "user"
         answers, others = list[Entry](), list[Entry]()
         for entry in entries:
@@ -158,11 +156,6 @@ class Unstored(Origin):
             _feeling(e, found[e.text], id_for(e.language)) if e.text in found else e
             for e in entries
         ]
-
-
-def declines(entry: Entry) -> bool:
-    """Whether a table's row says only "N/A" or the like. In a chat, "No" is a message."""
-    return is_row(entry) and bool(entry.text.strip()) and is_non_answer(entry.text)
 
 
 def _is_blank(entry: Entry) -> bool:

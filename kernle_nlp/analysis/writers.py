@@ -13,6 +13,7 @@ from typing import Literal
 from kernle_nlp.core import checks
 from kernle_nlp.core.entry import Entry
 from kernle_nlp.core.selection import field_of, folded
+from kernle_nlp.text.non_answers import is_non_answer
 
 Unit = Literal["entries", "days", "people"]
 
@@ -32,6 +33,11 @@ _SURVEY_COLUMN = re.compile(
 def is_row(entry: Entry) -> bool:
     """Whether it came from a table or a frame that is no chat, also by way of a stack."""
     return entry.key.startswith("table:") and not (entry.speaker and "conversation" in entry.fields)
+
+
+def declines(entry: Entry) -> bool:
+    """Whether a table's row says only "N/A" or the like. In a chat, "No" is a message."""
+    return is_row(entry) and bool(entry.text.strip()) and is_non_answer(entry.text)
 
 
 @dataclass(frozen=True)

@@ -275,3 +275,8 @@ def is_user(speaker: str | None) -> bool:
 
 def is_agent(speaker: str | None) -> bool:
     return (speaker or "").lower() in AGENT
+
+
+def has_both_sides(speakers: set[str | None]) -> bool:
+    """Whether a user and an agent are both among them."""
+    return any(map(is_user, speakers)) and any(map(is_agent, speakers))

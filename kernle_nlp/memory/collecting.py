@@ -9,7 +9,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from kernle_nlp.analysis.origin import Origin, declines
+from kernle_nlp.analysis.origin import Origin
+from kernle_nlp.analysis.writers import declines
 from kernle_nlp.core.entry import Entry
 from kernle_nlp.core.records import EXPERIENCES, SelfNarrative, searched_text
 from kernle_nlp.core.selection import Selection

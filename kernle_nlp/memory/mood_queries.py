@@ -156,7 +156,7 @@ class MoodQueries(OfStack):
 
 
 def _is_non_answer(memory: Memory) -> bool:
-    from kernle_nlp.analysis.origin import declines
+    from kernle_nlp.analysis.writers import declines
 
     row = Entry(memory.key or "", memory.text, None, speaker=memory.speaker, fields=memory.metadata)
     return "valence" not in memory.emotion.given and declines(row)

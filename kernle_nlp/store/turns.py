@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from kernle_nlp.core.records import USER, Memory, is_agent, is_user
+from kernle_nlp.core.records import USER, Memory, has_both_sides
 from kernle_nlp.core.selection import Selection
 from kernle_nlp.store import memories, passages
 from kernle_nlp.store.database import Database
@@ -18,8 +18,7 @@ _READ = (
 def is_conversation(db: Database) -> bool:
     """Whether a user and an agent have both spoken."""
     found = db.execute("select distinct speaker from memories where speaker not null")
-    speakers = [speaker for (speaker,) in found]
-    return any(map(is_user, speakers)) and any(map(is_agent, speakers))
+    return has_both_sides({speaker for (speaker,) in found})
 
 
 def whose_mood(db: Database, chosen: Selection) -> Selection:
