@@ -11,7 +11,7 @@ from conftest import error_of, run
 from exports import CHATS, read, rows, texts, write, zip_of
 
 from kernle_nlp import Kernle, KernleError, detect_file
-from kernle_nlp.formats import files
+from kernle_nlp.formats import fields, files
 from kernle_nlp.formats.inputs import ReadOptions, read_texts, read_texts_again
 
 CHAT = [
@@ -364,11 +364,12 @@ def test_of_chatgpts_tree_only_what_was_shown_is_read():
 
 
 def test_talks_are_streamed_past_the_limit_of_other_exports(monkeypatch):
-    monkeypatch.setattr(files, "MAX_EXPORT_BYTES", 5000)
+    for module in (files, fields):
+        monkeypatch.setattr(module, "MAX_EXPORT_BYTES", 5000)
     talks = [exports.claude(TALK)[0] | {"uuid": f"c{n}", "more": [1.5, None]} for n in range(40)]
     whole = json.dumps(talks)
     for chunk in (1, 2, 7, 61, 1000):
-        monkeypatch.setattr("kernle_nlp.formats.lines._CHUNK", chunk)
+        monkeypatch.setattr(fields, "_CHUNK", chunk)
         assert len(texts("t.zip", zip_of({"conversations.json": whole}))) == 80
     for damaged in (whole[:-1], whole[:-300], whole + whole, whole.replace('"c7"', "c7")):
         with pytest.raises(KernleError, match="not valid JSON"):

@@ -4,8 +4,6 @@ import sys
 
 from conftest import ROOT
 
-from kernle_nlp.formats import recognition
-
 LAYERS = [
     "resources",
     "core",
@@ -66,12 +64,6 @@ def test_only_training_and_the_torch_back_end_import_torch():
     assert {path.name for path in users if path.parts[0] != "training"} == back_end
 
 
-def test_every_module_with_a_table_format_is_asked_about_tables():
-    readers = (PACKAGE / "formats").glob("*/*.py")
-    having = {path.stem for path in readers if "TableFormat(" in path.read_text()}
-    assert having == set(recognition._WITH_TABLES)
-
-
 def test_a_question_about_a_table_loads_no_other_command_or_reader(tmp_path):
     (tmp_path / "survey.csv").write_text("team,comment\nSales,The pay is too low.\n")
     program = """import sys
@@ -79,6 +71,6 @@ from kernle_nlp.cli.root import kernle
 kernle("emotion about pay --input survey.csv --by team".split(), standalone_mode=False)
 print(*sys.modules)"""
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    unneeded = "cli.memories cli.detect formats.chats.whatsapp store memory psyche batch".split()
+    unneeded = "cli.memories cli.detect formats.chats formats.journals store memory psyche batch"
     assert "kernle_nlp.cli.topics" in loaded
-    assert [name for name in unneeded if f"kernle_nlp.{name}" in loaded] == []
+    assert [name for name in unneeded.split() if f"kernle_nlp.{name}" in loaded] == []

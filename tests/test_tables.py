@@ -14,7 +14,7 @@ import xlsxwriter
 from exports import csv_of, read, rows, write
 
 from kernle_nlp import KernleError, detect_file
-from kernle_nlp.formats.tables import opening
+from kernle_nlp.formats.tables import parquet
 
 SURVEY = [
     ["StartDate", "RecordedDate", "ResponseId", "Q4"],
@@ -197,7 +197,7 @@ def test_gzipped_parquet_is_unpacked_in_memory_within_the_limit(monkeypatch):
     write("in.parquet.gz", gzip.compress(Path("in.parquet").read_bytes()))
     monkeypatch.setattr("tempfile.tempdir", "nowhere")
     assert [row.text for row in rows("in.parquet.gz")] == ["a"]
-    monkeypatch.setattr(opening, "MAX_EXPORT_BYTES", 10)
+    monkeypatch.setattr(parquet, "MAX_EXPORT_BYTES", 10)
     with pytest.raises(KernleError, match="the limit is"):
         rows("in.parquet.gz")
 

@@ -10,7 +10,8 @@ from typing import Any
 
 from kernle_nlp.core.checks import depth
 
-MAX_DEPTH = 200
+_DEEPEST = 200
+TOO_DEEP = f"it is nested over {_DEEPEST} deep; flatten it"
 _FORMULA_SIGNS = ("=", "+", "-", "@")
 _NUMBER = re.compile(r"[+-]?(?:\d[\d.,]*|\.\d+)(?:[eE][+-]?\d+)?%?")
 _ERRORS = frozenset("#NULL! #N/A #NAME? #REF! #VALUE! #DIV/0! #NUM!".split())
@@ -64,7 +65,7 @@ def is_error(value: Any) -> bool:
 
 def is_too_deep(value: Any) -> bool:
     """Whether writing it would run into Python's limit on recursion."""
-    return depth(value) > MAX_DEPTH
+    return depth(value) > _DEEPEST
 
 
 def as_inert_text(value: Any) -> str:

@@ -10,7 +10,7 @@ from kernle_nlp.core import checks
 from kernle_nlp.core.errors import InvalidInput, KernleError
 from kernle_nlp.core.selection import folded
 from kernle_nlp.formats.atomic import check_place, replacing
-from kernle_nlp.formats.lines import text_stream
+from kernle_nlp.formats.files import text_stream
 from kernle_nlp.formats.table import FORMATS
 from kernle_nlp.text.words import words_in_order
 
@@ -85,7 +85,7 @@ def write_codebook(codebook: Codebook, path: Path) -> None:
 
 def _lines(path: Path) -> list[tuple[str, list[str]]]:
     try:
-        with text_stream(path.open("rb"), "utf-8", "strict") as file:
+        with text_stream(path.open("rb"), "utf-8") as file:
             text = file.read(_LARGEST_FILE + 1)
     except OSError as error:
         raise KernleError(f"the codebook {path} can't be read: {error.strerror}") from error

@@ -10,7 +10,7 @@ from typing import Any
 
 from kernle_nlp.core import checks
 from kernle_nlp.core.entry import Entry
-from kernle_nlp.formats.cells import MAX_DEPTH, is_too_deep
+from kernle_nlp.formats.cells import TOO_DEEP, is_too_deep
 from kernle_nlp.formats.table import Row, Table, unused_name
 
 
@@ -148,7 +148,7 @@ def _row(place: str, entry: Entry, added: dict[str, None]) -> Row:
     cells = {name: known.get(name) for name in added}
     if entry.cells:
         if is_too_deep(entry.cells):
-            return Row(place, {}, f"it is nested over {MAX_DEPTH} deep; flatten it")
+            return Row(place, {}, TOO_DEEP)
         cells = entry.cells | cells | entry.cells  # its own columns come first, unchanged
     cells["text"] = entry.text
     # Daylio's text is the mood's name where there is no note, and that is not the writer's word.

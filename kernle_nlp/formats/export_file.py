@@ -3,11 +3,9 @@
 A line has the fields of its record in `core/records.py`, and each is checked by its type.
 """
 
-import gzip
 import json
-import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import IO, Any, get_args
@@ -22,12 +20,12 @@ from kernle_nlp.core.records import (
     Memory,
     StoredEmotion,
 )
-from kernle_nlp.formats.lines import text_stream, wrong_encoding
+from kernle_nlp.formats.files import File
+from kernle_nlp.formats.table import ReadOptions
 
 VERSION = 3
 _MARK = "kernle_nlp_export"
 _AGAIN = "export it again, or use an earlier backup"
-_UNPACKING_ERRORS = EOFError, zlib.error, gzip.BadGzipFile
 
 Record = Memory | Drive | Epoch | Checkpoint | Forgotten
 _KINDS = {kind.__name__.lower(): kind for kind in get_args(Record)}
@@ -49,21 +47,20 @@ def write_export(stream: IO[bytes], records: Iterable[Record]) -> int:
 
 
 def is_export(path: Path, encoding: str = "utf-8") -> bool:
-    try:
-        with _open(path, encoding, "replace") as stream:
-            return f'{{"{_MARK}"' in stream.read(30)
-    except (OSError, UnicodeError, *_UNPACKING_ERRORS):
-        return False
+    file = File.on_disk(path, ReadOptions(encoding=encoding))
+    with suppress(KernleError), file.decoded("replace") as start:
+        return f'{{"{_MARK}"' in start.read(30)
+    return False
 
 
 def read_export(path: Path, encoding: str = "utf-8") -> Iterator[tuple[Record, int]]:
     """Each record, with its export's version. Several exports may follow each other in one file."""
     number, version, count = 0, None, 0
-    try:
-        with _open(path, encoding, "strict") as stream:
-            for number, text in enumerate(stream, 1):  # noqa: B007 (the error names it)
-                if not (text := text.removeprefix("\ufeff")).strip():
-                    continue
+    with File.on_disk(path, ReadOptions(encoding=encoding)).decoded() as lines:
+        for number, text in enumerate(lines, 1):
+            if not (text := text.removeprefix("\ufeff")).strip():
+                continue
+            try:
                 if _MARK in (line := json.loads(text)) and version is None:
                     version, count = _checked_version(path, line[_MARK]), 0
                 elif version is None:
@@ -74,15 +71,13 @@ def read_export(path: Path, encoding: str = "utf-8") -> Iterator[tuple[Record, i
                 else:
                     count += 1
                     yield _record(_KINDS[line.pop("record")], line), version
-    except RecursionError:
-        raise KernleError(f"{path}, row {number}: it is nested too deeply", _AGAIN) from None
-    except UnicodeDecodeError as error:
-        raise wrong_encoding(str(path), encoding) from error
-    except _UNPACKING_ERRORS as error:
-        raise KernleError(f"{path} is a damaged gzip file ({error})", _AGAIN) from error
-    except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
-        cause = getattr(error, "cause", error)
-        raise KernleError(f"{path}, row {number}: it is damaged ({cause})", _AGAIN) from error
+            except RecursionError:
+                raise KernleError(
+                    f"{path}, row {number}: it is nested too deeply", _AGAIN
+                ) from None
+            except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
+                cause = f"{path}, row {number}: it is damaged ({getattr(error, 'cause', error)})"
+                raise KernleError(cause, _AGAIN) from error
     if version is not None:
         raise KernleError(f"{path} is cut short after row {number}", _AGAIN)
 
@@ -98,14 +93,6 @@ def _check_count(path: Path, found: int, stated: int) -> None:
         flaw = "has lines missing" if found < stated else "has lines too many"
         cause = f"its closing line counts {stated:,} records, and it holds {found:,}"
         raise KernleError(f"{path} {flaw}: {cause}", _AGAIN)
-
-
-@contextmanager
-def _open(path: Path, encoding: str, errors: str) -> Iterator[IO[str]]:
-    with path.open("rb") as file:
-        unpacked: Any = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-        with text_stream(unpacked, encoding, errors) as text:
-            yield text
 
 
 def _plain(value: datetime | StoredEmotion) -> object:

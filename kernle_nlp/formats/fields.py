@@ -1,14 +1,19 @@
 """Take values out of a JSON export, which may hold anything anywhere."""
 
+import json
 import math
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 from kernle_nlp.core.errors import KernleError
+from kernle_nlp.formats.files import MAX_EXPORT_BYTES, File, parse_json, too_large
 
 _FAR_FUTURE = 1e11  # in seconds; a larger time is in milliseconds
+_CHUNK = 1 << 20
+_BETWEEN_ITEMS = re.compile(r"[\s,]*")
 
 
 def text_field(item: Any, name: str) -> str:
@@ -63,3 +68,33 @@ def edit_time(*candidates: Any) -> float | None:
             moment = datetime.fromisoformat(value)
             return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
     return None
+
+
+def json_items(file: File) -> Iterator[Any]:
+    """The items of an array, or else the one object. Only one is in memory at a time."""
+    name, limit = file.name, MAX_EXPORT_BYTES
+    with file.decoded() as text:
+        decode, buffer, position = json.JSONDecoder().raw_decode, text.read(_CHUNK).lstrip(), 1
+        if not buffer.startswith("["):
+            if len(buffer := buffer + text.read(limit)) > limit:
+                raise too_large(name, limit)
+            yield parse_json(name, buffer)
+            return
+        while True:
+            position = _BETWEEN_ITEMS.match(buffer, position).end()  # type: ignore[union-attr]
+            if buffer.startswith("]", position):
+                parse_json(name, "[" + buffer[position:] + text.read(_CHUNK))  # nothing may follow
+                return
+            try:
+                item, position = decode(buffer, position)
+            except (ValueError, RecursionError) as error:
+                buffer, left = buffer[position:], len(buffer) - getattr(error, "pos", 0)
+                is_cut = left < 20 or str(error).startswith("Unterminated string")
+                if len(buffer) > limit:
+                    raise too_large(f"one item of {name}", limit, "delete it") from None
+                if not (is_cut and (more := text.read(max(_CHUNK, len(buffer))))):
+                    parse_json(name, "[" + buffer)  # which says what is wrong
+                    raise
+                buffer, position = buffer + more, 0
+            else:
+                yield item

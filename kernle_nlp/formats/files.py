@@ -1,13 +1,15 @@
 """The files of an input, be they on the disk, in a zip or on a pipe, read within limits."""
 
+import codecs
 import gzip
 import io
+import json
 import os
 import re
 import sys
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -15,13 +17,13 @@ from itertools import islice
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any
 
-from kernle_nlp.core.errors import KernleError
-from kernle_nlp.formats.lines import json_items, parse_json, text_stream, too_large, wrong_encoding
+from kernle_nlp.core.errors import InvalidInput, KernleError
 from kernle_nlp.formats.table import FORMATS, RESULT_COLUMNS, ReadOptions
 
 STANDARD_INPUT = Path("-")
 MAX_EXPORT_BYTES = 200_000_000
 MAX_ZIP_FILES = 500_000
+MAX_LINE_LENGTH = 16_000_000
 
 _TEXT_EXTENSIONS = "json jsonl txt md markdown org srt vtt journal jrnl daylio".split()
 _STREAMED = re.compile(r"conversations(?:-\d+)?\.json")  # talks with assistants
@@ -36,8 +38,9 @@ _SIGNATURES = {
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": "xlsx",
 }
 _OPENINGS = {r'\s*(\[\s*[{"\]]|\{\s*\n)': "json", r'\s*\{\s*"': "jsonl"}
-
-_Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_BYTE_ORDER_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
+_ENCODING_HINT = "name its encoding with `encoding=` (such as cp1252 or utf-16)"
 
 
 @dataclass(eq=False)
@@ -47,8 +50,12 @@ class File:
     name: str
     path: PurePath
     options: ReadOptions
-    _opener: _Opener
+    _opener: Callable[[], AbstractContextManager[IO[bytes]]]
     depth: int = 1  # how many of the path's last parts lie within the input
+
+    @classmethod
+    def on_disk(cls, path: Path, options: ReadOptions, depth: int = 1) -> "File":
+        return cls(str(path), path, options, lambda: path.open("rb"), depth)
 
     @property
     def parts(self) -> tuple[str, ...]:
@@ -66,10 +73,25 @@ class File:
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        with ExitStack() as stack:
-            with reading(self.name):
-                stream = _unpacked(stack.enter_context(self._opener()), stack)
-            yield stream
+        """Unpacked. A failure to read it within the block becomes one of our errors."""
+        with _reading(self.name), self._opener() as stream, ExitStack() as stack:
+            yield _unpacked(stream, stack)
+
+    @contextmanager
+    def decoded(self, errors: str = "strict") -> Iterator[IO[str]]:
+        with self.open() as stream, self._decoding():
+            yield text_stream(stream, self.options.encoding, errors)
+
+    def lines(self) -> Generator[str, None, None]:
+        """Bytes that can't be decoded are kept, for `encoding_problem` to report with their row."""
+        with self.decoded("surrogateescape") as text:
+            for number, line in enumerate(iter(partial(text.readline, MAX_LINE_LENGTH), ""), 1):
+                if len(line) == MAX_LINE_LENGTH:
+                    cause = f"{self.name}, row {number}: it is over {MAX_LINE_LENGTH:,} characters"
+                    raise KernleError(cause, "split it")
+                if number == 1 and "\x00" in line:
+                    raise UnicodeError  # such as UTF-16 without its byte-order mark
+                yield line
 
     def start(self) -> str:
         """Enough of the text to recognise a format by. It costs a pipe nothing."""
@@ -81,7 +103,7 @@ class File:
 
     def text(self, limit: int = MAX_EXPORT_BYTES) -> str:
         """The whole text, each line ended by a line feed."""
-        with self.open() as stream, reading(self.name):
+        with self.open() as stream:
             # In pieces, since asking for the limit would set that much memory aside.
             pieces = iter(partial(stream.read, _START_BYTES), b"")
             content = b"".join(islice(pieces, limit // _START_BYTES + 1))
@@ -89,22 +111,11 @@ class File:
                 self._opener = partial(io.BytesIO, content)
         if len(content) > limit:
             raise too_large(self.name, limit)
-        try:
-            text = text_stream(io.BytesIO(content), self.options.encoding, "strict").read()
-        except UnicodeError as error:
-            raise wrong_encoding(self.name, self.options.encoding) from error
-        return _plain_lines(text)
+        with self._decoding():
+            return _plain_lines(text_stream(io.BytesIO(content), self.options.encoding).read())
 
     def json(self) -> Any:
         return parse_json(self.name, self.text())
-
-    def json_items(self) -> Iterator[Any]:
-        with self.open() as stream, reading(self.name):
-            try:
-                text = text_stream(stream, self.options.encoding, "strict")
-                yield from json_items(self.name, text, MAX_EXPORT_BYTES)
-            except UnicodeError as error:
-                raise wrong_encoding(self.name, self.options.encoding) from error
 
     def is_json_with(self, *keys: str) -> bool:
         """Whether it is JSON, and all these keys are near its start.
@@ -121,10 +132,18 @@ class File:
         return frozenset(_KEY.findall(self.start()) if self.kind == "json" else ())
 
     def _first_bytes(self) -> bytes:
-        with self.open() as stream, reading(self.name):
+        with self.open() as stream:
             if self.path == STANDARD_INPUT and isinstance(stream, io.BufferedReader):
                 return stream.peek()
             return stream.read(_START_BYTES)
+
+    @contextmanager
+    def _decoding(self) -> Iterator[None]:
+        try:
+            yield
+        except UnicodeError as error:
+            cause = f"{self.name} is not {self.options.encoding} text"
+            raise KernleError(cause, _ENCODING_HINT) from error
 
 
 @dataclass(frozen=True)
@@ -147,7 +166,7 @@ def open_source(path: Path, options: ReadOptions) -> Iterator[InputFiles]:
         elif _is_archive(path) and not options.format:
             files = _in_zip(path, options, stack)
         else:
-            file = _pipe(path, options, stack) if is_pipe(path) else _on_disk(path, options)
+            file = _pipe(path, options, stack) if is_pipe(path) else File.on_disk(path, options)
             yield InputFiles(file.name, options, [file], True, {})
             return
         files.sort(key=lambda file: by_number(file.path))
@@ -181,8 +200,40 @@ def by_number(path: PurePath) -> str:
     return re.sub(r"\d+", lambda number: number[0].zfill(20), str(path))
 
 
+def text_stream(stream: IO[bytes], encoding: str, errors: str = "strict") -> IO[str]:
+    """A byte-order mark settles the encoding."""
+    buffered: Any = stream if hasattr(stream, "peek") else io.BufferedReader(stream)
+    if (start := buffered.peek(4)).startswith(_BYTE_ORDER_MARKS):
+        encoding = json.detect_encoding(start)
+    try:
+        return io.TextIOWrapper(buffered, encoding, errors, newline="")
+    except LookupError as error:
+        raise InvalidInput(f"unknown encoding {encoding!r}; try cp1252 or utf-16") from error
+
+
+def encoding_problem(text: str, encoding: str) -> str | None:
+    is_undecoded = not text.isascii() and _UNDECODED.search(text)
+    return f"it is not {encoding} text; {_ENCODING_HINT}" if is_undecoded else None
+
+
+def parse_json(name: str, text: str) -> Any:
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise KernleError(f"{name} is nested too deeply to be read", "flatten it") from None
+    except ValueError as error:
+        hint = "correct it there, or export it again if it was cut short"
+        if getattr(error, "msg", None) == "Extra data":
+            hint = 'correct it there, or add `format="jsonl"` if it has one object a line'
+        raise KernleError(f"{name} is not valid JSON ({error})", hint) from error
+
+
+def too_large(name: str, limit: int, hint: str = "export a few years at a time") -> KernleError:
+    return KernleError(f"{name} holds too much text: the limit is {limit // 10**6} MB", hint)
+
+
 @contextmanager
-def reading(name: str) -> Iterator[None]:
+def _reading(name: str) -> Iterator[None]:
     """Turn a failure of the disk or of unpacking into one of our errors."""
     try:
         yield
@@ -193,14 +244,10 @@ def reading(name: str) -> Iterator[None]:
         raise KernleError(f"{name} can't be read ({cause})", "check the file") from error
 
 
-def _on_disk(path: Path, options: ReadOptions, depth: int = 1) -> File:
-    return File(str(path), path, options, lambda: path.open("rb"), depth)
-
-
 def _pipe(path: Path, options: ReadOptions, stack: ExitStack) -> File:
     name = "standard input" if path == STANDARD_INPUT else str(path)
     source = sys.stdin.fileno() if path == STANDARD_INPUT else path
-    with reading(name):
+    with _reading(name):
         stream = stack.enter_context(open(source, "rb", _START_BYTES, closefd=source is path))  # noqa: SIM115
         unpacked = _unpacked(stream, stack)
     file = File(name, STANDARD_INPUT, options, lambda: nullcontext(unpacked))
@@ -223,12 +270,12 @@ def _in_folder(root: Path, options: ReadOptions) -> Iterator[File]:
             inner.clear()
         for name in names:
             if not is_pipe(path := Path(folder, name)):
-                yield _on_disk(path, options, len(parts) + 1)
+                yield File.on_disk(path, options, len(parts) + 1)
 
 
 def _in_zip(path: Path, options: ReadOptions, stack: ExitStack) -> list[File]:
     """Only its texts: photos and audio are never read, and don't count towards the limit."""
-    with reading(str(path)), _unpacking(path):
+    with _reading(str(path)), _unpacking(path):
         archive = stack.enter_context(zipfile.ZipFile(path))
     if len(archive.infolist()) > MAX_ZIP_FILES:
         raise KernleError(f"{path} holds over {MAX_ZIP_FILES:,} files", "unzip it first")

@@ -18,7 +18,6 @@ from kernle_nlp.formats.entries import Keys, ReadResult, as_table, merged
 from kernle_nlp.formats.files import (
     STANDARD_INPUT,
     File,
-    InputFiles,
     by_number,
     extension,
     holds_text,
@@ -26,25 +25,65 @@ from kernle_nlp.formats.files import (
     open_source,
 )
 from kernle_nlp.formats.recognition import (
-    TableFormat,
+    NO_HTML,
     file_formats,
     folder_formats,
-    table_format,
+    read_export,
+    read_table,
 )
-from kernle_nlp.formats.table import (
-    FORMATS,
-    ReadOptions,
-    Row,
-    Table,
-    TextRow,
-    listed,
-    plain_name,
-    text_rows,
-)
-from kernle_nlp.formats.tables.entries import table_entries
-from kernle_nlp.formats.tables.opening import read_table
+from kernle_nlp.formats.table import FORMATS, ReadOptions, Table, TextRow, plain_name, text_rows
 
-_NO_HTML = "a chat in HTML must be exported again as JSON"
+
+def file_entries(
+    path: str | os.PathLike[str], options: ReadOptions, columns: Sequence[str]
+) -> tuple[str, list[Entry]]:
+    """The input's name, and its entries, blank too."""
+    name, entries = "the input" if Path(path) == STANDARD_INPUT else Path(path).name, []
+    read = read_columns(path, replace(options, dates_optional=True), columns)
+    found = [*read.entries, *read.blanks]
+    is_one_table = len({entry.table for entry in found}) == 1
+    for number, entry in enumerate(found, 1):
+        row = entry.row if is_one_table and entry.row else number
+        id = f"{row}:{entry.fields['column']}" if len(columns) > 1 else row
+        fields = with_built_in(entry.fields, source=name, speaker=entry.speaker)
+        at, date_only = checks.moment(entry.at) if entry.at else (None, False)
+        entries.append(replace(entry, id=id, at=at, date_only=date_only, fields=fields, cells=None))
+    for problem in dict.fromkeys(read.warnings):
+        warnings.warn(problem, KernleWarning, stacklevel=3)
+    return name, entries
+
+
+def with_built_in(own: Mapping[str, Any], **built_in: str | None) -> dict[str, Any]:
+    """A table's own `source` or `language` comes before ours, though a stack would rename it."""
+    fields = built_in | dict(own)
+    for name, value in own.items():
+        if (plain := name.casefold().removeprefix("input_")) in BUILT_IN_FIELDS:
+            fields[plain] = value
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def read_columns(
+    source: str | os.PathLike[str], options: ReadOptions, columns: Sequence[str]
+) -> ReadResult:
+    """Of several, each answer is an entry with its `column` as a field, and none of the others."""
+    if len(columns) < 2:
+        return read_entries(source, replace(options, column=next(iter(columns), None)))
+    if is_pipe(Path(source)):
+        raise InvalidInput("a pipe can be read for only one column", "save it to a file")
+    whole, chosen = ReadResult("table"), {plain_name(name): name for name in columns}
+
+    def answer(entry: Entry, column: str) -> Entry:
+        own = (pair for pair in entry.fields.items() if plain_name(pair[0]) not in chosen)
+        fields = {"input_column" if name == "column" else name: value for name, value in own}
+        return replace(entry, fields=fields | {"column": column})
+
+    for column in chosen.values():
+        result = read_entries(source, replace(options, column=column))
+        whole.skipped += result.skipped
+        whole.warnings += [each for each in result.warnings if each not in whole.warnings]
+        whole.entries += [answer(entry, column) for entry in result.entries]
+        whole.blanks += [answer(entry, column) for entry in result.blanks]
+    return whole
 
 
 @contextmanager
@@ -66,7 +105,10 @@ def read_entries(source: str | os.PathLike[str], options: ReadOptions) -> ReadRe
     keys, results = Keys("table"), []
     for path in find_inputs(os.fspath(source), options, tables_may_win=False):
         with open_source(path, options) as opened:
-            results.append(_read_export(opened) or _read_table(opened.files[0], keys))
+            if not (result := read_export(opened)):
+                with read_table(opened.files[0]) as (table, to_entries):
+                    result = to_entries(table, options, keys)
+            results.append(result)
     result = merged(results)
     _refuse_if_all_lost(os.fspath(source), result)
     return result
@@ -85,13 +127,14 @@ def files_of(path: Path) -> Iterator[Path]:
 def open_table(path: Path, options: ReadOptions) -> Iterator[Table]:
     """A table as it is, or a chat or journal with a row for each entry."""
     with open_source(path, options) as source:
-        if result := _read_export(source):
+        with _without_collecting():
+            result = read_export(source)
+        if result:
             _refuse_if_all_lost(source.name, result)
             yield as_table(source.name, result)
-            return
-        with read_table(source.files[0], options) as table:
-            format = table_format(table, options)
-            yield _with_words(table, format) if format else table
+        else:
+            with read_table(source.files[0]) as (table, _):
+                yield table
 
 
 def read_texts(files: list[Path], options: ReadOptions, tables: list[Table]) -> Iterator[TextRow]:
@@ -137,7 +180,7 @@ def find_inputs(
             found += [zipped for zipped in zips if _holds_export(zipped, options)]
         cause = f"holds no journal or chat, and no file that ends in .{', .'.join(FORMATS)}"
         if any(extension(file.path) == "html" for file in folder.files):
-            hint = _NO_HTML
+            hint = NO_HTML
     else:
         found = [Path(name) for name in glob.glob(str(path), recursive=True)]  # noqa: PTH207
         cause = "matches no file" if glob.escape(source) != source else "does not exist"
@@ -162,111 +205,7 @@ def _holds_export(path: Path, options: ReadOptions) -> bool:
         )
 
 
-@_without_collecting()
-def _read_export(source: InputFiles) -> ReadResult | None:
-    """None for one file that is no chat or journal, or is a table as well."""
-    exports = folder_formats(source)
-    results = [format.read(files, source) for format, files in exports]
-    taken = {file for _, files in exports for file in files}
-    others = []
-    for file in source.files:
-        if file in taken:
-            continue
-        if result := next(filter(None, (f.read(file) for f in file_formats(file))), None):
-            results.append(result)
-        elif extension(file.path) in (*FORMATS, "zip"):
-            others.append("/".join(file.parts))
-    if not results:
-        if source.is_one_file:
-            return None
-        for file in [file for file in source.files if file.kind == "json"][:3]:
-            file.json()  # one that was cut short shows no format, and says so here
-        raise KernleError(
-            f"{source.name} holds no journal or chat that we know",
-            f"unzip it and give what is inside; {_NO_HTML}",
-        )
-    result = merged(results)
-    if others:
-        result.warnings.append(
-            f"{source.name} was read as {result.format}, without {listed(others[:5])}"
-            + (f" and {len(others) - 5:,} more" if len(others) > 5 else "")
-        )
-    return result
-
-
 def _refuse_if_all_lost(name: str, result: ReadResult) -> None:
     if result.unreadable and not result.entries:
         first = next(warning for warning in result.warnings if " left out: " in warning)
         raise KernleError(f"no entry of {name} could be read: {first}")
-
-
-def _read_table(file: File, keys: Keys) -> ReadResult:
-    with read_table(file, file.options) as table:
-        if format := table_format(table, file.options):
-            return format.read(_with_words(table, format), file.options, keys)
-        return table_entries(table, file.options, keys)
-
-
-def _with_words(table: Table, format: TableFormat) -> Table:
-    def rows() -> Iterator[Row]:
-        for row in table.rows:
-            try:
-                yield (
-                    row if row.problem else Row(row.place, row.cells, None, format.words(row.cells))
-                )
-            except ValueError as error:
-                yield Row(row.place, {}, str(error))
-
-    return replace(table, rows=rows(), own_text_column=format.text_column)
-
-
-def read_columns(
-    source: str | os.PathLike[str], options: ReadOptions, columns: Sequence[str]
-) -> ReadResult:
-    """Of several, each answer is an entry with its `column` as a field, and none of the others."""
-    if len(columns) < 2:
-        return read_entries(source, replace(options, column=next(iter(columns), None)))
-    if is_pipe(Path(source)):
-        raise InvalidInput("a pipe can be read for only one column", "save it to a file")
-    whole, chosen = ReadResult("table"), {plain_name(name): name for name in columns}
-
-    def answer(entry: Entry, column: str) -> Entry:
-        own = (pair for pair in entry.fields.items() if plain_name(pair[0]) not in chosen)
-        fields = {"input_column" if name == "column" else name: value for name, value in own}
-        return replace(entry, fields=fields | {"column": column})
-
-    for column in chosen.values():
-        result = read_entries(source, replace(options, column=column))
-        whole.skipped += result.skipped
-        whole.warnings += [each for each in result.warnings if each not in whole.warnings]
-        whole.entries += [answer(entry, column) for entry in result.entries]
-        whole.blanks += [answer(entry, column) for entry in result.blanks]
-    return whole
-
-
-def file_entries(
-    path: str | os.PathLike[str], options: ReadOptions, columns: Sequence[str]
-) -> tuple[str, list[Entry]]:
-    """The input's name, and its entries, blank too."""
-    name, entries = "the input" if Path(path) == STANDARD_INPUT else Path(path).name, []
-    read = read_columns(path, replace(options, dates_optional=True), columns)
-    found = [*read.entries, *read.blanks]
-    is_one_table = len({entry.table for entry in found}) == 1
-    for number, entry in enumerate(found, 1):
-        row = entry.row if is_one_table and entry.row else number
-        id = f"{row}:{entry.fields['column']}" if len(columns) > 1 else row
-        fields = with_built_in(entry.fields, source=name, speaker=entry.speaker)
-        at, date_only = checks.moment(entry.at) if entry.at else (None, False)
-        entries.append(replace(entry, id=id, at=at, date_only=date_only, fields=fields, cells=None))
-    for problem in dict.fromkeys(read.warnings):
-        warnings.warn(problem, KernleWarning, stacklevel=3)
-    return name, entries
-
-
-def with_built_in(own: Mapping[str, Any], **built_in: str | None) -> dict[str, Any]:
-    """A table's own `source` or `language` comes before ours, though a stack would rename it."""
-    fields = built_in | dict(own)
-    for name, value in own.items():
-        if (plain := name.casefold().removeprefix("input_")) in BUILT_IN_FIELDS:
-            fields[plain] = value
-    return {name: value for name, value in fields.items() if value is not None}

@@ -15,7 +15,7 @@ from kernle_nlp.core.entry import Entry
 from kernle_nlp.formats.chats.roles import message_text
 from kernle_nlp.formats.dates import from_milliseconds, read_date
 from kernle_nlp.formats.entries import Keys, ReadResult, merged
-from kernle_nlp.formats.fields import as_list, first_name, inner, text_field
+from kernle_nlp.formats.fields import as_list, first_name, inner, json_items, text_field
 from kernle_nlp.formats.files import File, InputFiles
 from kernle_nlp.formats.recognition import FolderFormat
 
@@ -58,7 +58,7 @@ def _app(file: File) -> str | None:
 def _read_file(file: File, app: str) -> ReadResult:
     result, keys = ReadResult(app), Keys(app.lower())
     messages_of = _claude_messages if app == "Claude" else _chatgpt_messages
-    for number, talk in enumerate(file.json_items(), 1):
+    for number, talk in enumerate(json_items(file), 1):
         place = f"{file.name}, conversation {number}"
         with result.one_entry(place):
             talk_id = first_name(*(inner(talk, name) for name in ("conversation_id", "id", "uuid")))

@@ -90,11 +90,6 @@ def read_text(file: File) -> ReadResult:
     return result
 
 
-def is_csv(columns: list[str]) -> bool:
-    names = {name.casefold() for name in columns}
-    return names >= {"author", "date", "content"} and bool(names & {"authorid", "attachments"})
-
-
 def read_csv(table: Table, options: ReadOptions, keys: Keys) -> ReadResult:
     stem = re.split(r"[/\\]", table.name)[-1].rsplit(".", 1)[0]
     channel = first_name(*_FILE_NAME.findall(stem), stem)
@@ -116,5 +111,5 @@ def _row_words(cells: dict[str, Any]) -> str:
 FORMATS = [
     FileFormat(lambda file: file.is_json_with("guild", "channel", "messages"), read_json),
     FileFormat(lambda f: f.kind in ("txt", "") and bool(_TEXT_HEAD.match(f.start())), read_text),
-    TableFormat(is_csv, "Content", _row_words, read_csv),
 ]
+TABLE = TableFormat("Content", _row_words, read_csv)

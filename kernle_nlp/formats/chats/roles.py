@@ -17,8 +17,7 @@ from kernle_nlp.formats.cells import as_text
 from kernle_nlp.formats.dates import day_comes_first, read_date
 from kernle_nlp.formats.entries import Keys, ReadResult
 from kernle_nlp.formats.fields import as_list, first_name, inner, numbered, text_field
-from kernle_nlp.formats.files import File
-from kernle_nlp.formats.lines import parse_json
+from kernle_nlp.formats.files import File, parse_json
 from kernle_nlp.formats.recognition import FileFormat, TableFormat
 from kernle_nlp.formats.table import ReadOptions, Table, find_column
 from kernle_nlp.formats.tables.entries import table_entries
@@ -41,11 +40,6 @@ def message_text(message: Any) -> str:
     parts = content if isinstance(content, list) else as_list(content.get("parts")) or [content]
     texts = (part if isinstance(part, str) else inner(part, "text") for part in parts)
     return "\n".join(text for text in texts if isinstance(text, str))
-
-
-def is_one_conversation(columns: list[str]) -> bool:
-    named = [bool(find_column(columns, name)) for name in ("role", "content", "text")]
-    return named == [True, True, False]
 
 
 def read_one(table: Table, options: ReadOptions, keys: Keys) -> ReadResult:
@@ -104,7 +98,5 @@ def _moment(item: Any, file: File) -> date | None:
     return read_date(item[name], day_first)
 
 
-FORMATS = [
-    TableFormat(is_one_conversation, "content", message_text, read_one),
-    FileFormat(has_several, read_several),
-]
+FORMATS = [FileFormat(has_several, read_several)]
+TABLE = TableFormat("content", message_text, read_one)

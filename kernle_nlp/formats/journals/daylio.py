@@ -19,12 +19,11 @@ from kernle_nlp.core.errors import InvalidInput, KernleError
 from kernle_nlp.formats.dates import day_comes_first, read_clock, read_date
 from kernle_nlp.formats.entries import Keys, ReadResult
 from kernle_nlp.formats.fields import as_list, first_name, inner, numbered, tag_list, text_field
-from kernle_nlp.formats.files import File
-from kernle_nlp.formats.lines import parse_json
+from kernle_nlp.formats.files import File, parse_json
 from kernle_nlp.formats.markup import html_text
-from kernle_nlp.formats.recognition import FileFormat, TableFormat
+from kernle_nlp.formats.recognition import FileFormat, TableFormat, app_of
 from kernle_nlp.formats.table import ReadOptions, Table, plain_name
-from kernle_nlp.formats.tables.opening import read_table
+from kernle_nlp.formats.tables.delimited import read_delimited
 
 DEFAULT_MOODS = {"rad": 1.0, "good": 0.5, "meh": 0.0, "bad": -0.5, "awful": -1.0}
 _WEEKDAYS_COMPARED = 200
@@ -46,11 +45,6 @@ def mood_valence(value: str | float) -> float:
             f"{value!r} is no mood", f"give a number from -1 to 1, or {', '.join(DEFAULT_MOODS)}"
         ) from error
     return checks.valence(number)
-
-
-def recognises(columns: list[str]) -> bool:
-    names = set(map(plain_name, columns))
-    return names >= {"mood", "full date"} or names >= {"mood", "year", "date", "activities"}
 
 
 def note(row: dict[str, Any]) -> str:
@@ -88,12 +82,12 @@ def read(table: Table, options: ReadOptions, table_keys: Keys | None = None) -> 
 def is_saved_as_text(file: File) -> bool:
     """A spreadsheet gives tab-separated text the extension .txt."""
     lines = file.start().split("\n", 12)[:12] if file.kind == "txt" else []
-    return any(recognises(re.split("[\t,;]", line.replace('"', ""))) for line in lines)
+    return "journals.daylio" in (app_of(re.split("[\t,;]", s.replace('"', ""))) for s in lines)
 
 
 def read_text(file: File) -> ReadResult:
-    with read_table(file, replace(file.options, column="mood")) as table:
-        return read(table, file.options)
+    table = read_delimited(file.name, file.lines(), replace(file.options, column="mood"))
+    return read(table, file.options)
 
 
 def read_backup(file: File) -> ReadResult:
@@ -203,7 +197,7 @@ def _clock(written: str) -> str:
 
 
 FORMATS = [
-    TableFormat(recognises, "mood", note, read),
     FileFormat(is_saved_as_text, read_text),
     FileFormat(lambda file: file.kind == "daylio", read_backup),
 ]
+TABLE = TableFormat("mood", note, read)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import chain, count, islice, pairwise
 
 from kernle_nlp.core.errors import KernleError
-from kernle_nlp.formats.lines import MAX_LINE_LENGTH, encoding_problem
+from kernle_nlp.formats.files import MAX_LINE_LENGTH, File, encoding_problem
 from kernle_nlp.formats.table import ReadOptions, Row, Table, find_text_column
 from kernle_nlp.formats.tables.grid import SAMPLE_ROWS, GridRow, grid_table, header_position
 
@@ -18,20 +18,41 @@ _SEPARATORS = (_NO_SEPARATOR, "\t", ",", ";", "|")
 _SAMPLE_CHARACTERS = 200_000
 _MOST_DOUBTS = 5
 _DIGITS = re.compile(r"\d{1,18}")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_TIMED = re.compile(
+    r"[\W_]{0,4}(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?(?:"
+    r"\d\d?:\d\d|\d{4} ?[./年년-] ?\d\d? ?[./月월-] ?\d|\d\d?([./-]) ?\d\d?\1 ?\d\d"
+    rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d\d[\d:]\d"
+    rf"|\d\d?(?:st|nd|rd|th|\.)?[ -]{_MONTH},?[ -]\d\d)",
+    re.I,
+)
 
 
-def read_plain(name: str, lines: Iterator[str], options: ReadOptions) -> Table:
+def read_text(file: File, lines: Iterator[str]) -> Table:
+    """A .txt file or a pipe may be a table, or have one text a line."""
+    name, options = file.name, file.options
+    if file.kind == "csv" or options.column:  # a spreadsheet saves tab-separated text as .txt
+        return read_delimited(name, lines, options)
+    if not options.format:
+        sample = _first_lines(lines)
+        lines = chain(sample, lines)
+        if _is_table(sample, file):
+            return read_delimited(name, lines, options)
+        if _is_timed(sample):
+            raise KernleError(
+                f"{name} has lines that open with a date or a time, in a format that we don't know",
+                "if it is a table, name its text with `column=`; "
+                'or add `format="txt"` to read each line whole',
+            )
     rows = (
-        Row(
-            f"row {number}", {"text": line.rstrip("\r\n")}, encoding_problem(line, options.encoding)
-        )
-        for number, line in enumerate(lines, 1)
+        Row(f"row {n}", {"text": line.rstrip("\r\n")}, encoding_problem(line, options.encoding))
+        for n, line in enumerate(lines, 1)
     )
     return Table(name, ["text"], rows)
 
 
 def read_delimited(name: str, lines: Iterator[str], options: ReadOptions) -> Table:
-    sample = first_lines(lines)
+    sample = _first_lines(lines)
     if sample and (problem := encoding_problem(sample[0], options.encoding)):
         raise KernleError(f"{name}, row 1: {problem}")
     separator = max(_SEPARATORS, key=lambda candidate: _fit(sample, candidate, options))
@@ -50,7 +71,7 @@ def read_delimited(name: str, lines: Iterator[str], options: ReadOptions) -> Tab
     return replace(grid_table(name, records, options), warnings=doubts)
 
 
-def first_lines(lines: Iterator[str]) -> list[str]:
+def _first_lines(lines: Iterator[str]) -> list[str]:
     sample, size = [], 0
     for line in islice(lines, 4 * SAMPLE_ROWS):
         sample.append(line)
@@ -60,13 +81,18 @@ def first_lines(lines: Iterator[str]) -> list[str]:
     return sample
 
 
-def starts_with_header(sample: list[str], options: ReadOptions) -> bool:
-    """Whether these lines are a table that names its text column, rather than plain text."""
-    return any(_fit(sample, separator, options)[2] for separator in _SEPARATORS)
+def _is_table(sample: list[str], file: File) -> bool:
+    """It must name its text column. A file that calls itself text must also be evenly tabbed."""
+    if file.kind == "txt":
+        return all(_fit(sample, "\t", file.options)[:2])
+    return any(_fit(sample, separator, file.options)[2] for separator in _SEPARATORS)
 
 
-def is_tabbed_table(sample: list[str], options: ReadOptions) -> bool:
-    return all(_fit(sample, "\t", options)[:2])
+def _is_timed(sample: list[str]) -> bool:
+    """Such as a chat, whose times and names would be scored. Its words may stand on a next line."""
+    filled = [line for line in sample if line.strip()]
+    timed = sum(bool(_TIMED.match(line)) for line in filled)
+    return timed > 1 and 2 * timed >= len(filled)
 
 
 def _fit(sample: list[str], separator: str, options: ReadOptions) -> tuple[bool, bool, bool, float]:

@@ -12,12 +12,13 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time
-from typing import IO, Any
+from typing import Any
 from xml.etree import ElementTree
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from kernle_nlp.core.errors import KernleError
+from kernle_nlp.formats.files import File
 from kernle_nlp.formats.table import ReadOptions, Table, find_column, find_text_column, listed
 from kernle_nlp.formats.tables.grid import GridRow, grid_table
 
@@ -36,8 +37,9 @@ class _StrayCell(KernleError):
     pass
 
 
-def read_excel(name: str, stream: IO[bytes], options: ReadOptions) -> Table:
-    content = stream.read(MAX_WORKBOOK_BYTES + 1)
+def read_excel(file: File) -> Table:
+    with file.open() as stream:
+        name, content = file.name, stream.read(MAX_WORKBOOK_BYTES + 1)
     try:
         archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
         size = sum(member.file_size for member in archive.infolist()) if archive else len(content)
@@ -48,7 +50,7 @@ def read_excel(name: str, stream: IO[bytes], options: ReadOptions) -> Table:
                 "save it as CSV, which has none",
             )
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        return _Workbook(name, workbook, archive, options).chosen_sheet()
+        return _Workbook(name, workbook, archive, file.options).chosen_sheet()
     except (*_DAMAGE, RuntimeError, UnicodeError) as error:
         raise KernleError(
             f"{name} can't be read as a workbook ({error})", "save it again, without a password"

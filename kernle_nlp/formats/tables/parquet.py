@@ -1,13 +1,19 @@
 """Read and write Parquet, a batch of rows at a time."""
 
 import datetime
+import gzip
+import io
+import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from itertools import islice
 from typing import IO, Any
 
 from kernle_nlp.core.emotion import Aspect
 from kernle_nlp.core.errors import InvalidInput, KernleError, needs_extra
 from kernle_nlp.formats.cells import Column, as_text
+from kernle_nlp.formats.files import MAX_EXPORT_BYTES, too_large
 from kernle_nlp.formats.table import Row, Table
 
 with needs_extra("analysis", "Parquet"):
@@ -41,7 +47,9 @@ _ARROW_TYPES = {
 }
 
 
-def read_parquet(name: str, stream: IO[bytes]) -> Table:
+def read_parquet(name: str, stream: IO[bytes], stack: ExitStack) -> Table:
+    """Its rows can be read until the `stack` closes."""
+
     def damaged(error: Exception) -> KernleError:
         return KernleError(f"{name} can't be read as Parquet ({error})", "write it again")
 
@@ -53,6 +61,7 @@ def read_parquet(name: str, stream: IO[bytes]) -> Table:
         except (pyarrow.ArrowException, ValueError, OverflowError) as error:
             raise damaged(error) from error
 
+    stream = _seekable(name, stream, stack)
     try:
         file = _open(stream, "us")
         if not _has_far_dates(file):
@@ -61,6 +70,20 @@ def read_parquet(name: str, stream: IO[bytes]) -> Table:
         raise damaged(error) from error
     schema = file.schema_arrow
     return Table(name, schema.names, rows(), dict(zip(schema.names, schema.types, strict=True)))
+
+
+def _seekable(name: str, stream: IO[bytes], stack: ExitStack) -> IO[bytes]:
+    """Parquet is read from its end, which a pipe and gzip don't allow."""
+    raw = getattr(stream, "raw", None)
+    if isinstance(raw, io.FileIO) and stream.seekable():
+        return stream
+    if isinstance(raw, gzip.GzipFile):
+        if len(content := stream.read(MAX_EXPORT_BYTES + 1)) > MAX_EXPORT_BYTES:
+            raise too_large(name, MAX_EXPORT_BYTES, "unpack it first")
+        return io.BytesIO(content)
+    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    shutil.copyfileobj(stream, copy)
+    return copy
 
 
 def _open(stream: IO[bytes], int96_unit: str) -> Any:
