@@ -8,7 +8,6 @@ import pytest
 from conftest import felt, kernle
 
 from kernle_nlp import InvalidInput
-from kernle_nlp.analysis.topics.naming import names_of
 from kernle_nlp.detection.topic_reader import TopicReader
 from kernle_nlp.embedding import english_embedder
 from kernle_nlp.memory.recall import facts, latest
@@ -144,6 +143,26 @@ def test_the_mood_of_a_conversation_is_the_users(k):
     assert k.get_emotional_summary(kinds=["episode"])["average_valence"] == 0.4
 
 
+@pytest.mark.parametrize(
+    ("person", "other", "is_assistant"),
+    [
+        ("Mira", "assistant", True),
+        ("customer", "AI", True),
+        ("human", "Assistant", True),
+        ("Mira", "Ai", False),
+        ("Manager", "Developer", False),
+    ],
+)
+def test_an_assistant_is_left_out_whoever_it_talks_with(k, person, other, is_assistant):
+    k.note("I am allergic to walnuts", speaker=person, **felt(-0.6))
+    k.note("So glad to help", speaker=other, **felt(0.8))
+    summary, wanted = k.get_emotional_summary(), -0.6 if is_assistant else 0.1
+    assert summary["average_valence"] == k.trajectory().points[0].valence == wanted
+    assert k.recall().mood[0] == pytest.approx(wanted)
+    assert summary["speaker"] == ("user" if is_assistant else None)
+    assert ("glad" in k.format_memory()) != is_assistant
+
+
 def test_load_keeps_what_lasts_and_what_is_pinned_and_repeats_nothing(k, clock, pairs):
     lasting = ["I'm allergic to walnuts.", "I take sertraline every morning."]
     pinned = k.note("Never ring before ten", pinned=True, **felt())
@@ -232,29 +251,3 @@ def test_forgetting_a_topic_lists_first_and_reaches_every_kind_and_speaker(k):
         k.forget_all(about=" ")
     assert set(kernle("forget", "--about", "Tom", "--yes", "--json")["ids"]) == about
     assert [memory.id for memory in k.memories()] == [kept]
-
-
-@pytest.mark.parametrize(
-    ("told", "is_tied"),
-    [
-        ("My ex Priya rang again.", True),
-        ("Saw Priya, my ex, at the shop.", True),
-        ("Priya is my ex.", True),
-        ("I gave my ex Priya's number.", False),
-        ("Priya, my ex rang again on Tuesday.", False),
-        ("I saw my ex Tuesday.", False),
-    ],
-)
-def test_forgetting_somebody_follows_the_name_that_a_memory_gives_them(k, told, is_tied):
-    dinner = k.note("A lovely dinner with Priya.", **felt())
-    k.note("Baked bread on Tuesday.", **felt())
-    telling = k.note(told, **felt())
-    found = k.forget_all(about="everything about my ex", dry_run=True)
-    assert set(found) == ({telling, dinner} if is_tied else {telling})
-
-
-def test_a_name_is_followed_only_for_the_whole_role():
-    texts = ["My boyfriend Sam rang.", "My ex-boyfriend Tom too.", "My dog Rex barked."]
-    assert names_of("my ex boyfriend", texts) == {"Tom"}
-    assert names_of("My Boyfriend", texts) == {"Sam"}
-    assert names_of("my sister's dog", texts) == names_of("their dog", texts) == set()

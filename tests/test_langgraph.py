@@ -119,8 +119,9 @@ def test_repair_offers_no_item_that_it_has_not_read(store):
     assert store.search(ANA, mode="repair") == []
 
 
-def test_the_mood_of_stored_messages_is_the_users(store):
-    store.put(ANA, "1", {"role": "user", "content": "Everything is hopeless"})
+@pytest.mark.parametrize(("role", "key"), [("user", "content"), ("customer", "text")])
+def test_the_mood_of_stored_messages_is_the_users(store, role, key):
+    store.put(ANA, "1", {"role": role, key: "Everything is hopeless"})
     store.put(ANA, "2", {"type": "ai", "content": "So glad to help, thank you!"})
     summary = Kernle(store.stack_id(ANA)).get_emotional_summary()
     assert (summary["speaker"], summary["episode_count"]) == ("user", 1)

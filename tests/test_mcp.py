@@ -183,6 +183,8 @@ def test_the_result_says_when_only_words_were_matched(k, monkeypatch):
         monkeypatch.setattr(embedding, "embedder_by_share", lambda *_: None)
         result = await call("recall", query="kettle")
         assert result["hits"] and not result["by_meaning"] and "only words" in result["note"]
+        assert "only words" in (await call("load", topic="kettle"))["note"]
+        assert "note" not in await call("load")
 
     k.note("Bought a kettle", **felt())
     converse(build_server(k), talk)
@@ -264,4 +266,15 @@ def test_a_refusal_names_its_cause_in_a_hosts_words(k):
         assert "metadata must be a dict" in await call.refusal("add_messages", messages=[message])
         assert "see the list tool" in await call.refusal("edit", id="0123abcd", pinned=True)
 
+    converse(build_server(k), talk)
+
+
+@pytest.mark.filterwarnings("ignore::kernle_nlp.KernleWarning")
+def test_a_warning_is_in_the_result_of_its_own_call_each_time(k):
+    async def talk(call):
+        for _ in range(2):
+            assert "one of your labels" in (await call("list", tags=["garden"]))["note"]
+            assert "note" not in await call("list")
+
+    k.note("Dug the beds", tags=["garden"], **felt())
     converse(build_server(k), talk)

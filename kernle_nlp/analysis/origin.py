@@ -94,10 +94,7 @@ class Unstored(Origin):
             entries, self.speaker = [e for e in entries if not is_agent(e.speaker)], "user"
         answers, others = list[Entry](), list[Entry]()
         for entry in entries:
-            # A frame's own score, unlike one that `detect` added with a language, is an answer.
-            is_rated = entry.mood is not None or (entry.is_felt and not entry.language)
-            is_apart = _is_blank(entry) or (not is_rated and declines(entry))
-            (others if is_apart else answers).append(entry)
+            (others if _is_blank(entry) or declines(entry) else answers).append(entry)
         entries, self.unanswered = answers, _among(others, chosen)
         # Only what is chosen is read, unless the choice needs the reading.
         unfelt = replace(chosen, tags=(), valence_range=None, arousal_range=None)

@@ -36,8 +36,12 @@ def is_row(entry: Entry) -> bool:
 
 
 def declines(entry: Entry) -> bool:
-    """Whether a table's row says only "N/A" or the like. In a chat, "No" is a message."""
-    return is_row(entry) and bool(entry.text.strip()) and is_non_answer(entry.text)
+    """Whether a table's row says only "N/A" or the like. In a chat, "No" is a message.
+
+    The writer's own rating is an answer, and so is a frame's score that no model of ours gave.
+    """
+    is_rated = entry.mood is not None or (entry.is_felt and not (entry.language or entry.model))
+    return is_row(entry) and not is_rated and bool(entry.text.strip()) and is_non_answer(entry.text)
 
 
 @dataclass(frozen=True)

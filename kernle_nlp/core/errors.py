@@ -1,7 +1,9 @@
 """The errors that users are meant to read: one line with the cause and a hint."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 
 class KernleError(Exception):
@@ -44,3 +46,13 @@ class InferenceRequiredError(KernleError):
 
 class KernleWarning(UserWarning):
     """Something was done, but perhaps not as the user expected."""
+
+
+# Set by a caller that must pass warnings on. `warnings.catch_warnings` would mix up threads.
+heard_warnings = ContextVar[list[str] | None]("heard_warnings", default=None)
+
+
+def warn(message: str, stacklevel: int = 2) -> None:
+    if (heard := heard_warnings.get()) is not None:
+        heard.append(message)
+    warnings.warn(message, KernleWarning, stacklevel=stacklevel + 1)

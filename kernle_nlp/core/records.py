@@ -277,6 +277,14 @@ def is_agent(speaker: str | None) -> bool:
     return (speaker or "").lower() in AGENT
 
 
+def users_among(speakers: set[str | None]) -> set[str]:
+    """A `user`; or without one, whoever else talks with an assistant, such as "Mira"."""
+    named = {speaker for speaker in speakers if speaker}
+    # Beside other names, "Ai", "Model" and "Developer" may well be people.
+    has_assistant = any(s.lower() == "assistant" or s in ("ai", "AI", "model") for s in named)
+    return set(filter(is_user, named)) or {s for s in named if has_assistant and not is_agent(s)}
+
+
 def has_both_sides(speakers: set[str | None]) -> bool:
     """Whether a user and an agent are both among them."""
-    return any(map(is_user, speakers)) and any(map(is_agent, speakers))
+    return bool(users_among(speakers)) and any(map(is_agent, speakers))

@@ -13,7 +13,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, Tool
 
 from kernle_nlp.core import checks
-from kernle_nlp.core.errors import InvalidInput, KernleError
+from kernle_nlp.core.errors import InvalidInput, KernleError, heard_warnings
 from kernle_nlp.formats.cells import as_json
 from kernle_nlp.mcp.declaring import SPELLED_OUT, STACK, Result
 from kernle_nlp.mcp.tools import TOOLS
@@ -82,11 +82,17 @@ def _served(
     """As the host sees it: without the `Kernle`, and with `**selection` spelled out."""
 
     def call(**arguments: Any) -> Result:
+        listening = heard_warnings.set(warned := list[str]())
         try:
             k = stack if isinstance(stack, Kernle) else stack(arguments.pop(STACK.name))
-            return dict(json.loads(as_json(function(k, **arguments))))
+            result = dict(json.loads(as_json(function(k, **arguments))))
         except (KernleError, TypeError) as error:  # the SDK hides the message of any other error
             raise ToolError(str(error).replace("`memories()`", "the list tool")) from error
+        finally:
+            heard_warnings.reset(listening)
+        # The host's model sees nothing of standard error.
+        notes = result.pop("notes", []) + [f"Warning: {each}." for each in dict.fromkeys(warned)]
+        return result | ({"note": " ".join(notes)} if notes else {})
 
     signature, shown = inspect.signature(function), [] if isinstance(stack, Kernle) else [STACK]
     for each in list(signature.parameters.values())[1:]:

@@ -1,4 +1,7 @@
-"""The tools. Each takes its stack first. `declaring.py` spells out its `**` arguments."""
+"""The tools. Each takes its stack first. `declaring.py` spells out its `**` arguments.
+
+The sentences in a result's `notes` reach the host as one `note`, with any warnings.
+"""
 
 from functools import partial
 from typing import Annotated, Any, Literal
@@ -36,18 +39,13 @@ _tool = partial(declared, TOOLS)
 _LONGEST_EXCERPT, _MOST_PREVIEWED = 500, 200
 _BY_WORDS = (
     "There is no embedder, so only words were matched: memories that say it in other words are "
-    "missing, and min_similarity had no effect."
+    "missed, and any min_similarity had no effect."
 )
 _NO_MOOD = "No model reads the feeling's language, so it was taken as no mood."
 
 
 def _excerpt(text: str) -> str:
     return text if len(text) <= _LONGEST_EXCERPT else text[:_LONGEST_EXCERPT] + "..."
-
-
-def _noted(notes: list[str]) -> Result:
-    """The host's model sees no warning on standard error."""
-    return {"note": " ".join(notes)} if notes else {}
 
 
 def _readable(k: Kernle, feeling: str | None) -> tuple[str | None, list[str]]:
@@ -158,7 +156,7 @@ def recall(
     ]
     result = {"mood": hits.mood, "hits": found, "left_out": hits.left_out}
     notes += [] if hits.by_meaning else [_BY_WORDS]
-    return result | {"by_meaning": hits.by_meaning} | _noted(notes)
+    return result | {"by_meaning": hits.by_meaning, "notes": notes}
 
 
 @_tool("list", read_only=True)
@@ -208,7 +206,7 @@ def forget(
 ) -> Result:
     """Erase a memory for good, by its id. Or erase all about a topic, or all of a selection:
     without confirm, that only lists what it would erase. Show the person that list first.
-    For someone like "my ex", ask by their name too, unless the list already has it."""
+    If a note says that a name was left alone, ask them whether that is who they mean."""
     if (id is None) != (about is not None or any(selection.values())):
         raise InvalidInput("forget takes either an id, or a topic or a selection", "give one")
     if id is not None:
@@ -243,7 +241,8 @@ def load(
     memories and those that matter most, optionally steered toward a topic and a mood."""
     feeling, notes = _readable(k, feeling)
     loaded = k.load(budget, topic=topic, mood=feeling, **selection)
-    return {"text": k.format_memory(loaded)} | _noted(notes)
+    notes += [] if loaded["_meta"]["by_meaning"] else [_BY_WORDS]
+    return {"text": k.format_memory(loaded), "notes": notes}
 
 
 @_tool(read_only=True)
@@ -252,14 +251,14 @@ def mood(k: Kernle, days: Annotated[int, Field(ge=1)] = 7, **selection: Any) -> 
     Since, until or epoch replace days. If known is false, the zeros mean nothing."""
     summary = k.get_emotional_summary(days, **selection)
     notes = speaker_notes(summary["speaker"])
-    return {**summary, "known": summary["episode_count"] > 0} | _noted(notes)
+    return {**summary, "known": summary["episode_count"] > 0, "notes": notes}
 
 
 @_tool(read_only=True)
 def feeling_about(k: Kernle, topic: str, by: By = None, **collection: Any) -> Result:
     """How the memories feel about a topic such as work or a person, with quotations."""
     entries = k.collection(everyone=is_speaker(by), **collection)
-    return entries.about(topic, by).to_dict() | _noted(caveats(entries))
+    return entries.about(topic, by).to_dict() | {"notes": caveats(entries)}
 
 
 @_tool(read_only=True)
@@ -270,7 +269,7 @@ def topics(
     entries = k.collection(everyone=is_speaker(by), **collection)
     found = entries.topics(limit, by)
     listed, named = ([topic.to_dict() for topic in own] for own in (found, found.people))
-    return {"topics": listed, "people": named} | _noted(caveats(entries))
+    return {"topics": listed, "people": named, "notes": caveats(entries)}
 
 
 @_tool(read_only=True)
@@ -281,7 +280,7 @@ def points(
     entries = k.collection(everyone=is_speaker(by), **collection)
     found = entries.points(limit, by)
     counts = {"entries": found.entries, "uncovered": found.uncovered}
-    return counts | {"points": [point.to_dict() for point in found]} | _noted(caveats(entries))
+    return counts | {"points": [point.to_dict() for point in found], "notes": caveats(entries)}
 
 
 @_tool(read_only=True)

@@ -1,11 +1,10 @@
 """List and count memories, and tell their reader what the answer alone would not."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Unpack
 
 from kernle_nlp.core import checks
-from kernle_nlp.core.errors import KernleWarning
+from kernle_nlp.core.errors import warn
 from kernle_nlp.core.records import Memory
 from kernle_nlp.core.selection import Selection, SelectionArguments, select
 from kernle_nlp.core.taxonomy import TAGS
@@ -48,18 +47,15 @@ def _warn_reader(stack: Stack, chosen: Selection) -> None:
         labels = [tag for tag in unusual if _is_only_a_label(db, tag)]
     stack.was_checked = True
     for label in labels:
-        _warn(f"{label!r} is one of your labels, and no emotion; select it with `labels=`")
+        warn(f"{label!r} is one of your labels, and no emotion; select it with `labels=`", 4)
     if outdated:
-        _warn(
+        warn(
             f"an earlier model, or one that can't read their language, scored {outdated:,} of the "
-            "memories; `redetect()` brings them up to date"
+            "memories; `redetect()` brings them up to date",
+            4,
         )
 
 
 def _is_only_a_label(db: Database, word: str) -> bool:
     as_label, as_tag = Selection(labels=[word]), Selection(tags=[word])
     return memories.any_selected(db, as_label) and not memories.any_selected(db, as_tag)
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, KernleWarning, stacklevel=5)

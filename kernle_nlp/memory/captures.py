@@ -1,11 +1,10 @@
 """Raw captures: texts taken down now, to become episodes or notes later."""
 
-import warnings
 from dataclasses import replace
 from typing import Any
 
 from kernle_nlp.core import checks
-from kernle_nlp.core.errors import InvalidInput, KernleWarning
+from kernle_nlp.core.errors import InvalidInput, warn
 from kernle_nlp.core.records import EXPERIENCES, Memory
 from kernle_nlp.core.selection import Selection
 from kernle_nlp.memory import browsing
@@ -53,7 +52,7 @@ class Captures(OfStack):
         auto_detect = fields.pop("auto_detect", True)
         checks.choice("type", as_type, EXPERIENCES)
         for name in sorted(fields.keys() - _FIELDS):
-            warnings.warn(f"{name} is no field of a memory, and is left out", KernleWarning, 2)
+            warn(f"{name} is no field of a memory, and is left out")
         fields = {name: v for name, v in fields.items() if name in _FIELDS and v is not None}
         with self._stack.store.reading() as db:
             captures = [memories.required(db, id, ["raw"]) for id in raw_ids]

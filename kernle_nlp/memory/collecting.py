@@ -12,9 +12,8 @@ from weakref import WeakKeyDictionary
 from kernle_nlp.analysis.origin import Origin
 from kernle_nlp.analysis.writers import declines
 from kernle_nlp.core.entry import Entry
-from kernle_nlp.core.records import EXPERIENCES, SelfNarrative, searched_text
+from kernle_nlp.core.records import EXPERIENCES, SelfNarrative
 from kernle_nlp.core.selection import Selection
-from kernle_nlp.formats.codebook import checked_topic
 from kernle_nlp.memory import narratives, redetection
 from kernle_nlp.memory.stack import Stack
 from kernle_nlp.store import changes, memories, passages, state, turns
@@ -58,7 +57,7 @@ class Stored(Origin):
             if not (loaded := _last_loaded.get(stack)) or loaded.key != key:
                 loaded = _Loaded(key, [], [], [])
                 for entry in entries_in(db, chosen):
-                    if (entry.model or not entry.is_felt) and declines(entry):
+                    if declines(entry):
                         loaded.unanswered.append(entry)
                     else:
                         (loaded.entries if entry.is_felt else loaded.unread).append(entry)
@@ -88,25 +87,6 @@ class Stored(Origin):
     def is_outdated(self) -> bool:
         with self._stack.store.reading() as db:
             return redetection.outdated(db) > 0
-
-
-def speaking_of(stack: Stack, chosen: Selection, topic: str) -> list[str]:
-    """The ids of the chosen memories that speak of a topic, of any kind and with any speaker.
-
-    They are to be erased, so no shortlist may miss one, and nothing of the question is kept.
-    """
-    from kernle_nlp.analysis.topics.naming import names_of
-    from kernle_nlp.analysis.topics.reading import Reading
-
-    with stack.store.reading() as db:
-        entries = [
-            Entry(m.id, searched_text(m), m.at, m.tags, language=m.emotion.language)
-            for m in memories.newest(db, chosen)
-        ]
-    reading = Reading(entries, stack.detector, stack.progress)
-    names = sorted(names_of(topic := checked_topic(topic), (entry.text for entry in entries)))
-    [found] = reading.toward([(topic, *names)], range(len(entries)))
-    return [entries[number].key for number in found]
 
 
 class _Shelf:

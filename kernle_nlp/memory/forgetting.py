@@ -1,6 +1,5 @@
 """Erase memories, and remember that they were erased."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence, Sized
 from dataclasses import replace
 
@@ -16,8 +15,6 @@ from kernle_nlp.store.database import Database
 from kernle_nlp.store.fingerprints import digest
 
 _LISTED_LENGTH = 8  # of an id, as the commands print it
-# As people ask for it. The topic network would look for these words too, and find nothing.
-_ALL_ABOUT = re.compile(r"^\s*(?:forget )?(?:everything|anything|all) about (?=\S)", re.I)
 
 
 def forget(stack: Stack, id: str) -> list[str]:
@@ -29,9 +26,9 @@ def forget(stack: Stack, id: str) -> list[str]:
 def forget_all(stack: Stack, chosen: Selection, about: str | None, dry_run: bool) -> list[str]:
     """To select by source alone is to undo an import, which can then be made again."""
     if about is not None:
-        from kernle_nlp.memory.collecting import speaking_of  # slow to import
+        from kernle_nlp.memory.subjects import speaking_of  # slow to import
 
-        ids = speaking_of(stack, chosen, _ALL_ABOUT.sub("", checks.text("the topic", about)))
+        ids = speaking_of(stack, chosen, about)
     elif not chosen:
         raise InvalidInput(
             "nothing is selected, so nothing is forgotten",

@@ -20,6 +20,7 @@ from kernle_nlp.store import memories
 
 _SOURCE = "langgraph"
 _SEARCHED, _UNSEARCHED = "note", "reference"  # the types of note
+_LONGEST_ROLE = 100
 _ITEMS = Selection(["note"], where={"source": [_SOURCE]})
 
 
@@ -39,14 +40,13 @@ def draft(
 ) -> Memory:
     """A checked item that is not yet stored. With a blank text, no query finds it."""
     text, exact = text.strip()[:MAX_TEXT_LENGTH], _exact_json(value)
-    role = str(value.get("role") or value.get("type")) if "content" in value else None
     return draft_note(
         stack,
         text or "(a value that is not searched)",
         _SEARCHED if text else _UNSEARCHED,
         key=_note_key(namespace, key),
         source=_SOURCE,
-        speaker=role if is_user(role) or is_agent(role) else None,
+        speaker=_speaker(value),
         metadata={"value": exact},
     )
 
@@ -102,6 +102,16 @@ def recalled(
     )
     by_id = {hit.id: hit for hit in hits}
     return [(item, by_id[item.id]) for item in _items(recalling.stored(stack, hits))]
+
+
+def _speaker(value: Mapping[str, Any]) -> str | None:
+    """Of a value that is a turn. LangChain calls the role a type."""
+    role, kind = value.get("role") or value.get("speaker"), str(value.get("type"))
+    if not value.keys() & {"content", "text", "message"}:
+        return None
+    if isinstance(role, str) and role.strip():
+        return role[:_LONGEST_ROLE]
+    return kind if is_user(kind) or is_agent(kind) else None
 
 
 def _note_key(namespace: tuple[str, ...], key: str) -> str:

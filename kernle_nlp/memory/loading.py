@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
 from kernle_nlp.core import checks
 from kernle_nlp.core.errors import InvalidInput
-from kernle_nlp.core.records import EXPERIENCES, Memory, is_agent, is_user
+from kernle_nlp.core.records import EXPERIENCES, Memory, has_both_sides, is_agent, users_among
 from kernle_nlp.core.selection import Selection
 from kernle_nlp.memory import anxiety
+from kernle_nlp.memory.recall.hits import Hits
 from kernle_nlp.memory.stack import Stack
 from kernle_nlp.psyche.anxiety import level_of
 from kernle_nlp.psyche.priority import priority
@@ -141,7 +142,8 @@ def load(
         )
     longest = longest and checks.count("max_item_chars", longest, 4)
     within = within.among(_KINDS)
-    candidates, total = _candidates(stack, budget // _CHEAPEST_LINE, within, topic, mood)
+    hits = _steering(stack, within, topic, mood) if topic or mood is not None else Hits()
+    candidates, total = _candidates(stack, budget // _CHEAPEST_LINE, within, hits)
     chosen: dict[str, list[Item]] = {kind: [] for kind in SECTIONS}
     used, said, is_full = tokens(TITLE), set(), False
     for candidate in sorted(candidates, key=lambda each: -each.priority):
@@ -176,6 +178,7 @@ def load(
             "budget_used": used,
             "budget_total": budget,
             "excluded_count": total - sum(map(len, chosen.values())),
+            "by_meaning": hits.by_meaning,
             "echoes": [],
             "temporal_summary": None,
             "topic_clusters": [],
@@ -187,15 +190,16 @@ def load(
 
 
 def _candidates(
-    stack: Stack, most: int, within: Selection, topic: str | None, mood: Mood
+    stack: Stack, most: int, within: Selection, hits: Hits
 ) -> tuple[list[_Candidate], int]:
     """As many records as could possibly fit, and how many there are in all."""
     now, total = stack.now(), 0
-    gain, passages = _steered(stack, within, topic, mood) if topic or mood is not None else ({}, {})
+    gain, passages = _gains(hits)
     factors = _lasting(stack, within, most)
     with stack.store.reading() as db:
         found = memories.by_ids(db, [*gain, *factors])
-        is_conversation = turns.is_conversation(db)
+        speakers = turns.speakers(db)
+        is_conversation, users = has_both_sides(speakers), users_among(speakers)
         for kind in (each for each in _KINDS if each in within.kinds):
             # Beliefs and narratives are the stack's own, whichever experiences are wanted.
             chosen = replace(
@@ -223,7 +227,7 @@ def _candidates(
             memory = replace(memory, text=passages.get(memory.id, memory.text))
             if is_conversation and is_agent(memory.speaker):
                 factor, is_small_talk = _OF_A_REPLY, True
-            elif is_user(memory.speaker):
+            elif memory.speaker in users:
                 factor = _OF_A_TURN + (1 - _OF_A_TURN) * factors.get(memory.id, 0)
                 if is_small_talk := memory.id not in factors:  # "Haha yes" tells least of all
                     factor *= min(len(memory.text) / _ENOUGH_TOLD, 1)
@@ -234,16 +238,17 @@ def _candidates(
     return others, total + sum(each.kind in ("drive", "checkpoint") for each in others)
 
 
-def _steered(
-    stack: Stack, within: Selection, topic: str | None, mood: Mood
-) -> tuple[dict[str, float], dict[str, str]]:
-    """By their ids, what the memories that fit gain, and the part of a long one that does."""
+def _steering(stack: Stack, within: Selection, topic: str | None, mood: Mood) -> Hits:
     from kernle_nlp.memory.recalling import recall, unless_blank  # slow to import
 
     mode = "neutral" if unless_blank(mood) is None else "congruent"
     if mode == "neutral" and not unless_blank(topic):
-        return {}, {}
-    hits = recall(stack, replace(within, active=True), topic, mood, mode, _STEERED)
+        return Hits()
+    return recall(stack, replace(within, active=True), topic, mood, mode, _STEERED)
+
+
+def _gains(hits: Hits) -> tuple[dict[str, float], dict[str, str]]:
+    """By their ids, what the memories that fit gain, and the part of a long one that does."""
     span = hits[0].score - hits[-1].score if hits else 0
     near = [hit for hit in hits if not (hit.weak and is_agent(hit.speaker))]
     gain = {h.id: _STEERING * ((h.score - hits[-1].score) / span if span else 1) for h in near}

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
@@ -13,12 +13,13 @@ from kernle_nlp.core import checks
 from kernle_nlp.core.checks import When
 from kernle_nlp.core.emotion import known_mean
 from kernle_nlp.core.entry import Entry
-from kernle_nlp.core.errors import KernleWarning
-from kernle_nlp.core.records import EXPERIENCES, Memory
+from kernle_nlp.core.errors import warn
+from kernle_nlp.core.records import EXPERIENCES
 from kernle_nlp.core.selection import SelectionArguments, is_speaker
 from kernle_nlp.memory import browsing
 from kernle_nlp.memory.stack import Location, OfStack, Words, days_before
 from kernle_nlp.store import memories, turns
+from kernle_nlp.store.entries import entries_in
 from kernle_nlp.upgrade import kernle_015_shapes as compat
 
 if TYPE_CHECKING:
@@ -51,6 +52,8 @@ class MoodQueries(OfStack):
         self, days: int = 7, **selection: Unpack[SelectionArguments]
     ) -> Summary:
         """The mean mood of the past days, its leading tags, and each day's mean."""
+        from kernle_nlp.analysis.writers import declines  # slow to import
+
         days = checks.count("days", days, 1)
         chosen = browsing.selected(self._stack, **selection).among(EXPERIENCES)
         if not (chosen.since or chosen.until or chosen.epoch):  # which replace the past days
@@ -58,10 +61,11 @@ class MoodQueries(OfStack):
             chosen = replace(chosen, since=days_before(now, days), until=now)
         with self._stack.store.reading() as db:
             chosen = turns.whose_mood(db, chosen)
-            felt = memories.in_order(db, replace(chosen, has_emotion=True))
-            unread = memories.count(db, replace(chosen, unread=True))
-        felt = [memory for memory in felt if not _is_non_answer(memory)]
-        return _summarised(felt, unread, "user" if chosen.without_replies else None)
+            felt, unread = (
+                list(filterfalse(declines, entries_in(db, each)))
+                for each in (replace(chosen, has_emotion=True), replace(chosen, unread=True))
+            )
+        return _summarised(felt, len(unread), "user" if chosen.without_replies else None)
 
     def search_by_emotion(
         self, valence_range: Sequence[float] | None = None,
@@ -85,8 +89,7 @@ class MoodQueries(OfStack):
             found = memories.closest(db, chosen, *mood, checks.count("limit", limit))
             unread = memories.count(db, replace(chosen, unread=True))
         if unread:
-            cause = f"no model reads the language of {unread:,} of the memories"
-            warnings.warn(f"{cause}, which are left out", KernleWarning, stacklevel=2)
+            warn(f"no model reads the language of {unread:,} of the memories, which are left out")
         return list(map(compat.emotion_hit, found))
 
     def collection(
@@ -155,36 +158,27 @@ class MoodQueries(OfStack):
         )  # fmt: skip
 
 
-def _is_non_answer(memory: Memory) -> bool:
-    from kernle_nlp.analysis.writers import declines
-
-    row = Entry(memory.key or "", memory.text, None, speaker=memory.speaker, fields=memory.metadata)
-    return "valence" not in memory.emotion.given and declines(row)
-
-
-def _summarised(memories: list[Memory], left_out: int, speaker: str | None) -> Summary:
+def _summarised(entries: list[Entry], left_out: int, speaker: str | None) -> Summary:
     days = defaultdict(list)
-    for memory in memories:
-        days[memory.at.date()].append(memory.emotion)
-    tags = Counter(tag for memory in memories for tag in memory.emotion.tags)
+    for entry in entries:
+        days[entry.date.isoformat()].append(entry)
+    tags = Counter(tag for entry in entries for tag in entry.emotions)
+    valence, arousal = _means(entries)
     return Summary(
-        average_valence=_mean(memory.emotion.valence for memory in memories),
-        average_arousal=_mean(memory.emotion.arousal for memory in memories),
+        average_valence=valence,
+        average_arousal=arousal,
         dominant_emotions=[tag for tag, _ in tags.most_common(_DOMINANT_TAGS)],
         emotional_trajectory=[
-            DayMood(
-                date=day.isoformat(),
-                valence=_mean(emotion.valence for emotion in emotions),
-                arousal=_mean(emotion.arousal for emotion in emotions),
-            )
-            for day, emotions in sorted(days.items())
+            DayMood(date=day, valence=means[0], arousal=means[1])
+            for day, means in sorted((day, _means(own)) for day, own in days.items())
         ],
-        episode_count=len(memories),
+        episode_count=len(entries),
         left_out=left_out,
         speaker=speaker,
     )
 
 
-def _mean(values: Iterable[float | None]) -> float:
+def _means(entries: list[Entry]) -> tuple[float, float]:
     """0 for no values, since programs written for kernle 0.15 expect a number."""
-    return known_mean(values) or 0.0
+    valence = known_mean(entry.valence for entry in entries if entry.is_felt)
+    return valence or 0.0, known_mean(entry.arousal for entry in entries) or 0.0

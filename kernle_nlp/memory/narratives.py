@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import warnings
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kernle_nlp.core import checks
-from kernle_nlp.core.errors import KernleWarning
+from kernle_nlp.core.errors import warn
 from kernle_nlp.core.records import NARRATIVE_TYPES, Memory, SelfNarrative
 from kernle_nlp.core.selection import Selection
 from kernle_nlp.memory.emotions import with_emotion
@@ -113,5 +112,5 @@ def _whole_epoch_id(stack: Stack, prefix: str) -> str:
     with stack.store.reading() as db:
         if epoch := state.epoch_by_prefix(db, prefix):
             return epoch.id
-    warnings.warn(f"no epoch has the id {prefix!r}; it is stored as typed", KernleWarning, 3)
+    warn(f"no epoch has the id {prefix!r}; it is stored as typed", 3)
     return prefix

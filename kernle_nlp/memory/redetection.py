@@ -1,10 +1,9 @@
 """Bring stored emotions up to date with the model, and tell when a stack needs that."""
 
-import warnings
 from collections.abc import Callable, Collection
 from functools import cache
 
-from kernle_nlp.core.errors import KernleWarning
+from kernle_nlp.core.errors import warn
 from kernle_nlp.core.records import StoredEmotion
 from kernle_nlp.detection.manifest import MANIFEST_FILE, read_manifest
 from kernle_nlp.memory.emotions import with_emotions
@@ -29,10 +28,9 @@ def redetect(stack: Stack, everything: bool) -> int:
         ids, left = memories.ids_detected(db, chosen), memories.count_detected(db, kept)
     if left:
         models = ", ".join(dict.fromkeys(group.model for group in kept))
-        warnings.warn(
+        warn(
             f"{left:,} of the memories keep what a model of your own detected ({models}); "
             "`all=True` rescores those too",
-            KernleWarning,
             stacklevel=3,
         )
     starts = range(0, len(ids), _SAVED_TOGETHER)

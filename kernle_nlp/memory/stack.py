@@ -12,6 +12,9 @@ from typing import TYPE_CHECKING
 from kernle_nlp.core import checks
 from kernle_nlp.core.errors import NotFound
 from kernle_nlp.core.progress import Progress, no_progress
+from kernle_nlp.core.records import Memory
+from kernle_nlp.core.selection import Selection
+from kernle_nlp.store import memories
 from kernle_nlp.store.connection import Store
 from kernle_nlp.store.listing import StackInfo, described, stack_names
 from kernle_nlp.store.location import stack_name, stack_path, store_files
@@ -47,6 +50,10 @@ class Stack:
 
     def now(self) -> datetime:
         return checks.moment(self._clock())[0]
+
+    def newest(self, chosen: Selection, limit: int = -1, offset: int = 0) -> list[Memory]:
+        with self.store.reading() as db:
+            return memories.newest(db, chosen, limit, offset)
 
     @property
     def detector(self) -> Detector:

@@ -3,14 +3,13 @@
 import os
 import sqlite3
 import threading
-import warnings
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from kernle_nlp.core.errors import KernleError, KernleWarning
+from kernle_nlp.core.errors import KernleError, warn
 from kernle_nlp.store import changes, erasing, log, open_stores, opening, partial_exports
 from kernle_nlp.store.database import Database
 from kernle_nlp.store.location import file_at, log_of
@@ -98,7 +97,7 @@ class Store:
                 obstacle = erasing.scrub(opened.db, self.path, _QUIET_SECONDS)
                 opened.unscrubbed = bool(obstacle)
         if obstacle:
-            _warn(
+            warn(
                 f"it is gone, but traces stay in the files for now ({obstacle}); "
                 "they are erased when the stack is next used"
             )
@@ -221,7 +220,7 @@ class Store:
         content = self._identity(of_content=True)
         db, lost = opening.salvaged_copy(self.path)
         records = f"up to {lost:,} of its records are lost" if lost else "its records are intact"
-        _warn(f"{self.path} is damaged, so it is only read; {records}")
+        warn(f"{self.path} is damaged, so it is only read; {records}")
         return _Connection(db, content, is_copy=True, damaged=True)
 
     def _refusal(self) -> KernleError:
@@ -249,8 +248,4 @@ class Store:
             except sqlite3.OperationalError as error:
                 if opening.code_of(error) != sqlite3.SQLITE_BUSY:
                     raise
-                _warn("another program is writing to the store; waiting up to two minutes for it")
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, KernleWarning, stacklevel=2)
+                warn("another program is writing to the store; waiting up to two minutes for it")

@@ -17,10 +17,10 @@ _COLUMNS = """id, key, text, outcome, at, utc_offset, date_only, speaker, source
 
 
 def entries_in(db: Database, chosen: Selection) -> Iterator[Entry]:
-    """Those with a valence, and those that no model reads, the oldest first."""
+    """The oldest first. Without `has_emotion`, those with a valence or that no model reads."""
     where, values = condition(db, chosen)
-    sql = f"""select {_COLUMNS} from memories
-        where {where} and (valence not null or not understood) order by at, seq"""
+    where += "" if chosen.has_emotion else " and (valence not null or not understood)"
+    sql = f"select {_COLUMNS} from memories where {where} order by at, seq"
     for row in db.execute(sql, values):
         id, key, text, outcome, at, offset, date_only, speaker, source, language = row[:10]
         valence, arousal, model, lists = row[10:]
@@ -31,6 +31,7 @@ def entries_in(db: Database, chosen: Selection) -> Iterator[Entry]:
             account_of(text, outcome),
             datetime.fromisoformat(at).astimezone(timezone(timedelta(0, offset))),
             labels,
+            mood=None if model else valence,
             speaker=speaker,
             fields={name: value for name, value in fields.items() if value is not None},
             row=details.get("row"),

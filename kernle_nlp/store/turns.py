@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from kernle_nlp.core.records import USER, Memory, has_both_sides
+from kernle_nlp.core.records import Memory, has_both_sides, users_among
 from kernle_nlp.core.selection import Selection
 from kernle_nlp.store import memories, passages
 from kernle_nlp.store.database import Database
@@ -15,15 +15,15 @@ _READ = (
 )
 
 
-def is_conversation(db: Database) -> bool:
-    """Whether a user and an agent have both spoken."""
+def speakers(db: Database) -> set[str | None]:
     found = db.execute("select distinct speaker from memories where speaker not null")
-    return has_both_sides({speaker for (speaker,) in found})
+    return {speaker for (speaker,) in found}
 
 
 def whose_mood(db: Database, chosen: Selection) -> Selection:
     """A conversation's mood is the user's, unless the selection says whose it should be."""
-    return replace(chosen, without_replies=not chosen.names_speaker and is_conversation(db))
+    is_users = not chosen.names_speaker and has_both_sides(speakers(db))
+    return replace(chosen, without_replies=is_users)
 
 
 def has_user(db: Database, chosen: Selection) -> bool:
@@ -48,5 +48,5 @@ def read_of_user(db: Database, chosen: Selection, reading: str) -> list[tuple[st
 
 def _of_user(db: Database, chosen: Selection) -> tuple[str, list[Any]]:
     where, values = condition(db, chosen)
-    own = f"kind = 'note' and lower(speaker) in {LISTED}"
-    return f"{where} and {own}", [*values, to_sql(list(USER))]
+    own = f"kind = 'note' and +speaker in {LISTED}"
+    return f"{where} and {own}", [*values, to_sql([*users_among(speakers(db))])]

@@ -1,11 +1,10 @@
 """kernle 0.15's ways: the dicts that it returns, and the arguments that only it has a use for."""
 
-import warnings
 from collections.abc import Mapping
 from typing import Any, NotRequired, TypedDict, cast
 
 from kernle_nlp.core.emotion import Emotion
-from kernle_nlp.core.errors import KernleWarning
+from kernle_nlp.core.errors import warn
 from kernle_nlp.core.records import Checkpoint, Drive, Memory
 from kernle_nlp.psyche.anxiety import Action, Assessment, actions, command_line, level_of
 
@@ -130,7 +129,7 @@ def warn_if_unsupported(**given: object) -> None:
     """For each of kernle 0.15's arguments that would have done something there."""
     for name in (name for name, value in given.items() if value):
         effect = "is stored, but not checked" if name == "derived_from" else "has no effect"
-        warnings.warn(f"{name} {effect} in kernle-nlp", KernleWarning, stacklevel=3)
+        warn(f"{name} {effect} in kernle-nlp", 3)
 
 
 def detection(found: Emotion) -> Detection:

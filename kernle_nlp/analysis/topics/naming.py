@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -141,22 +141,6 @@ def people_named(
 def is_given_name(topic: str) -> bool:
     """Written with its capital, since "mark" and "bill" are things."""
     return topic.istitle() and lowered(topic) in _given_names()
-
-
-def names_of(role: str, texts: Iterable[str]) -> set[str]:
-    """The names that some texts give outright to somebody like "my ex", as in "my ex Tom"."""
-    words = re.findall(r"[\w'’]+", re.sub(r"^\s*(?:my|our)\s", "", lowered(role)))
-    if not words or words[-1] not in listed("person", None) | listed("role", None):
-        return set()
-    who = "(?i:" + r"[\s-]+".join(["(?:my|our)", *words]) + r")(?![\w-])"
-    name = r"\b([^\W\d_]+)\b(?!['’])"
-    closed = r"(?=\s*(?:[,.!?;)]|$))"
-    tied = re.compile(
-        rf"{who}(?:['’]s name is | is called | is named | \(| ){name}|{who}, {name}{closed}"
-        rf"|{name}(?:, {who},|(?: \(| is | was ){who}{closed})"
-    )
-    found = ("".join(groups) for text in texts for groups in tied.findall(text))
-    return {word for word in found if word.istitle() and _names_something(word, None)}
 
 
 def content_of(text: str, language: str | None) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from kernle_nlp.core.records import EXPERIENCES, is_agent, is_user
+from kernle_nlp.core.records import EXPERIENCES, has_both_sides, is_agent
 from kernle_nlp.core.taxonomy import NEUTRAL
 from kernle_nlp.memory.recall import times, turns
 from kernle_nlp.store.search import Facts
@@ -223,7 +223,7 @@ class Catalogue:
     def replies(self) -> Mask:
         """The agent's turns, if the stack has a user's too."""
         agents = list(filter(is_agent, self.speakers))
-        if not (agents and any(map(is_user, self.speakers))):
+        if not has_both_sides({*self.speakers}):
             return np.zeros(self.size, bool)
         return self.spoken_by(agents) & self.of_kinds(["note"])
 
