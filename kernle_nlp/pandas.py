@@ -7,13 +7,7 @@ from typing import cast
 from kernle_nlp.analysis.collection import By, Collection
 from kernle_nlp.analysis.mood.trajectory import Trajectory
 from kernle_nlp.analysis.topics.records import Points, Topic, Topics
-from kernle_nlp.batch.results import (
-    Asked,
-    asked_for,
-    result_columns,
-    result_values,
-    without_clashes,
-)
+from kernle_nlp.batch.results import asked_for, result_columns, without_clashes
 from kernle_nlp.batch.scoring import score
 from kernle_nlp.core import checks
 from kernle_nlp.core.emotion import Aspect, Aspects
@@ -60,9 +54,15 @@ class EmotionAccessor:
         else in `codebook`, adds the valence toward it.
         """
         asked = asked_for(language, aspects, scores, about, codebook)
-        return detected(
-            self._frame, text_column(self._frame, text), detector or shared_detector(), asked
-        )
+        texts, detector = text_column(self._frame, text), detector or shared_detector()
+        rows = [result and result.cells(asked) for result in score(detector, asked, texts)]
+        kinds = result_columns(asked, detector.tags)
+        names, moved = without_clashes(list(kinds), self._frame.columns)
+        frame = self._frame.rename(columns=moved)
+        for number, (name, kind) in enumerate(zip(names, kinds.values(), strict=True)):
+            values = [row and (list(row[number]) if kind is tuple else row[number]) for row in rows]
+            frame[name] = pd.Series(values, index=frame.index, dtype=_DTYPES.get(kind, object))
+        return frame
 
     def aspects(
         self,
@@ -73,9 +73,13 @@ class EmotionAccessor:
         detector: Detector | None = None,
     ) -> pd.DataFrame:
         """A row for each aspect, under the index of its text."""
-        return _aspect_rows(
-            text_column(self._frame, text), detector or shared_detector(), terms, language
-        )
+        texts, detector = text_column(self._frame, text), detector or shared_detector()
+        found = [cast(Aspects, own or []) for own in detector.aspects_many(texts, terms, language)]
+        return pd.DataFrame(
+            [vars(aspect) | {"understood": own.understood} for own in found for aspect in own],
+            index=texts.index.repeat([len(own) for own in found]),
+            columns=[*(field.name for field in fields(Aspect)), "understood"],
+        ).astype(_ASPECT_DTYPES)
 
     def trajectory(
         self,
@@ -204,32 +208,3 @@ class EmotionAccessor:
 
 
 pd.api.extensions.register_dataframe_accessor("emotion")(EmotionAccessor)
-
-
-def detected(
-    frame: pd.DataFrame, texts: pd.Series, detector: Detector, asked: Asked
-) -> pd.DataFrame:
-    """A copy of the frame with a batch's columns, which are missing for a blank text."""
-    kinds = result_columns(asked, detector.tags)
-    rows = [result and result_values(result, asked) for result in score(detector, asked, texts)]
-    names, moved = without_clashes(list(kinds), frame.columns)
-    frame = frame.rename(columns=moved)
-    for number, (name, kind) in enumerate(zip(names, kinds.values(), strict=True)):
-        values = [row and (list(row[number]) if kind is tuple else row[number]) for row in rows]
-        frame[name] = pd.Series(values, index=frame.index, dtype=_DTYPES.get(kind, object))
-    return frame
-
-
-def _aspect_rows(
-    texts: pd.Series,
-    detector: Detector,
-    terms: Iterable[str] | None = None,
-    language: str | None = None,
-) -> pd.DataFrame:
-    """A row for each aspect, under the index of its text."""
-    found = [cast(Aspects, each or []) for each in detector.aspects_many(texts, terms, language)]
-    return pd.DataFrame(
-        [vars(aspect) | {"understood": each.understood} for each in found for aspect in each],
-        index=texts.index.repeat([len(aspects) for aspects in found]),
-        columns=[*(field.name for field in fields(Aspect)), "understood"],
-    ).astype(_ASPECT_DTYPES)

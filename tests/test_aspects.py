@@ -118,8 +118,8 @@ def test_aspects_do_not_change_the_emotion_and_plain_detection_does_not_load_the
     plain = detector.detect(text)
     assert "_aspects" not in vars(detector.model_for("en").pipeline.classifier)
     [result] = score(detector, Asked(aspects=True), [text])
-    assert result.aspects == detector.aspects(text)
-    assert astuple(result)[:4] == astuple(plain)[:4]
+    assert result.aspects == list(map(vars, detector.aspects(text)))
+    assert result[:4] == astuple(plain)[:4]
     assert "_aspects" in vars(detector.model_for("en").pipeline.classifier)
 
 

@@ -169,5 +169,5 @@ def test_a_job_with_everything_resumes_to_the_same_bytes(tiny_embedder):
 
 
 def test_a_result_survives_its_journal():
-    result = Result(-0.5, 0.25, ["anger"], 0.1, "sw", False, about=[None, 0.5])
+    result = Result(-0.5, 0.25, ["anger"], 0.1, "sw", False, [], [], [None, 0.5])
     assert decode(encode(result)) == result

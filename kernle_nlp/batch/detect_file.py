@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from kernle_nlp.batch.job import Job, ScoredRow
@@ -21,7 +22,7 @@ from kernle_nlp.formats.atomic import unwritable
 from kernle_nlp.formats.codebook import GivenCodebook
 from kernle_nlp.formats.inputs import files_of
 from kernle_nlp.formats.table import ReadOptions
-from kernle_nlp.formats.writing import write_delimited, write_json_lines
+from kernle_nlp.formats.writing import write_rows
 
 _SKIPPED_ROWS_NAMED = 20
 
@@ -94,14 +95,14 @@ def detect_file(
 def run(request: Request, progress: OpenProgress, on_skip: OnSkip) -> FileSummary:
     if request.output:
         return _save(request, request.output, progress, on_skip)
-    with prepared(request, progress, on_skip) as (job, scorer, _):
-        write = (
-            write_json_lines if request.as_json else partial(write_delimited, exact=request.exact)
-        )
-        with progress("Scoring", job.total) as advance:
-            sys.stdout.flush()
-            write(sys.stdout.buffer, job.layout.columns(), _advancing(job.run(scorer), advance))
-            sys.stdout.flush()
+    with (
+        prepared(request, progress, on_skip) as (job, scorer, _),
+        progress("Scoring", job.total) as advance,
+    ):
+        name, rows = Path(f"output.{request.output_kind}"), _advancing(job.run(scorer), advance)
+        sys.stdout.flush()
+        write_rows(sys.stdout.buffer, name, job.layout.columns(), rows, Path(), request.exact)
+        sys.stdout.flush()
     return job.summary()
 
 
@@ -139,7 +140,7 @@ def _save(request: Request, output: Output, progress: OpenProgress, on_skip: OnS
                 journal.discard()
             else:
                 files = [file for path in job.files for file in files_of(path)]
-                _open(journal, Fingerprint.of(files, models, request.deciding()), request)
+                journal.open(Fingerprint.of(files, models, request.deciding()), request.resume)
                 scorer = partial(journal.results, scorer)
             with _offering_resume(journal, output), progress("Scoring", job.total) as advance:
                 rows = _advancing(job.run(scorer), advance)
@@ -148,16 +149,6 @@ def _save(request: Request, output: Output, progress: OpenProgress, on_skip: OnS
     summary = job.summary()
     summary.resumed = journal.replayed // job.texts_a_row
     return summary
-
-
-def _open(journal: Journal, fingerprint: Fingerprint, request: Request) -> None:
-    if not (request.resume and journal.has_work()):
-        journal.begin(fingerprint)
-    elif objection := journal.objection(fingerprint):
-        raise KernleError(
-            f"the job can't be resumed: {objection}; run it as before, "
-            "or drop its work with `restart=True`"
-        )
 
 
 @contextmanager

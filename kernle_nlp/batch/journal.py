@@ -93,18 +93,20 @@ class Journal:
             file.readline()
             return file.readline().endswith(b"\n")
 
-    def objection(self, fingerprint: Fingerprint) -> str | None:
-        """Why the work here can't serve that job."""
+    def open(self, fingerprint: Fingerprint, resume: bool) -> None:
+        """Begin anew, or check that the work here can serve this job."""
+        if not (resume and self.has_work()):
+            self._path.touch(0o600)
+            self._path.write_text(json.dumps(asdict(fingerprint)) + "\n", encoding="utf-8")
+            return
         with self._path.open("rb") as file:
             try:
-                earlier = Fingerprint(**json.loads(file.readline()))
+                objection = fingerprint.change_since(Fingerprint(**json.loads(file.readline())))
             except (ValueError, TypeError):
-                return "its journal is damaged, or from another release"
-        return fingerprint.change_since(earlier)
-
-    def begin(self, fingerprint: Fingerprint) -> None:
-        self._path.touch(0o600)
-        self._path.write_text(json.dumps(asdict(fingerprint)) + "\n", encoding="utf-8")
+                objection = "its journal is damaged, or from another release"
+        if objection:
+            hint = "run it as before, or drop its work with `restart=True`"
+            raise KernleError(f"the job can't be resumed: {objection}; {hint}")
 
     def discard(self) -> None:
         self._path.unlink(missing_ok=True)

@@ -9,7 +9,7 @@ from kernle_nlp.core.errors import InvalidInput, KernleError
 from kernle_nlp.formats.atomic import check_place, replacing, synced
 from kernle_nlp.formats.cells import Column
 from kernle_nlp.formats.files import extension
-from kernle_nlp.formats.writing import OUTPUT_FORMATS, Rows, write_rows, writer_for
+from kernle_nlp.formats.writing import OUTPUT_FORMATS, Rows, check_format, write_rows
 
 FINISHED = "_SUCCESS"  # Hadoop's name, which Spark, Dask and Arrow know to pass over
 _FORMAT = rf"({'|'.join(OUTPUT_FORMATS)})(\.gz)?"
@@ -21,7 +21,7 @@ class OneFile:
     path: Path
 
     def __post_init__(self) -> None:
-        writer_for(self.path)
+        check_format(self.path)
 
     @property
     def kind(self) -> str:
@@ -57,7 +57,7 @@ class Parts:
             )
         if self.rows_each < 1:
             raise InvalidInput(f"a part can't have {self.rows_each} rows", "give 1 or more")
-        writer_for(self.part(0))
+        check_format(self.part(0))
 
     @property
     def kind(self) -> str:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from kernle_nlp.core.emotion import Aspect
 from kernle_nlp.formats.cells import Column
@@ -53,9 +53,8 @@ def distinct(names: str | Iterable[str] | None) -> tuple[str, ...]:
     return tuple(dict.fromkeys([names] if isinstance(names, str) else names or ()))
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
-    """The last three are empty unless they were asked for."""
+class Result(NamedTuple):
+    """Only what JSON can hold. The last three are empty unless they were asked for."""
 
     valence: float
     arousal: float
@@ -63,9 +62,15 @@ class Result:
     confidence: float
     language: str
     understood: bool
-    aspects: list[Aspect] = field(default_factory=list)
-    scores: list[float] = field(default_factory=list)  # of each of the model's tags
-    about: list[float | None] = field(default_factory=list)  # the valence toward each topic
+    aspects: Sequence[dict[str, Any]] = ()  # each with the fields of an `Aspect`
+    scores: Sequence[float] = ()  # of each of the model's tags
+    about: Sequence[float | None] = ()  # the valence toward each topic
+
+    def cells(self, asked: Asked) -> list[Any]:
+        """A value for each of `result_columns`."""
+        emotion = self.valence, self.arousal, tuple(self.tags), self.confidence
+        aspects = [self.aspects] if asked.aspects else []
+        return [*emotion, self.language, self.understood, *aspects, *self.scores, *self.about]
 
 
 # Lazy and in order, with None for a blank text.
@@ -74,22 +79,11 @@ Scorer = Callable[[Iterable[str]], Iterator[Result | None]]
 
 def encode(result: Result | None) -> bytes:
     """One line, without its end."""
-    if result is None:
-        return b"null"
-    fields = [result.valence, result.arousal, result.tags, result.confidence]
-    fields += [result.language, result.understood]
-    if result.aspects or result.scores or result.about:
-        aspects = [list(vars(aspect).values()) for aspect in result.aspects]
-        fields += [aspects, result.scores, result.about]
-    return json.dumps(fields, separators=(",", ":")).encode()
+    return json.dumps(result, separators=(",", ":")).encode()
 
 
 def decode(line: bytes) -> Result | None:
-    if (fields := json.loads(line.decode())) is None:
-        return None
-    if len(fields) > 6:
-        fields[6] = [Aspect(*aspect) for aspect in fields[6]]
-    return Result(*fields)
+    return Result(*fields) if (fields := json.loads(line.decode())) else None
 
 
 def result_columns(asked: Asked, tags: Sequence[str]) -> dict[str, type]:
@@ -98,15 +92,6 @@ def result_columns(asked: Asked, tags: Sequence[str]) -> dict[str, type]:
     for name in numbers + [f"valence_{topic}" for topic in asked.about]:
         columns[unused_name("_".join(name.split()), columns)] = float
     return columns
-
-
-def result_values(result: Result, asked: Asked) -> list[Any]:
-    """A value for each of `result_columns`."""
-    values: list[Any] = [result.valence, result.arousal, tuple(result.tags), result.confidence]
-    values += result.language, result.understood
-    if asked.aspects:
-        values.append([vars(aspect) | {"tags": [*aspect.tags]} for aspect in result.aspects])
-    return values + result.scores + result.about
 
 
 def without_clashes(ours: Sequence[str], own: Collection[Any]) -> tuple[list[str], dict[Any, str]]:
@@ -165,7 +150,7 @@ class Layout:
             moved = moved | {name: f"input_{name}" for name in names if name not in moved}
         values: list[Any] = [row.table.name] if self._with_source else []
         for result in results:
-            values += result_values(result, self._asked) if result else [None] * len(self._results)
+            values += result.cells(self._asked) if result else [None] * len(self._results)
         cells = {moved.get(name, name): value for name, value in row.cells.items()}
         cells.update(zip(names, values, strict=True))
         return cells

@@ -8,7 +8,7 @@ import pickle
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from importlib.metadata import version
 from itertools import islice, tee
@@ -61,7 +61,7 @@ def _result(asked: Asked, emotion: Emotion, tokens: TokenFeelings | None = None)
         emotion.confidence,
         emotion.language,
         emotion.understood,
-        list(tokens.aspects()) if tokens else [],
+        list(map(asdict, tokens.aspects())) if tokens else [],
         list(emotion.scores.values()) if asked.scores else [],
     )
 
@@ -75,7 +75,7 @@ def _with_topics(detector: Detector, asked: Asked, texts: Iterable[Any]) -> Iter
         worded = [text if result else "" for result, text in chunk]
         valences = valences_toward(asked.phrases, worded, detector, asked.language)
         for (result, _), about in zip(chunk, valences, strict=True):
-            yield result and replace(result, about=about)
+            yield result and result._replace(about=about)
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ def _details(result: Result, request: Request, tags: tuple[str, ...]) -> list[st
     scores = sorted(zip(tags, result.scores, strict=False), key=lambda pair: -pair[1])
     topics = zip(request.asked.about, result.about, strict=True)
     parts = {
-        "aspects": [f"{one_line(a.text, 40)} {a.valence:+z.2f}" for a in result.aspects],
+        "aspects": [f"{one_line(a['text'], 40)} {a['valence']:+z.2f}" for a in result.aspects],
         "about": [f"{topic} {value:+z.2f}" for topic, value in topics if value is not None],
         "scores": [f"{tag} {score:.2f}" for tag, score in scores if score >= 0.005],
     }

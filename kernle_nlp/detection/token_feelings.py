@@ -71,14 +71,6 @@ class TokenFeelings:
         return sigmoid(self.outputs[:, 0].astype(float))
 
     @property
-    def valence(self) -> Floats:
-        return self.outputs[:, 1].astype(float).clip(-1, 1)
-
-    @property
-    def arousal(self) -> Floats:
-        return self.outputs[:, 2].astype(float).clip(0, 1)
-
-    @property
     def scores(self) -> Floats:
         """A column for each of TAGS."""
         return sigmoid(self.outputs[:, 3:].astype(float))

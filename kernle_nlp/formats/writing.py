@@ -7,8 +7,8 @@ import gzip
 import math
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Iterable
+from importlib import import_module
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -17,8 +17,8 @@ from kernle_nlp.formats.cells import Column, as_inert_text, as_json, as_text
 from kernle_nlp.formats.files import extension
 
 Rows = Iterable[dict[str, Any]]
-Writer = Callable[[IO[bytes], list[Column], Rows], None]
 
+OUTPUT_FORMATS = ("csv", "tsv", "json", "jsonl", "ndjson", "xlsx", "parquet")
 DELIMITED = ("csv", "tsv")
 EXCEL_CELL_LENGTH = 32_767
 _EXCEL_ROWS = 1_048_575
@@ -26,17 +26,12 @@ _EXCEL_EXACT_INTEGERS = 10**15
 _EXCEL_CREATED = datetime.datetime(1980, 1, 1)  # not the clock's time, which would differ by run
 
 
-def writer_for(path: Path) -> Writer:
-    kind = extension(path)
-    if kind == "parquet":
-        from kernle_nlp.formats.tables.parquet import write_parquet
-
-        return write_parquet
-    if kind not in _WRITERS:
-        raise InvalidInput(
-            f"{path} names no output format; end it in .{', .'.join(_WRITERS)} or .parquet"
-        )
-    return _WRITERS[kind]
+def check_format(path: Path) -> None:
+    if extension(path) not in OUTPUT_FORMATS:
+        endings = f".{', .'.join(OUTPUT_FORMATS[:-1])} or .{OUTPUT_FORMATS[-1]}"
+        raise InvalidInput(f"{path} names no output format; end it in {endings}")
+    if extension(path) == "parquet":
+        import_module("kernle_nlp.formats.tables.parquet")  # which says if its extra is missing
 
 
 def write_rows(
@@ -48,22 +43,27 @@ def write_rows(
     exact: bool = False,
 ) -> None:
     """The same rows always give the same bytes. Temporary files go in `scratch`."""
-    write = writer_for(name)
-    if extension(name) in DELIMITED:
-        write = partial(cast(Callable[..., None], write), exact=exact)
-    if is_excel := write is _write_excel:
-        write = partial(_write_excel, scratch=scratch)
-    if name.suffix.lower() != ".gz":
-        write(stream, columns, rows)
-        return
-    with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
-        if is_excel:  # a zip archive is written out of order, which gzip can't take
+    kind = extension(name)
+    if name.suffix.lower() == ".gz":
+        with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
+            if kind != "xlsx":
+                write_rows(cast(IO[bytes], packed), Path(name.stem), columns, rows, scratch, exact)
+                return
+            # A zip archive is written out of order, which gzip can't take.
             with tempfile.TemporaryFile(dir=scratch) as plain:
-                write(plain, columns, rows)
+                _write_excel(plain, columns, rows, scratch)
                 plain.seek(0)
                 shutil.copyfileobj(plain, packed)
-        else:
-            write(cast(IO[bytes], packed), columns, rows)
+    elif kind in DELIMITED:
+        _write_delimited(stream, columns, rows, "\t" if kind == "tsv" else ",", exact)
+    elif kind == "xlsx":
+        _write_excel(stream, columns, rows, scratch)
+    elif kind == "parquet":
+        from kernle_nlp.formats.tables.parquet import write_parquet
+
+        write_parquet(stream, columns, rows)
+    else:
+        (_write_json if kind == "json" else _write_json_lines)(_text(stream), rows)
 
 
 def check_excel_rows(count: int) -> None:
@@ -76,8 +76,8 @@ def _text(stream: IO[bytes]) -> codecs.StreamWriter:
     return codecs.getwriter("utf-8")(stream, "backslashreplace")
 
 
-def write_delimited(
-    stream: IO[bytes], columns: list[Column], rows: Rows, sep: str = ",", exact: bool = False
+def _write_delimited(
+    stream: IO[bytes], columns: list[Column], rows: Rows, sep: str, exact: bool
 ) -> None:
     """Unless the cells are to be `exact`, no spreadsheet will run one as a formula."""
     writer, text = csv.writer(_text(stream), delimiter=sep), as_text if exact else as_inert_text
@@ -85,23 +85,19 @@ def write_delimited(
     writer.writerows([text(row.get(column.name)) for column in columns] for row in rows)
 
 
-def write_json_lines(stream: IO[bytes], columns: list[Column], rows: Rows) -> None:
-    text = _text(stream)
+def _write_json_lines(text: codecs.StreamWriter, rows: Rows) -> None:
     for row in rows:
         text.write(as_json(row) + "\n")
 
 
-def _write_json(stream: IO[bytes], columns: list[Column], rows: Rows) -> None:
-    text = _text(stream)
+def _write_json(text: codecs.StreamWriter, rows: Rows) -> None:
     text.write("[")
     for index, row in enumerate(rows):
         text.write((",\n" if index else "\n") + as_json(row))
     text.write("\n]\n")
 
 
-def _write_excel(
-    stream: IO[bytes], columns: list[Column], rows: Rows, scratch: Path | None = None
-) -> None:
+def _write_excel(stream: IO[bytes], columns: list[Column], rows: Rows, scratch: Path) -> None:
     import xlsxwriter
 
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
@@ -167,14 +163,3 @@ def _write_cell(sheet: Any, cell: tuple[int, int], value: Any, dates: dict[Any, 
             sheet.write_rich_string(*cell, text[:1], text[1:2], text[2:])
         else:
             sheet.write_string(*cell, text)  # never `write`, which makes a formula of "=..."
-
-
-_WRITERS: dict[str, Writer] = {
-    "csv": write_delimited,
-    "tsv": partial(write_delimited, sep="\t"),
-    "json": _write_json,
-    "jsonl": write_json_lines,
-    "ndjson": write_json_lines,
-    "xlsx": _write_excel,
-}
-OUTPUT_FORMATS = (*_WRITERS, "parquet")
