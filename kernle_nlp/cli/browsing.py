@@ -9,7 +9,6 @@ import click
 
 from kernle_nlp.cli.options import (
     emotion_options,
-    metadata_from,
     metadata_option,
     model_option,
     pass_kernle,
@@ -105,7 +104,7 @@ def show_memory(k: Kernle, id: str, as_json: bool) -> None:
 @json_option
 @model_option
 @pass_kernle
-def edit(k: Kernle, id: str, metadata: tuple[str, ...], as_json: bool, **changes: Any) -> None:
+def edit(k: Kernle, id: str, metadata: Any, as_json: bool, **changes: Any) -> None:
     """Change a memory. What you don't give stays as it is.
 
     \b
@@ -114,7 +113,7 @@ def edit(k: Kernle, id: str, metadata: tuple[str, ...], as_json: bool, **changes
     """
     for name in ("tags", "lessons", "emotional_tags"):  # one empty value empties the list
         changes[name] = list(filter(None, changes[name])) if changes[name] else None
-    fields = {name: value or None for name, value in metadata_from(metadata).items()}
+    fields = {name: value or None for name, value in metadata}
     memory = k.edit(id, metadata=fields, **changes)
     show(as_json, as_shown(memory), _full_lines(memory))
 

@@ -13,6 +13,7 @@ from click.core import ParameterSource
 from kernle_nlp.analysis.statistics import Feeling
 from kernle_nlp.cli.options import (
     codebook_option,
+    columns_option,
     dating_options,
     model_option,
     mood_option,
@@ -44,12 +45,7 @@ _source_options = together(
     click.option(
         "--input", "-i", "file", metavar="FILE", help="Read this, not a stack. Nothing is stored."
     ),
-    click.option(
-        "--column",
-        multiple=True,
-        metavar="NAME",
-        help="The column that holds the text. Repeatable.",
-    ),
+    columns_option,
     reading_options,
     dating_options,
     mood_option,

@@ -10,7 +10,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kernle_nlp.batch.results import Asked, asked_for
-from kernle_nlp.cli.options import codebook_option, force_option, model_options, reading_options
+from kernle_nlp.cli.options import (
+    codebook_option,
+    columns_option,
+    day_options,
+    force_option,
+    model_options,
+    reading_options,
+)
 from kernle_nlp.cli.terminal import error_line, json_option, one_line, show, warn
 from kernle_nlp.core.emotion import Aspect, Emotion, arousal_word, face, valence_word
 from kernle_nlp.core.errors import InvalidInput
@@ -61,12 +68,9 @@ _SOURCE_NAMES = {"vader": "VADER"}
 )
 @click.option("--explain", is_flag=True, help="Show what each passage, source and word added.")
 @model_options
-@click.option(
-    "--column", multiple=True, metavar="NAME", help="The column that holds the text. Repeatable."
-)
+@columns_option
 @reading_options
-@click.option("--day-first/--month-first", default=None, help="How a chat's 03/04/2025 is read.")
-@click.option("--date-pattern", metavar="PATTERN", help="How daily notes are named: DD.MM.YYYY.")
+@day_options
 @click.option("--skip-errors", is_flag=True, help="Leave out broken rows, and count them.")
 @click.option("--resume", is_flag=True, help="Carry on the unfinished job for --output, if any.")
 @click.option("--restart", is_flag=True, help="Drop the unfinished job for --output, if any.")

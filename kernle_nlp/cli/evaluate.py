@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kernle_nlp.cli.model import corpora_folder, corpora_options, figure, figure_lines
-from kernle_nlp.cli.options import force_option, model_options, table_options, together
+from kernle_nlp.cli.options import force_option, model_options, reading_options, together
 from kernle_nlp.cli.terminal import json_option, one_line, progress, show, warn
 from kernle_nlp.core.errors import needs_extra
 from kernle_nlp.formats.table import ReadOptions
@@ -41,7 +41,8 @@ _labels_options = together(
     ),
     _scale_option("valence", "-1 1"),
     _scale_option("arousal", "0 1"),
-    table_options,
+    click.option("--column", metavar="NAME", help="The column that holds the text."),
+    reading_options,
 )
 
 

@@ -12,7 +12,6 @@ from click_default_group import DefaultGroup
 from kernle_nlp.cli.options import (
     emotion_options,
     limit_option,
-    metadata_from,
     metadata_option,
     model_option,
     pass_kernle,
@@ -64,11 +63,6 @@ def show_saved(k: Kernle, id: str, as_json: bool = False) -> None:
         show(as_json, as_shown(memory), _saved_lines(memory))
 
 
-def _arguments(fields: dict[str, Any]) -> dict[str, Any]:
-    emotions, metadata = list(fields["emotional_tags"]), metadata_from(fields["metadata"])
-    return fields | {"emotional_tags": emotions or None, "metadata": metadata}
-
-
 @click.command()
 @click.argument("objective")
 @click.argument("outcome")
@@ -80,13 +74,13 @@ def _arguments(fields: dict[str, Any]) -> dict[str, Any]:
 @json_option
 @model_option
 @pass_kernle
-def episode(k: Kernle, as_json: bool, **fields: Any) -> None:
+def episode(k: Kernle, as_json: bool, metadata: Any, **fields: Any) -> None:
     """Record what was tried and how it went.
 
     \b
     kernle episode "Move the database" "Failed halfway" --lesson "Rehearse on a copy"
     """
-    show_saved(k, k.episode(**_arguments(fields)), as_json)
+    show_saved(k, k.episode(metadata=dict(metadata), **fields), as_json)
 
 
 @click.command()
@@ -107,14 +101,14 @@ def episode(k: Kernle, as_json: bool, **fields: Any) -> None:
 @json_option
 @model_option
 @pass_kernle
-def note(k: Kernle, as_json: bool, **fields: Any) -> None:
+def note(k: Kernle, as_json: bool, metadata: Any, **fields: Any) -> None:
     """Record a note.
 
     \b
     kernle -s diary note "A quiet walk by the canal." --at 2025-03-09T18:30
     kernle note "Signed the lease" --valence 0.7 --json
     """
-    show_saved(k, id := k.note(**_arguments(fields)), as_json)
+    show_saved(k, id := k.note(metadata=dict(metadata), **fields), as_json)
     if command := _MISTAKEN.get(word := fields["content"]):
         inform(
             f"Hint: the word {word!r} was saved as a note. If you meant `kernle {command}`, "
@@ -283,7 +277,6 @@ def process(k: Kernle, ids: str, as_type: str, **fields: Any) -> None:
     \b
     kernle raw process 3f2a91c0,8be04d17 --type note
     """
-    fields["emotional_tags"] = list(fields["emotional_tags"]) or None
     for id in k.process_raws(ids.strip(", ").split(","), as_type, **fields):
         show_saved(k, id)
 

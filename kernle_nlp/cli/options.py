@@ -49,6 +49,14 @@ def pass_kernle(command: Callable[..., None]) -> Callable[..., None]:
     return with_kernle
 
 
+def _pairs(_: click.Context, flag: click.Parameter, given: Iterable[str]) -> list[tuple[str, str]]:
+    """Of FIELD=VALUE flags. The value may hold an equals sign itself."""
+    parts = [each.partition("=") for each in given]
+    if not all(name.strip() and sign for name, sign, _ in parts):
+        raise click.UsageError(f"{flag.opts[0]} takes FIELD=VALUE, such as team=north")
+    return [(name.strip(), value) for name, _, value in parts]
+
+
 def limit_option(default: int) -> Callable[[_Command], _Command]:
     return click.option(
         "--limit",
@@ -67,17 +75,20 @@ emotion_options = together(
     click.option("--valence", "-v", type=float, help="From -1 to 1. Default: detected."),
     click.option("--arousal", "-a", type=float, help="From 0 to 1. Default: detected."),
     click.option(
-        "--emotion", "-e", "emotional_tags", multiple=True, help="An emotion tag. Repeatable."
+        "--emotion",
+        "-e",
+        "emotional_tags",
+        multiple=True,
+        callback=lambda context, flag, tags: list(tags) or None,
+        help="An emotion tag. Repeatable.",
     ),
 )
 
 
 def metadata_option(help: str) -> Callable[[Any], Any]:
-    return click.option("--meta", "metadata", multiple=True, metavar="FIELD=VALUE", help=help)
-
-
-def metadata_from(given: Iterable[str]) -> dict[str, str]:
-    return dict(pairs("--meta", given))
+    return click.option(
+        "--meta", "metadata", multiple=True, callback=_pairs, metavar="FIELD=VALUE", help=help
+    )
 
 
 device_option = click.option(
@@ -91,7 +102,9 @@ model_option = click.option(
 model_options = together(model_option, device_option)
 
 # Their names are the fields of `ReadOptions`.
-column_option = click.option("--column", metavar="NAME", help="The column that holds the text.")
+columns_option = click.option(
+    "--column", multiple=True, metavar="NAME", help="The column that holds the text. Repeatable."
+)
 reading_options = together(
     click.option("--encoding", default="utf-8", help="The input's encoding. Default: utf-8."),
     click.option(
@@ -116,13 +129,15 @@ force_option = click.option(
     is_eager=True,
     help="Replace the output even if it is no earlier one of this kind.",
 )
-table_options = together(column_option, reading_options)
-dating_options = together(
-    click.option("--date-column", metavar="NAME", help="The column that holds the date."),
+day_options = together(
     click.option("--day-first/--month-first", default=None, help="How to read 03/04/2025."),
     click.option(
         "--date-pattern", metavar="PATTERN", help="How daily notes are named, such as DD.MM.YYYY."
     ),
+)
+dating_options = together(
+    click.option("--date-column", metavar="NAME", help="The column that holds the date."),
+    day_options,
 )
 
 
@@ -160,6 +175,7 @@ _selection_flags = together(
     click.option(
         "--where",
         multiple=True,
+        callback=_pairs,
         metavar="FIELD=VALUE",
         help="A speaker, source, language or key of the metadata. Repeatable.",
     ),
@@ -185,14 +201,6 @@ def selection_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return _selection_flags(with_selection)
 
 
-def pairs(flag: str, given: Iterable[str]) -> list[tuple[str, str]]:
-    """Of FIELD=VALUE flags. The value may hold an equals sign itself."""
-    parts = [each.partition("=") for each in given]
-    if not all(name.strip() and sign for name, sign, _ in parts):
-        raise click.UsageError(f"{flag} takes FIELD=VALUE, such as team=north")
-    return [(name.strip(), value) for name, _, value in parts]
-
-
 def _pop_argument(name: str, arguments: dict[str, Any]) -> Any:
     if name.endswith("_range"):
         low, high = (arguments.pop(name.replace("range", end)) for end in ("min", "max"))
@@ -202,7 +210,7 @@ def _pop_argument(name: str, arguments: dict[str, Any]) -> Any:
     value = arguments.pop(name)
     if name == "where":
         where: dict[str, list[str | None]] = {}
-        for field, wanted in pairs("--where", value):
+        for field, wanted in value:
             where.setdefault(field, []).append(wanted or None)
         return where or None
     return (list(value) or None) if isinstance(value, tuple) else value

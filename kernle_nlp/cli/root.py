@@ -1,12 +1,18 @@
-"""The top of the command tree, and its completion by the shell."""
+"""The top of the command tree: how it is run, and completed by the shell."""
 
+import os
+import sys
+import warnings
 from collections import UserDict
 from importlib import import_module
 from typing import Any
 
 import click
 
-from kernle_nlp.cli.terminal import say
+from kernle_nlp.cli.terminal import error_line, in_flags, say, warn
+from kernle_nlp.core.errors import KernleError
+
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 # Under each heading of the help: a command's name, and its module and function in this package.
 _Sections = dict[str, dict[str, str]]
@@ -64,6 +70,40 @@ _ROOT = {
     },
     "More": {"completion": "root.completion", "emotion": "root.emotion", "model": "root.model"},
 }
+
+
+def main() -> None:
+    """Run the command, and turn every expected failure into one line and an exit status."""
+    warnings.showwarning = lambda message, *_, **__: warn(in_flags(str(message)))
+    try:
+        # On Windows, click would expand * and ~ in arguments, and those are users' texts.
+        status = kernle.main(prog_name="kernle", standalone_mode=False, windows_expand_args=False)
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        status = error.exit_code
+    except click.UsageError as error:
+        warn(_usage_line(error), "Error")
+        status = error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        warn("interrupted", "Stopped")
+        status = _INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = _PIPE_CLOSED
+    except (KernleError, OSError) as error:
+        warn(error_line(error), "Error")
+        status = 1
+    sys.exit(status or 0)
+
+
+def _usage_line(error: click.UsageError) -> str:
+    command = error.ctx.command_path if error.ctx else "kernle"
+    if isinstance(error, click.NoSuchOption) and error.option_name in ("-s", "--stack"):
+        placed = command.replace("kernle", f"kernle {error.option_name} NAME", 1)
+        return f"{error.option_name} goes before the command: `{placed}`"
+    return f"{' '.join(error.format_message().split()).rstrip('.')}; see `{command} --help`"
 
 
 def complete_stack(context: click.Context, option: click.Parameter, start: str) -> list[str]:

@@ -10,6 +10,7 @@ import click
 from click_default_group import DefaultGroup
 
 from kernle_nlp.cli.options import (
+    columns_option,
     dating_options,
     force_option,
     model_option,
@@ -23,15 +24,13 @@ from kernle_nlp.core.records import ImportReport
 from kernle_nlp.present.wording import counted
 
 if TYPE_CHECKING:
+    from kernle_nlp.memory.api import Kernle
     from kernle_nlp.store.listing import StackInfo
 
 
 stacks: click.Group = DefaultGroup(
     "stacks", default="list", default_if_no_args=True, help="List the stacks, or delete one."
 )
-
-if TYPE_CHECKING:
-    from kernle_nlp.memory.api import Kernle
 
 
 @stacks.command("list")
@@ -105,7 +104,7 @@ def mcp(stack_id: str | None, stacks: str | None) -> None:
 
 @click.command("import")
 @click.argument("path", type=click.Path(readable=False))
-@click.option("--column", metavar="NAME", multiple=True, help="A column of text. Repeatable.")
+@columns_option
 @reading_options
 @dating_options
 @click.option(
