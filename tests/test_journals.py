@@ -93,6 +93,13 @@ def test_daylio_reads_alike_however_it_was_saved(resave):
     assert read(write("again.csv", resave("\n".join([HEADER, *rows])))) == expected
 
 
+@pytest.mark.parametrize(("name", "separator"), [("daylio.csv", ","), ("daylio.txt", "\t")])
+def test_a_batch_scores_only_daylios_notes(name, separator):
+    lines = [HEADER, "2025-02-03,,,9:00,awful,work,,,", "2025-02-02,,,9:00,good,,,,A walk"]
+    found = rows(name, "\n".join(lines).replace(",", separator))
+    assert sorted(row.text for row in found) == ["", "A walk"]
+
+
 def test_daylio_from_a_workbook():
     with xlsxwriter.Workbook("moods.xlsx") as book:
         sheet = book.add_worksheet()

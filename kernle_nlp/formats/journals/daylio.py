@@ -73,8 +73,9 @@ def read(table: Table, options: ReadOptions, table_keys: Keys | None = None) -> 
                         f"{place}: {clock[:40]!r} is no clear time, so only its date is kept"
                     )
             mood, activities = cells["mood"], tag_list(cells.get("activities", "").split("|"))
-            text = row.text or note(row.cells) or _without_note(mood, activities)
-            result.add(Entry(keys.next(at), text, at, activities, valences.get(mood.casefold())))
+            words, valence = row.text or note(row.cells), valences.get(mood.casefold())
+            text, own = words or _without_note(mood, activities), {"mood": mood, "note": words}
+            result.add(Entry(keys.next(at), text, at, activities, valence, cells=own))
     result.warnings = table.warnings + result.warnings[::-1]
     return result
 
