@@ -71,7 +71,7 @@ def definitions():
         if _is_ours(value) and value not in found:
             node = _source(value)
             if parts := [
-                base for base in getattr(value, "__bases__", ()) if OfStack in base.__bases__
+                base for base in getattr(value, "__bases__", ()) if issubclass(base, OfStack)
             ]:
                 node.bases = []
                 node.body += [member for part in parts for member in _source(part).body]

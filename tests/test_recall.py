@@ -2,7 +2,7 @@ import pytest
 from conftest import felt, kernle, run
 
 from kernle_nlp import InvalidInput, Kernle
-from kernle_nlp.memory.loading import tokens
+from kernle_nlp.memory.prompt import tokens
 from kernle_nlp.store import changes
 
 pytestmark = pytest.mark.usefixtures("tiny_embedder")

@@ -14,7 +14,6 @@ from kernle_nlp.present.wording import mood_notes
 
 if TYPE_CHECKING:
     from kernle_nlp.memory.api import Kernle
-    from kernle_nlp.upgrade.kernle_015_shapes import EmotionHit
 
 _BAR_WIDTH = 20
 _DAYS_SHOWN = 7
@@ -28,7 +27,7 @@ def _bar(share: float) -> str:
     return f"[{'█' * round(share * _BAR_WIDTH):░<{_BAR_WIDTH}}]"
 
 
-def _show_hits(hits: list[EmotionHit], as_json: bool) -> None:
+def _show_hits(hits: list[dict[str, Any]], as_json: bool) -> None:
     lines = []
     for hit in hits:
         felt = feeling(hit["emotional_valence"], hit["emotional_arousal"], hit["emotional_tags"])

@@ -15,7 +15,6 @@ from kernle_nlp.psyche.anxiety import LEVELS
 
 if TYPE_CHECKING:
     from kernle_nlp.memory.api import Kernle
-    from kernle_nlp.upgrade.kernle_015_shapes import Report
 
 
 _drive_argument = click.argument("drive_type", metavar="DRIVE", type=click.Choice(DRIVE_TYPES))
@@ -278,7 +277,7 @@ def anxiety(k: Kernle, tokens: int | None, limit: int, summary: str | None, **fl
     show(flags["as_json"], {**report, **saved}, lines)
 
 
-def _report_lines(report: Report, detailed: bool) -> Iterator[str]:
+def _report_lines(report: dict[str, Any], detailed: bool) -> Iterator[str]:
     yield "Memory Anxiety Report"
     yield "  Overall: {overall_emoji} {overall_level} ({overall_score}/100)".format_map(report)
     yield ""

@@ -1,35 +1,25 @@
-"""What is searched of a value, and one search over several namespaces' stacks."""
+"""One search over several namespaces' stacks."""
 
 import operator
-import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from langgraph.store.base import MatchCondition
 
 from kernle_nlp.core.errors import InvalidInput
-from kernle_nlp.memory import items
-from kernle_nlp.memory.items import StoredItem
+from kernle_nlp.core.records import Memory
+from kernle_nlp.langgraph import items
 from kernle_nlp.memory.recall.hits import Hit
 from kernle_nlp.memory.recall.question import searched_words
 from kernle_nlp.memory.recall.ranking import MOOD_WEIGHT
-from kernle_nlp.memory.recalling import Mood, unless_blank
+from kernle_nlp.memory.recalling import Mood, recall, unless_blank
 from kernle_nlp.memory.stack import Stack
 from kernle_nlp.store import word_index
 from kernle_nlp.text.words import shared_words
 
 _EQUALITIES = {"$eq": operator.eq, "$ne": operator.ne}
 _ORDERS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
-
-_BOOKKEEPING = frozenset(
-    """kind type status state role action result outcome source version schema format category
-    priority importance confidence level sentiment language lang model namespace key id uuid
-    timestamp""".split()
-)
-_ID_OR_TIME_KEY = re.compile(r"(?:_id|_at|_ts|[a-z](?:Id|At))$|^_")
-_ID_OR_TIME = re.compile(r"[\da-f-]{32,36}|\d{4}-\d\d-\d\d[T ][\d:.]+(?:Z|[+-][\d:]+)?", re.I)
-_LABEL = re.compile(r"[!-~]*(?: [!-~]+)?")  # one word or two
 
 
 def has_fields(value: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool:
@@ -76,7 +66,7 @@ def meets(namespace: tuple[str, ...], condition: MatchCondition) -> bool:
     )
 
 
-Scored = tuple[StoredItem, float | None]
+Scored = tuple[Memory, float | None]
 
 _RANKED_TOGETHER = 50  # so that a score doesn't depend on the page
 _FOR_MOOD, _FOR_WORDS = 0.25, 0.1  # the most that each adds to a cosine
@@ -96,11 +86,13 @@ class Search:
         ranks = self._has_query or (self.mode != "neutral" and self._heeds_mood)
         found, rest = list[Scored](), []
         for stack in stacks:
+            wanted = items.UNSEARCHED if ranks else None
             if self.filter:
-                fitting = [i for i in items.listed(stack) if has_fields(i.value, self.filter)]
-                rest += [item for item in fitting if not (ranks and item.searched)][:count]
+                listed = items.listed(stack)
+                fitting = [n for n in listed if has_fields(items.value_of(n), self.filter)]
+                rest += [note for note in fitting if wanted in (None, note.subtype)][:count]
             else:
-                rest += items.listed(stack, count, unsearched_only=ranks)
+                rest += items.listed(stack, count, wanted)
             if ranks:
                 ids = [item.id for item in fitting] if self.filter else None
                 found += self._scored(stack, ids, count)
@@ -122,13 +114,16 @@ class Search:
     def _scored(self, stack: Stack, ids: list[str] | None, count: int) -> list[Scored]:
         """Recall's scores can't be compared between stacks, so these are made from cosines."""
         limit = count if self.mode == "repair" else max(count, _RANKED_TOGETHER)  # it reads each
-        hits = items.recalled(
-            stack, self.query, self.mood, self.mode, limit, self.min_similarity, ids
-        )
-        scores = [self._score(hit) for _, hit in hits]
-        if len(hits) > 1 and hits[0][1].parts.latest:  # callers sort by score, and want what holds
-            scores[0] = max(scores[0], max(scores[1:]) + _LEAD)
-        return [(item, round(score, 4)) for (item, _), score in zip(hits, scores, strict=True)]
+        found = recall(
+            stack, replace(items.ITEMS, subtype=items.SEARCHED), self.query, self.mood, self.mode,
+            limit, min_similarity=self.min_similarity, ids=ids,
+        )  # fmt: skip
+        scores = {hit.id: self._score(hit) for hit in found}
+        if len(found) > 1 and found[0].parts.latest:  # callers sort by score, and want what holds
+            best, *others = scores.values()
+            scores[found[0].id] = max(best, max(others) + _LEAD)
+        notes = filter(items.is_item, stack.by_ids(list(scores)))
+        return [(note, round(scores[note.id], 4)) for note in notes]
 
     def _score(self, hit: Hit) -> float:
         if not self._has_query:
@@ -138,28 +133,3 @@ class Search:
             return words
         mood = _FOR_MOOD * hit.parts.mood / MOOD_WEIGHT if self._heeds_mood else 0
         return hit.similarity + _FOR_WORDS * words + mood
-
-
-def texts_of(value: object) -> list[str]:
-    """In order. A value that has only bookkeeping is searched by that, but for langmem's kind."""
-    found = list(_named_texts(value))
-    prose = [text for name, text in found if not _is_bookkeeping(name, text)]
-    return prose if any(map(str.strip, prose)) else [text for name, text in found if name != "kind"]
-
-
-def _is_bookkeeping(name: str, text: str) -> bool:
-    """A sentence is prose under any key: "status" may be "Living in Porto since May"."""
-    is_such_a_key = name.lower() in _BOOKKEEPING or _ID_OR_TIME_KEY.search(name)
-    return bool(_ID_OR_TIME.fullmatch(text) or (is_such_a_key and _LABEL.fullmatch(text)))
-
-
-def _named_texts(value: object) -> Iterator[tuple[str, str]]:
-    waiting, seen = [("", value)], set()
-    while waiting:
-        name, part = waiting.pop()
-        if isinstance(part, str):
-            yield name, part
-        elif isinstance(part, Mapping | list | tuple) and id(part) not in seen:
-            seen.add(id(part))
-            inner = part.items() if isinstance(part, Mapping) else ((name, each) for each in part)
-            waiting += reversed([(str(key), each) for key, each in inner])

@@ -6,7 +6,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from langgraph.store.base import (
@@ -25,11 +25,14 @@ from langgraph.store.base import (
 
 from kernle_nlp.core import checks
 from kernle_nlp.core.errors import InvalidInput
-from kernle_nlp.langgraph.searching import Search, meets, texts_of
-from kernle_nlp.memory import items
-from kernle_nlp.memory.items import StoredItem
+from kernle_nlp.core.selection import Selection
+from kernle_nlp.langgraph import items
+from kernle_nlp.langgraph.items import fields_of, texts_of
+from kernle_nlp.langgraph.searching import Search, meets
+from kernle_nlp.memory.forgetting import forget_found
 from kernle_nlp.memory.recalling import Mood, is_read, unless_blank
 from kernle_nlp.memory.stack import Stack
+from kernle_nlp.store import memories
 from kernle_nlp.store.location import plain_stack_names
 
 _STACKS_KEPT_READY = 64
@@ -86,7 +89,7 @@ class KernleStore(BaseStore):
         if stacks and isinstance(mood, str) and not is_read(stacks[0].detector, mood):
             mood = None
         found = Search(query, filter, mood, mode, min_similarity).first(stacks, end)
-        return [SearchItem(**_fields(item), score=score) for item, score in found[offset:]]
+        return [SearchItem(**fields_of(item), score=score) for item, score in found[offset:]]
 
     async def asearch(self, namespace_prefix: Namespace, /, **options: Any) -> list[SearchItem]:
         """`search`, in a thread."""
@@ -101,8 +104,9 @@ class KernleStore(BaseStore):
         sure = {own, *(stack.name for stack, _ in found)}
         for id in stack_names(self._name, namespace_prefix):
             # Only a name with a checksum may be another's, and if that is empty, nothing is lost.
-            if id in sure or ".." not in f"{own} {id}" or items.is_emptied(self._stack(id)):
-                self._stack(id).store.delete()
+            stack = self._stack(id)
+            if id in sure or ".." not in f"{own} {id}" or not stack.newest(Selection(), 1):
+                stack.store.delete()
         self._stack.cache_clear()
         return [namespace for _, namespace in found]
 
@@ -119,7 +123,7 @@ class KernleStore(BaseStore):
         validate_op_namespace(op)
         if isinstance(op, GetOp):
             item = items.get(self._stack(self.stack_id(op.namespace)), op.namespace, op.key)
-            return Item(**_fields(item)) if item else None
+            return Item(**fields_of(item)) if item else None
         if isinstance(op, SearchOp):
             prefix, query = op.namespace_prefix, op.query
             return self.search(
@@ -149,7 +153,7 @@ class KernleStore(BaseStore):
         for id, notes in drafts.items():
             items.put(self._stack(id), notes)
         for id, ids in deleted.items():
-            items.delete(self._stack(id), ids)
+            forget_found(self._stack(id), partial(memories.by_ids, ids=ids))
 
     def _searched_text(self, value: Mapping[str, Any], index: bool | list[str] | None) -> str:
         if index is False:
@@ -165,13 +169,11 @@ class KernleStore(BaseStore):
         """The namespaces that have items, in order, each with its stack."""
         prefix = _checked(prefix)
         found = [
-            (stack, item)
+            (stack, fields_of(note)["namespace"])
             for stack in map(self._stack, stack_names(self._name, prefix, afresh))
-            for item in items.listed(stack, 1)
-            if item.namespace[: len(prefix)] == prefix
+            for note in items.listed(stack, 1)
         ]
-        found.sort(key=lambda each: each[1].namespace)
-        return [(stack, item.namespace) for stack, item in found]
+        return sorted((f for f in found if f[1][: len(prefix)] == prefix), key=lambda f: f[1])
 
 
 def _checked(namespace: Namespace) -> Namespace:
@@ -185,11 +187,6 @@ def _fixed_start(op: ListNamespacesOp) -> Namespace:
     """What every listed namespace begins with, so that other stacks need not be opened."""
     path = next((c.path for c in op.match_conditions or () if c.match_type == "prefix"), ())
     return tuple(path[: [*path, "*"].index("*")])
-
-
-def _fields(item: StoredItem) -> dict[str, Any]:
-    names = "namespace", "key", "value", "created_at", "updated_at"
-    return {name: getattr(item, name) for name in names}
 
 
 def stack_names(store: str, prefix: Namespace, afresh: bool = True) -> list[str]:

@@ -10,16 +10,16 @@ from pydantic import Field
 Result = dict[str, Any]
 _Function = Callable[..., Result]
 
-Tools = dict[str, tuple[_Function, ToolAnnotations]]
+TOOLS: dict[str, tuple[_Function, ToolAnnotations]] = {}
+
 Words = list[str] | None
 Valence = Annotated[float | None, Field(ge=-1, le=1, description="-1 unpleasant to 1 pleasant")]
 Arousal = Annotated[float | None, Field(ge=0, le=1, description="0 sleepy to 1 intense")]
 Feeling = Annotated[str | None, Field(description="The mood in words, such as 'worn out'")]
 When = Annotated[str | None, Field(description="An ISO 8601 date or time")]
-Id = Annotated[str, Field(description="A memory's id, from remember, recall or list")]
 Labels = Annotated[Words, Field(description="Your own labels, such as a project's name")]
-Speaker = Annotated[str | None, Field(description="Whose words they are")]
 Metadata = Annotated[dict[str, Any] | None, Field(description="Fields of your own, to select by")]
+Source = Annotated[str | None, Field(description="Where it came from")]
 By = Annotated[str | None, Field(description="Also compare by speaker or another field")]
 Person = Annotated[str | None, Field(description="The field that names writers. Default: speaker")]
 _Range = Annotated[
@@ -47,12 +47,20 @@ _COUNTING: dict[str, Any] = {
         dict[str, list[str]] | None, Field(description="Your own topics, each with its phrases")
     ],
 }
-# What a tool's `**selection` or `**collection` stands for.
+_PARTS: dict[str, Any] = {
+    "valence": Valence,
+    "arousal": Arousal,
+    "emotional_tags": Words,
+    "at": When,
+    "speaker": Annotated[str | None, Field(description="Whose words they are")],
+}
+# What a tool's `**selection`, `**collection` or `**parts` stands for.
+_GROUPS = {"selection": _SELECTION, "collection": _COUNTING | _SELECTION, "parts": _PARTS}
 SPELLED_OUT = {
     group: [
         Parameter(n, Parameter.KEYWORD_ONLY, default=None, annotation=a) for n, a in own.items()
     ]
-    for group, own in {"selection": _SELECTION, "collection": _COUNTING | _SELECTION}.items()
+    for group, own in _GROUPS.items()
 }
 STACK = Parameter(
     "stack",
@@ -61,10 +69,9 @@ STACK = Parameter(
 )
 
 
-def declared(
-    tools: Tools, name: str = "", *, read_only: bool = False, destructive: bool = False,
-    idempotent: bool = False,
-) -> Callable[[_Function], _Function]:  # fmt: skip
+def tool(
+    name: str = "", *, read_only: bool = False, destructive: bool = False, idempotent: bool = False
+) -> Callable[[_Function], _Function]:
     def register(function: _Function) -> _Function:
         hints = ToolAnnotations(
             read_only_hint=read_only,
@@ -72,7 +79,7 @@ def declared(
             idempotent_hint=idempotent or read_only,
             open_world_hint=False,
         )
-        tools[name or function.__name__] = function, hints
+        TOOLS[name or function.__name__] = function, hints
         return function
 
     return register

@@ -15,8 +15,8 @@ from mcp.types import CallToolResult, InputRequiredResult, Tool
 from kernle_nlp.core import checks
 from kernle_nlp.core.errors import InvalidInput, KernleError, heard_warnings
 from kernle_nlp.formats.cells import as_json
-from kernle_nlp.mcp.declaring import SPELLED_OUT, STACK, Result
-from kernle_nlp.mcp.tools import TOOLS
+from kernle_nlp.mcp import tools  # noqa: F401 (which fills TOOLS)
+from kernle_nlp.mcp.declaring import SPELLED_OUT, STACK, TOOLS, Result
 from kernle_nlp.memory.api import Kernle
 
 _INSTRUCTIONS = (
@@ -33,10 +33,9 @@ class _StrictServer(MCPServer):
     """The SDK drops an unknown argument, so a host's `user_id` would mix its users' memories."""
 
     async def list_tools(self) -> list[Tool]:
-        tools = await super().list_tools()
-        for tool in tools:
+        for tool in (listed := await super().list_tools()):
             tool.input_schema = tool.input_schema | {"additionalProperties": False}
-        return tools
+        return listed
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None

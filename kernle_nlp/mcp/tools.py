@@ -3,7 +3,6 @@
 The sentences in a result's `notes` reach the host as one `note`, with any warnings.
 """
 
-from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -16,25 +15,20 @@ from kernle_nlp.mcp.declaring import (
     Arousal,
     By,
     Feeling,
-    Id,
     Labels,
     Metadata,
     Person,
     Result,
-    Speaker,
-    Tools,
+    Source,
     Valence,
     When,
     Words,
-    declared,
+    tool,
 )
 from kernle_nlp.memory.api import Kernle
 from kernle_nlp.memory.recalling import is_read, unless_blank
 from kernle_nlp.memory.stack import delete_stack
 from kernle_nlp.present.wording import caveats, speaker_notes
-
-TOOLS: Tools = {}
-_tool = partial(declared, TOOLS)
 
 _LONGEST_EXCERPT, _MOST_PREVIEWED = 500, 200
 _BY_WORDS = (
@@ -53,13 +47,13 @@ def _readable(k: Kernle, feeling: str | None) -> tuple[str | None, list[str]]:
     return (None, [_NO_MOOD]) if is_dropped else (words, [])
 
 
-@_tool(read_only=True)
+@tool(read_only=True)
 def detect(k: Kernle, text: str) -> Result:
     """Read valence, arousal, tags and a confidence from a text. Stores nothing."""
-    return dict(k.detect_emotion(text))
+    return k.detect_emotion(text)
 
 
-@_tool(read_only=True)
+@tool(read_only=True)
 def aspects(
     k: Kernle,
     text: str,
@@ -69,40 +63,35 @@ def aspects(
     return {"aspects": k.detector.aspects(text, terms)}
 
 
-@_tool()
+@tool()
 def remember(
     k: Kernle,
     text: str,
     outcome: Annotated[str | None, Field(description="How it went; makes an episode")] = None,
     lessons: Annotated[Words, Field(description="What an episode taught")] = None,
-    valence: Valence = None,
-    arousal: Arousal = None,
-    emotional_tags: Words = None,
-    at: When = None,
     key: Annotated[
         str | None, Field(description="A new text for a used key replaces the old one")
     ] = None,
     replaces: Annotated[str | None, Field(description="The id of what this outdates")] = None,
     pinned: Annotated[bool, Field(description="Always load it, as for an allergy")] = False,
-    speaker: Speaker = None,
-    source: Annotated[str | None, Field(description="Where it came from")] = None,
+    source: Source = None,
     labels: Labels = None,
     metadata: Metadata = None,
+    **parts: Any,
 ) -> Result:
     """Store a note or, with an outcome, an episode. The emotion you leave out is detected."""
     if lessons and outcome is None:
         raise InvalidInput("lessons belong to an episode", "give an outcome too")
-    rest: Result = {"valence": valence, "arousal": arousal, "emotional_tags": emotional_tags}
-    rest |= {"at": at, "key": key, "speaker": speaker, "source": source}
-    rest |= {"tags": labels, "metadata": metadata, "replaces": replaces, "pinned": pinned}
-    id = k.note(text, **rest) if outcome is None else k.episode(text, outcome, lessons, **rest)
+    parts |= {"key": key, "replaces": replaces, "pinned": pinned}
+    parts |= {"source": source, "tags": labels, "metadata": metadata}
+    id = k.note(text, **parts) if outcome is None else k.episode(text, outcome, lessons, **parts)
     memory = k.get(id)
     return {"id": id, "emotion": memory and memory.emotion} | (
         {"replaced": memory.supersedes} if memory and memory.supersedes else {}
     )
 
 
-@_tool(idempotent=True)
+@tool(idempotent=True)
 def add_messages(
     k: Kernle,
     messages: Annotated[
@@ -110,7 +99,7 @@ def add_messages(
         Field(description="Each has a role and a content, and may have an id and an at"),
     ],
     conversation: Annotated[str | None, Field(description="Its name, if there are several")] = None,
-    source: Annotated[str | None, Field(description="Where it came from")] = None,
+    source: Source = None,
     labels: Labels = None,
     metadata: Metadata = None,
 ) -> Result:
@@ -120,7 +109,7 @@ def add_messages(
     return {"ids": k.add_messages(messages, conversation=conversation, **rest)}
 
 
-@_tool(read_only=True)
+@tool(read_only=True)
 def recall(
     k: Kernle,
     query: str | None = None,
@@ -159,7 +148,7 @@ def recall(
     return result | {"by_meaning": hits.by_meaning, "notes": notes}
 
 
-@_tool("list", read_only=True)
+@tool("list", read_only=True)
 def list_memories(
     k: Kernle,
     limit: Annotated[int, Field(ge=1, le=1000)] = 20,
@@ -171,30 +160,24 @@ def list_memories(
     return {"memories": list(map(as_shown, found[:limit])), "more": len(found) > limit}
 
 
-@_tool(destructive=True, idempotent=True)
+@tool(destructive=True, idempotent=True)
 def edit(
     k: Kernle,
-    id: Id,
+    id: Annotated[str, Field(description="A memory's id, from remember, recall or list")],
     text: str | None = None,
     outcome: str | None = None,
     lessons: Words = None,
-    valence: Valence = None,
-    arousal: Arousal = None,
-    emotional_tags: Words = None,
-    at: When = None,
-    speaker: Speaker = None,
     labels: Labels = None,
     metadata: Annotated[Metadata, Field(description="Merged in; null removes a key")] = None,
     pinned: bool | None = None,
+    **parts: Any,
 ) -> Result:
     """Correct a memory. What you leave out stays, and a new text's emotion is detected again."""
-    changes: Result = {"text": text, "outcome": outcome, "lessons": lessons, "at": at}
-    changes |= {"valence": valence, "arousal": arousal, "emotional_tags": emotional_tags}
-    changes |= {"speaker": speaker, "tags": labels, "metadata": metadata, "pinned": pinned}
-    return as_shown(k.edit(id, **changes))
+    parts |= {"outcome": outcome, "lessons": lessons, "tags": labels, "metadata": metadata}
+    return as_shown(k.edit(id, text, pinned=pinned, **parts))
 
 
-@_tool(destructive=True, idempotent=True)
+@tool(destructive=True, idempotent=True)
 def forget(
     k: Kernle,
     id: Annotated[
@@ -219,7 +202,7 @@ def forget(
     return {"forgotten": [], "would_forget": ids, "preview": preview}
 
 
-@_tool("delete_stack", destructive=True, idempotent=True)
+@tool("delete_stack", destructive=True, idempotent=True)
 def delete_whole_stack(
     k: Kernle, confirm: Annotated[bool, Field(description="Needed to delete it")] = False
 ) -> Result:
@@ -229,7 +212,7 @@ def delete_whole_stack(
     return {"deleted": bool(confirm and found), "count": found.count if found else 0}
 
 
-@_tool(read_only=True)
+@tool(read_only=True)
 def load(
     k: Kernle,
     budget: Annotated[int, Field(ge=100, le=50_000, description="In tokens")] = 2000,
@@ -245,7 +228,7 @@ def load(
     return {"text": k.format_memory(loaded), "notes": notes}
 
 
-@_tool(read_only=True)
+@tool(read_only=True)
 def mood(k: Kernle, days: Annotated[int, Field(ge=1)] = 7, **selection: Any) -> Result:
     """The mean mood of the past days, its dominant emotions, and its course day by day.
     Since, until or epoch replace days. If known is false, the zeros mean nothing."""
@@ -254,14 +237,14 @@ def mood(k: Kernle, days: Annotated[int, Field(ge=1)] = 7, **selection: Any) -> 
     return {**summary, "known": summary["episode_count"] > 0, "notes": notes}
 
 
-@_tool(read_only=True)
+@tool(read_only=True)
 def feeling_about(k: Kernle, topic: str, by: By = None, **collection: Any) -> Result:
     """How the memories feel about a topic such as work or a person, with quotations."""
     entries = k.collection(everyone=is_speaker(by), **collection)
     return entries.about(topic, by).to_dict() | {"notes": caveats(entries)}
 
 
-@_tool(read_only=True)
+@tool(read_only=True)
 def topics(
     k: Kernle, limit: Annotated[int, Field(ge=1, le=100)] = 12, by: By = None, **collection: Any
 ) -> Result:
@@ -272,7 +255,7 @@ def topics(
     return {"topics": listed, "people": named, "notes": caveats(entries)}
 
 
-@_tool(read_only=True)
+@tool(read_only=True)
 def points(
     k: Kernle, limit: Annotated[int, Field(ge=1, le=100)] = 20, by: By = None, **collection: Any
 ) -> Result:
@@ -283,13 +266,13 @@ def points(
     return counts | {"points": [point.to_dict() for point in found], "notes": caveats(entries)}
 
 
-@_tool(read_only=True)
+@tool(read_only=True)
 def people(k: Kernle, by: By = None, person: Person = None, **selection: Any) -> Result:
     """A row for each writer: entries, span in days, mean valence, its dynamics, trend and turns."""
     return summary_of(k.collection(person=person, **selection), by)
 
 
-@_tool(destructive=True)  # it overwrites a drive, and each satisfying lowers one further
+@tool(destructive=True)  # it overwrites a drive, and each satisfying lowers one further
 def drives(
     k: Kernle,
     drive: Literal["existence", "growth", "curiosity", "connection", "reproduction"] | None = None,
@@ -308,7 +291,7 @@ def drives(
     return {"drives": k.load_drives()}
 
 
-@_tool()
+@tool()
 def narratives(
     k: Kernle,
     content: Annotated[str | None, Field(description="A new narrative to save")] = None,
@@ -322,13 +305,13 @@ def narratives(
     return {"narratives": k.narrative_list()}
 
 
-@_tool(read_only=True)
+@tool(read_only=True)
 def anxiety(k: Kernle, context_tokens: int | None = None, context_limit: int = 200_000) -> Result:
     """How much memory is at risk or untended, from 0 to 100, with what would lower it."""
-    return dict(k.get_anxiety_report(context_tokens, context_limit, detailed=True))
+    return k.get_anxiety_report(context_tokens, context_limit, detailed=True)
 
 
-@_tool(destructive=True)
+@tool(destructive=True)
 def checkpoint(
     k: Kernle,
     task: str | None = None,

@@ -2,21 +2,16 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import Any
 
 from kernle_nlp.core import checks
 from kernle_nlp.core.records import EXPERIENCES, Memory
 from kernle_nlp.core.selection import Selection
-from kernle_nlp.memory import narratives, working_state
-from kernle_nlp.memory.stack import OfStack, Stack
+from kernle_nlp.memory.narratives import as_narrative
+from kernle_nlp.memory.stack import Stack
+from kernle_nlp.memory.working_state import WorkingState
 from kernle_nlp.psyche import anxiety
-from kernle_nlp.psyche.anxiety import (
-    Action,
-    Assessment,
-    Dimension,
-    actions,
-    drift,
-    identity_coherence,
-)
+from kernle_nlp.psyche.anxiety import Action, Assessment, Dimension
 from kernle_nlp.store import memories, state, word_index
 from kernle_nlp.store.database import Database
 from kernle_nlp.text.words import content_words
@@ -30,7 +25,7 @@ _CAPTURE_GOES_OLD = timedelta(days=1)
 _ENOUGH_TO_DRIFT = 5
 
 
-class Anxiety(OfStack):
+class Anxiety(WorkingState):
     def anxiety(
         self, context_tokens: int | None = None, context_limit: int = 200_000,
         detailed: bool = False,
@@ -41,7 +36,7 @@ class Anxiety(OfStack):
     def get_anxiety_report(
         self, context_tokens: int | None = None, context_limit: int = 200_000,
         detailed: bool = False, *, stack_level: bool = False,
-    ) -> compat.Report:  # fmt: skip
+    ) -> dict[str, Any]:  # fmt: skip
         """The score with its seven dimensions, or with the stack's own five."""
         assessment = assess(self._stack, context_tokens, context_limit, stack_level)
         return compat.report(self.stack_id, assessment, detailed)
@@ -49,7 +44,7 @@ class Anxiety(OfStack):
     def get_recommended_actions(self, anxiety_level: int) -> list[Action]:
         """What to do at that score, and about each dimension that is raised."""
         level = checks.number("the anxiety level", anxiety_level, 0, 100)
-        return actions(self.stack_id, assess(self._stack), level)
+        return anxiety.actions(self.stack_id, assess(self._stack), level)
 
     def get_identity_confidence(self) -> float:
         """From 0 to 1, how well the active narrative still holds."""
@@ -57,7 +52,7 @@ class Anxiety(OfStack):
         coherence = _coherence(self._stack, self._stack.now())
         return round(1 - coherence.raw_value, 3) if coherence.samples else 0.0
 
-    def emergency_save(self, summary: str | None = None) -> compat.Emergency:
+    def emergency_save(self, summary: str | None = None) -> dict[str, Any]:
         """Save a checkpoint that carries the last one forward, and flush it to the disk."""
         context = [checks.optional_text("the summary", summary)]
         with self._stack.store.reading() as db:
@@ -66,11 +61,9 @@ class Anxiety(OfStack):
             context += [f"Task: {last.task}" if last.task != EMERGENCY_TASK else None]
             context += (last.context or "").split(" | ")
         joined = " | ".join(dict.fromkeys(filter(None, context)))
-        saved = working_state.save_checkpoint(
-            self._stack, EMERGENCY_TASK, last.pending if last else [], joined
-        )
+        saved = self.checkpoint(EMERGENCY_TASK, last.pending if last else [], joined)
         self._stack.store.flush()
-        return compat.emergency(self.stack_id, saved, self.get_identity_confidence())
+        return compat.emergency(saved, self.get_identity_confidence())
 
 
 def assess(
@@ -106,17 +99,17 @@ def assess(
 
 def _coherence(stack: Stack, now: datetime) -> Dimension:
     """By the active identity narrative or, without one, the newest of another type."""
-    with stack.store.reading() as db:
-        active = memories.newest(db, Selection(["narrative"], active=True))
-        if not active:
-            return identity_coherence(None, None, 0, state.first_written(db) is not None, now)
+    if not (active := stack.newest(Selection(["narrative"], active=True))):
+        with stack.store.reading() as db:
+            is_used = state.first_written(db) is not None
+        return anxiety.identity_coherence(None, None, 0, is_used, now)
     chosen = min(active, key=lambda narrative: narrative.subtype != "identity")
     word_index.catch_up(stack.store)
     with stack.store.reading() as db:
         previous = memories.by_id(db, chosen.supersedes) if chosen.supersedes else None
         drifted = _drift(db, chosen, now)
-    before = narratives.as_narrative(stack, previous) if previous else None
-    return identity_coherence(narratives.as_narrative(stack, chosen), before, drifted, True, now)
+    before = as_narrative(stack, previous) if previous else None
+    return anxiety.identity_coherence(as_narrative(stack, chosen), before, drifted, True, now)
 
 
 def _drift(db: Database, narrative: Memory, now: datetime) -> float:
@@ -132,4 +125,4 @@ def _drift(db: Database, narrative: Memory, now: datetime) -> float:
         and not word_index.mentioned_since(db, content_words(theme), since)
     ]
     followed = state.experiences_after(db, narrative.id, _ENOUGH_TO_DRIFT) / _ENOUGH_TO_DRIFT
-    return followed * drift(len(unlived), len(themes), check["unmentioned"])
+    return followed * anxiety.drift(len(unlived), len(themes), check["unmentioned"])

@@ -7,8 +7,8 @@ from kernle_nlp.core import checks
 from kernle_nlp.core.errors import InvalidInput
 from kernle_nlp.core.records import BELIEF_TYPES, Memory
 from kernle_nlp.core.selection import Selection
-from kernle_nlp.memory.memories import add_in_place_of, draft
 from kernle_nlp.memory.stack import OfStack, Stack, Words
+from kernle_nlp.memory.writing import add_in_place_of, draft
 from kernle_nlp.store import memories
 from kernle_nlp.upgrade import kernle_015_shapes as compat
 
@@ -48,20 +48,16 @@ class Beliefs(OfStack):
             add_in_place_of(db, old, replace(new, subtype=old.subtype), new.at)
         return new.id
 
-    def load_beliefs(self, limit: int = 20) -> list[compat.BeliefDict]:
+    def load_beliefs(self, limit: int = 20) -> list[dict[str, Any]]:
         """Active beliefs, the most confident first."""
-        ranked = sorted(_listed(self._stack), key=lambda belief: -(belief.confidence or 0))
+        active = self._stack.newest(Selection(["belief"], active=True))
+        ranked = sorted(active, key=lambda belief: -(belief.confidence or 0))
         return list(map(compat.belief, ranked[: checks.count("limit", limit)]))
 
     def list_beliefs(self, active_only: bool = True) -> list[dict[str, Any]]:
         """Beliefs with their history, the newest first."""
-        return compat.belief_listing(_listed(self._stack, active_only))
-
-
-def _listed(stack: Stack, active_only: bool = True) -> list[Memory]:
-    """The newest first."""
-    with stack.store.reading() as db:
-        return memories.newest(db, Selection(["belief"], active=active_only or None))
+        chosen = Selection(["belief"], active=active_only or None)
+        return compat.belief_listing(self._stack.newest(chosen))
 
 
 def _draft(

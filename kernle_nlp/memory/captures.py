@@ -7,10 +7,10 @@ from kernle_nlp.core import checks
 from kernle_nlp.core.errors import InvalidInput, warn
 from kernle_nlp.core.records import EXPERIENCES, Memory
 from kernle_nlp.core.selection import Selection
-from kernle_nlp.memory import browsing
+from kernle_nlp.memory.browsing import Browsing
 from kernle_nlp.memory.emotions import UNSTATED_OUTCOME, given_emotion, with_emotion
-from kernle_nlp.memory.memories import draft, draft_episode, draft_note, remember
-from kernle_nlp.memory.stack import OfStack, Stack, Words
+from kernle_nlp.memory.stack import Stack, Words
+from kernle_nlp.memory.writing import draft, draft_episode, draft_note, remember
 from kernle_nlp.store import memories
 from kernle_nlp.upgrade import kernle_015_shapes as compat
 
@@ -22,7 +22,7 @@ _FIELDS = set(
 )
 
 
-class Captures(OfStack):
+class Captures(Browsing):
     def raw(self, blob: str, source: str = "unknown", *, tags: Words = None) -> str:
         """Capture a text now, to be processed later."""
         if tags := checks.texts("tags", tags):
@@ -32,15 +32,15 @@ class Captures(OfStack):
 
     def list_raw(
         self, processed: bool | None = None, limit: int = 100, offset: int = 0
-    ) -> list[compat.Raw]:
+    ) -> list[dict[str, Any]]:
         """Captures, the newest first."""
         chosen = Selection(["raw"], active=None if processed is None else not processed)
-        found = browsing.listed(self._stack, chosen, checks.count("limit", limit), offset)
-        return list(map(compat.raw, found))
+        page = checks.count("limit", limit), checks.count("offset", offset)
+        return list(map(compat.raw, self._stack.newest(chosen, *page)))
 
-    def get_raw(self, raw_id: str) -> compat.Raw | None:
+    def get_raw(self, raw_id: str) -> dict[str, Any] | None:
         """A capture, by its id."""
-        capture = browsing.by_id(self._stack, raw_id, ["raw"])
+        capture = self._by_id(raw_id, ["raw"])
         return compat.raw(capture) if capture else None
 
     def process_raw(self, raw_id: str, as_type: str, **fields: Any) -> str:

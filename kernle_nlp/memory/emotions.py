@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from kernle_nlp.core import checks
 from kernle_nlp.core.emotion import MAX_TEXT_LENGTH, Emotion
-from kernle_nlp.core.records import EMOTION_PARTS, EXPERIENCES, Memory, StoredEmotion
+from kernle_nlp.core.records import EMOTION_PARTS, Memory, StoredEmotion
 from kernle_nlp.memory.stack import Stack
-from kernle_nlp.store import memories
 
 if TYPE_CHECKING:
     from kernle_nlp.detection.detector import Detector
@@ -69,14 +68,6 @@ def overridden(emotion: StoredEmotion, given: StoredEmotion) -> StoredEmotion:
         confidence=None if "tags" in parts else emotion.confidence,
         model=None if len(parts) == len(EMOTION_PARTS) else emotion.model,
     )
-
-
-def correct(stack: Stack, id: str, given: StoredEmotion) -> bool:
-    with stack.store.changing() as db:
-        if memory := memories.by_prefix(db, id, (*EXPERIENCES, "narrative")):
-            emotion = overridden(memory.emotion, given)
-            memories.revise(db, replace(memory, emotion=emotion), stack.now())
-    return memory is not None
 
 
 def _text_to_score(memory: Memory) -> str:

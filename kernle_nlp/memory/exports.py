@@ -1,4 +1,4 @@
-"""Write out everything that a stack holds."""
+"""Write out everything that a stack holds but its vectors, to a file as private as the store."""
 
 import gzip
 import os
@@ -10,30 +10,31 @@ from kernle_nlp.core.errors import InvalidInput, KernleError
 from kernle_nlp.core.records import Drive, Forgotten, Memory
 from kernle_nlp.formats.atomic import occupied, partial_of, replacing
 from kernle_nlp.formats.export_file import VERSION, Record, is_export, read_export, write_export
-from kernle_nlp.memory.stack import Stack, missing_stack
+from kernle_nlp.memory.stack import Location, OfStack, Stack, missing_stack
 from kernle_nlp.store import changes, forgotten, location, memories, partial_exports, state
 from kernle_nlp.store.database import Database
 from kernle_nlp.store.fingerprints import digest
 
 
-def export(stack: Stack, output: str | os.PathLike[str] | IO[bytes], force: bool) -> int:
-    """The number of records. A file is as private as the store; embeddings are made anew."""
-    is_intact = stack.store.is_intact()
-    if not isinstance(output, str | os.PathLike):
-        return _write(stack, output)
-    path = Path(output).expanduser()
-    if path.suffix.lower() in (".db", ".db-wal", ".db-shm") or location.is_store_file(path):
-        raise InvalidInput(f"{path} is named like a store", "end it in .jsonl")
-    if path.is_file() and path.stat().st_size and not force:
-        _check_can_replace(stack, path, is_intact)
-    with (
-        partial_exports.noted(stack.store.path, partial_of(path)),
-        replacing(path) as stream,
-    ):
-        if path.suffix.lower() != ".gz":
-            return _write(stack, stream)
-        with gzip.GzipFile("", "wb", fileobj=stream) as packed:
-            return _write(stack, cast(IO[bytes], packed))
+class Exports(OfStack):
+    def export(self, output: Location | IO[bytes], *, force: bool = False) -> int:
+        """Write everything as JSON Lines. Returns the number of records.
+
+        It replaces only an earlier export of this stack, unless you `force` it.
+        """
+        stack, is_intact = self._stack, self._stack.store.is_intact()
+        if not isinstance(output, str | os.PathLike):
+            return _write(stack, output)
+        path = Path(output).expanduser()
+        if path.suffix.lower() in (".db", ".db-wal", ".db-shm") or location.is_store_file(path):
+            raise InvalidInput(f"{path} is named like a store", "end it in .jsonl")
+        if path.is_file() and path.stat().st_size and not force:
+            _check_can_replace(stack, path, is_intact)
+        with partial_exports.noted(stack.store.path, partial_of(path)), replacing(path) as stream:
+            if path.suffix.lower() != ".gz":
+                return _write(stack, stream)
+            with gzip.GzipFile("", "wb", fileobj=stream) as packed:
+                return _write(stack, cast(IO[bytes], packed))
 
 
 def _check_can_replace(stack: Stack, path: Path, is_intact: bool) -> None:

@@ -2,52 +2,63 @@
 
 from collections.abc import Callable, Mapping, Sequence, Sized
 from dataclasses import replace
+from typing import Unpack
 
 from kernle_nlp.core import checks
 from kernle_nlp.core.errors import InvalidInput
 from kernle_nlp.core.records import Forgotten, Memory
-from kernle_nlp.core.selection import Selection, folded
+from kernle_nlp.core.selection import Selection, SelectionArguments, folded
 from kernle_nlp.memory import row_fields
+from kernle_nlp.memory.browsing import Browsing
 from kernle_nlp.memory.corrections import trace_of
 from kernle_nlp.memory.stack import Stack
-from kernle_nlp.store import forgotten, memories, partial_exports, sources, state
+from kernle_nlp.store import forgotten, memories, partial_exports, rows, sources, state
 from kernle_nlp.store.database import Database
 from kernle_nlp.store.fingerprints import digest
 
 _LISTED_LENGTH = 8  # of an id, as the commands print it
 
 
-def forget(stack: Stack, id: str) -> list[str]:
-    """The ids of the memory and of its copies from raw processing."""
-    long_enough(id)
-    return forget_found(stack, lambda db: [memories.required(db, id)])
+class Forgetting(Browsing):
+    def forget(self, memory_id: str) -> list[str]:
+        """Erase a memory and any capture it came from, by 8 or more characters of its id."""
+        long_enough(memory_id)
+        return forget_found(self._stack, lambda db: [memories.required(db, memory_id)])
+
+    def forget_all(
+        self, *, about: str | None = None, dry_run: bool = False,
+        **selection: Unpack[SelectionArguments],
+    ) -> list[str]:  # fmt: skip
+        """Erase the selected memories, and return their ids. With `dry_run`, only return them.
+
+        `about` keeps to those that speak of a topic. A model decides that, so look first.
+        """
+        _refuse_empty_parts(selection)
+        stack, chosen = self._stack, self._selected(**selection)
+        if about is not None:
+            from kernle_nlp.memory.subjects import speaking_of  # slow to import
+
+            ids = speaking_of(stack, chosen, about)
+        elif not chosen:
+            raise InvalidInput(
+                "nothing is selected, so nothing is forgotten",
+                "select with `where=`, `labels=` or `since=`, or use `delete_stack()`",
+            )
+
+        def find(db: Database) -> list[Memory]:
+            found = memories.by_ids(db, ids) if about else memories.newest(db, chosen)
+            return sorted(found, key=lambda memory: memory.at, reverse=True)
+
+        if dry_run:
+            with stack.store.reading() as db:
+                return [memory.id for memory in _with_copies(db, find(db))]
+        # To select by source alone is to undo an import, which can then be made again.
+        where = {folded(name): values for name, values in chosen.where.items()}
+        by_source = where.keys() == {"source"} and not (about or replace(chosen, where={}))
+        return forget_found(stack, find, list(filter(None, where["source"])) if by_source else [])
 
 
-def forget_all(stack: Stack, chosen: Selection, about: str | None, dry_run: bool) -> list[str]:
-    """To select by source alone is to undo an import, which can then be made again."""
-    if about is not None:
-        from kernle_nlp.memory.subjects import speaking_of  # slow to import
-
-        ids = speaking_of(stack, chosen, about)
-    elif not chosen:
-        raise InvalidInput(
-            "nothing is selected, so nothing is forgotten",
-            "select with `where=`, `labels=` or `since=`, or use `delete_stack()`",
-        )
-
-    def find(db: Database) -> list[Memory]:
-        found = memories.by_ids(db, ids) if about else memories.newest(db, chosen)
-        return sorted(found, key=lambda memory: memory.at, reverse=True)
-
-    if dry_run:
-        with stack.store.reading() as db:
-            return [memory.id for memory in _with_copies(db, find(db))]
-    where = {folded(name): values for name, values in chosen.where.items()}
-    by_source = where.keys() == {"source"} and not (about or replace(chosen, where={}))
-    return forget_found(stack, find, list(filter(None, where["source"])) if by_source else [])
-
-
-def refuse_empty_parts(arguments: Mapping[str, object]) -> None:
+def _refuse_empty_parts(arguments: Mapping[str, object]) -> None:
     """A variable that was left empty would erase more than was meant.
 
     To a reader, an empty list is no condition, and a field without a value finds all that lack it.
@@ -73,7 +84,7 @@ def forget_found(
         selected = find(db)
         remove(db, found := _with_copies(db, selected))
         for memory in found:
-            forgotten.add(db, trace_of(memory))
+            rows.put(db, trace_of(memory))
         if not undone:  # which leaves the other imports as they were
             row_fields.erase(db, found, stack.now())
         # The memories may spell the name otherwise than the selection does.
@@ -95,25 +106,15 @@ def remove(db: Database, going: list[Memory]) -> None:
         memories.chain_narratives(db, narrative_type, active_id)
 
 
-def delete_epoch(stack: Stack, id: str) -> bool:
-    long_enough(id)
-    return _erase_state(
-        stack, lambda db: [epoch.id] if (epoch := state.epoch_by_prefix(db, id)) else []
-    )
-
-
-def clear_checkpoints(stack: Stack) -> bool:
-    return _erase_state(stack, lambda db: [each.id for each in state.checkpoints(db)])
-
-
-def _erase_state(stack: Stack, find: Callable[[Database], list[str]]) -> bool:
+def erase_state(stack: Stack, find: Callable[[Database], list[str]]) -> bool:
+    """Epochs or checkpoints. False if none is found."""
     with stack.store.reading() as db:
         if not find(db):
             return False
     with stack.store.erasing() as db:
         state.remove(db, ids := find(db))
         for id in ids:  # only a backup could bring them back
-            forgotten.add(db, Forgotten(digest(id)))
+            rows.put(db, Forgotten(digest(id)))
         partial_exports.remove(stack.store.path)
     return bool(ids)
 

@@ -1,17 +1,18 @@
-"""`load`: the records that most deserve a place in a prompt, within a budget, and their text."""
+"""`load`: the records that most deserve a place in a prompt, within a budget."""
 
 from __future__ import annotations
 
-import math
 import re
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
+from typing import TYPE_CHECKING, Any, Unpack
 
 from kernle_nlp.core import checks
 from kernle_nlp.core.errors import InvalidInput
-from kernle_nlp.core.records import EXPERIENCES, Memory, has_both_sides, is_agent, users_among
-from kernle_nlp.core.selection import Selection
+from kernle_nlp.core.records import EXPERIENCES, has_both_sides, is_agent, users_among
+from kernle_nlp.core.selection import Selection, SelectionArguments
 from kernle_nlp.memory import anxiety
+from kernle_nlp.memory.browsing import Browsing
+from kernle_nlp.memory.prompt import SECTIONS, TITLE, Item, as_text, heading, line, tokens
 from kernle_nlp.memory.recall.hits import Hits
 from kernle_nlp.memory.stack import Stack
 from kernle_nlp.psyche.anxiety import level_of
@@ -23,101 +24,16 @@ if TYPE_CHECKING:
     from kernle_nlp.memory.recalling import Mood
 
 
-_TOKENS_A_CHARACTER = 1.3 / 4
-TITLE = "# Working memory"
-SECTIONS = {
-    "checkpoint": "Checkpoint",
-    "narrative": "Self-narratives",
-    "drive": "Drives",
-    "belief": "Beliefs",
-    "episode": "Episodes",
-    "note": "Notes",
-}
-
-Item = dict[str, Any]
-
 _KINDS = "narrative", "belief", *EXPERIENCES
-_BUDGETS = 100, 50_000
+_LEAST, _MOST = 100, 50_000  # tokens in a budget
 _CHEAPEST_LINE = 6
-_RECENT_WORK, _LESSONS_EACH = 5, 2
+_RECENT_WORK = 5
 # What the best hit for a topic or mood gains: enough to put a note above a belief.
 _STEERING = 0.3
 _STEERED = 50
 # A turn's factor in its priority. One that tells something lasting gains up to 1.
 _OF_A_TURN, _OF_A_REPLY = 0.35, 0.0
 _ENOUGH_TOLD = 50  # characters
-
-
-class WorkingMemory(TypedDict):
-    checkpoint: Item | None
-    self_narratives: NotRequired[list[Item]]
-    drives: list[Item]
-    beliefs: list[Item]
-    episodes: list[Item]
-    recent_work: list[Item]
-    lessons: list[str]
-    recent_notes: list[Item]
-    anxiety: dict[str, Any]
-    values: list[Item]  # this and the five below are always empty, for kernle 0.15's readers
-    goals: list[Item]
-    relationships: list[Item]
-    playbooks: list[Item]
-    trust: list[Item]
-    trust_summary: dict[str, Any]
-    _meta: dict[str, Any]
-
-
-def tokens(text: str) -> int:
-    return math.ceil(len(text) * _TOKENS_A_CHARACTER)
-
-
-def as_text(memory: WorkingMemory) -> str:
-    sections = {
-        "checkpoint": [memory["checkpoint"]] if memory["checkpoint"] else [],
-        "narrative": memory.get("self_narratives", []),
-        "drive": memory["drives"],
-        "belief": memory["beliefs"],
-        "episode": memory["episodes"],
-        "note": memory["recent_notes"],
-    }
-    return TITLE + "".join(
-        _heading(kind) + "".join(line(kind, item) for item in items)
-        for kind, items in sections.items()
-        if items
-    )
-
-
-def _heading(kind: str) -> str:
-    return f"\n\n## {SECTIONS[kind]}"
-
-
-def line(kind: str, item: Item) -> str:
-    """One line whatever the text holds, so that a memory can't pose as a heading."""
-    if kind == "checkpoint":
-        words = item["current_task"] + _aside("pending", item["pending"])
-        words += _aside("context", [item["context"]] if item["context"] else [])
-    elif kind == "narrative":
-        words = f"[{item['narrative_type']}] {item['content']}" + _aside(
-            "themes", item["key_themes"]
-        )
-        words += _aside("tensions", item["unresolved_tensions"])
-    elif kind == "drive":
-        words = f"{item['drive_type']}: {item['intensity']:.0%}" + _aside(
-            "focus", item["focus_areas"]
-        )
-    elif kind == "belief":
-        words = f"{item['statement']} ({item['confidence']:.0%} sure)"
-    else:
-        told = item.get("content") or f"{item['objective']} → {item['outcome']}"
-        if speaker := item.get("speaker"):
-            told = told if told.startswith(f"{speaker}:") else f"{speaker}: {told}"
-        words = f"{item['created_at'][:10]}: {told}" + _aside("felt", item["emotion"]["tags"])
-        words += _aside("lessons", item.get("lessons", []))
-    return "\n- " + " ".join(words.split())
-
-
-def _aside(label: str, items: list[str]) -> str:
-    return f" ({label}: {'; '.join(items)})" if items else ""
 
 
 @dataclass(frozen=True)
@@ -128,28 +44,62 @@ class _Candidate:
     is_small_talk: bool = False
 
 
-def load(
-    stack: Stack,
-    budget: int,
-    longest: int | None,
-    within: Selection,
-    topic: str | None,
-    mood: Mood,
-) -> WorkingMemory:
-    if not _BUDGETS[0] <= checks.count("budget", budget) <= _BUDGETS[1]:
-        raise InvalidInput(
-            f"the budget is {budget}", f"give {_BUDGETS[0]} to {_BUDGETS[1]:,} tokens"
-        )
-    longest = longest and checks.count("max_item_chars", longest, 4)
-    within = within.among(_KINDS)
-    hits = _steering(stack, within, topic, mood) if topic or mood is not None else Hits()
-    candidates, total = _candidates(stack, budget // _CHEAPEST_LINE, within, hits)
+class Loading(Browsing):
+    def load(
+        self, budget: int = 8000, truncate: bool = True, max_item_chars: int = 500,
+        sync: bool | None = None, track_access: bool = True, epoch_id: str | None = None, *,
+        topic: str | None = None, mood: Mood = None, **selection: Unpack[SelectionArguments],
+    ) -> dict[str, Any]:  # fmt: skip
+        """Working memory within a budget of tokens, the most important first."""
+        compat.warn_if_unsupported(sync=sync)
+        selection.setdefault("epoch", epoch_id)
+        stack, within = self._stack, self._selected(**selection).among(_KINDS)
+        if not _LEAST <= checks.count("budget", budget) <= _MOST:
+            raise InvalidInput(f"the budget is {budget}", f"give {_LEAST} to {_MOST:,} tokens")
+        longest = max_item_chars if truncate else None
+        longest = longest and checks.count("max_item_chars", longest, 4)
+        hits = _steering(stack, within, topic, mood) if topic or mood is not None else Hits()
+        candidates, total = _candidates(stack, budget // _CHEAPEST_LINE, within, hits)
+        chosen, used = _fitted(candidates, budget, longest)
+        score = anxiety.assess(stack, stack_level=True).score
+        return {
+            "checkpoint": next(iter(chosen["checkpoint"]), None),
+            "drives": chosen["drive"],
+            "beliefs": chosen["belief"],
+            "episodes": chosen["episode"],
+            "recent_work": chosen["episode"][:_RECENT_WORK],
+            "lessons": [lesson for episode in chosen["episode"] for lesson in episode["lessons"]],
+            "recent_notes": chosen["note"],
+            "anxiety": {"overall_score": score, "overall_level": level_of(score).name},
+            # What is always empty here is for kernle 0.15's readers.
+            **{name: [] for name in ("values", "goals", "relationships", "playbooks", "trust")},
+            "trust_summary": {},
+            "_meta": {
+                "budget_used": used,
+                "budget_total": budget,
+                "excluded_count": total - sum(map(len, chosen.values())),
+                "by_meaning": hits.by_meaning,
+                "echoes": [],
+                "temporal_summary": None,
+                "topic_clusters": [],
+            },
+        } | ({"self_narratives": chosen["narrative"]} if chosen["narrative"] else {})
+
+    def format_memory(self, memory: dict[str, Any] | None = None) -> str:
+        """What `load` returned, as text ready for a prompt."""
+        return as_text(memory or self.load())
+
+
+def _fitted(
+    candidates: list[_Candidate], budget: int, longest: int | None
+) -> tuple[dict[str, list[Item]], int]:
+    """The items that get a place, by kind, and the tokens that they take."""
     chosen: dict[str, list[Item]] = {kind: [] for kind in SECTIONS}
     used, said, is_full = tokens(TITLE), set(), False
     for candidate in sorted(candidates, key=lambda each: -each.priority):
         kind = candidate.kind
         item = _shortened(candidate.item, longest) | {"priority": round(candidate.priority, 4)}
-        cost = tokens(line(kind, item) + ("" if chosen[kind] else _heading(kind)))
+        cost = tokens(line(kind, item) + ("" if chosen[kind] else heading(kind)))
         if (words := _words(kind, item)) in said or (is_full and candidate.is_small_talk):
             continue  # being short is no reason to take the room that is left
         if used + cost <= budget:
@@ -158,35 +108,7 @@ def load(
             used += cost
         else:
             is_full = True
-    score = anxiety.assess(stack, stack_level=True).score
-    memory = WorkingMemory(
-        checkpoint=next(iter(chosen["checkpoint"]), None),
-        drives=chosen["drive"],
-        beliefs=chosen["belief"],
-        episodes=chosen["episode"],
-        recent_work=chosen["episode"][:_RECENT_WORK],
-        lessons=[lesson for episode in chosen["episode"] for lesson in episode["lessons"]],
-        recent_notes=chosen["note"],
-        anxiety={"overall_score": score, "overall_level": level_of(score).name},
-        values=[],
-        goals=[],
-        relationships=[],
-        playbooks=[],
-        trust=[],
-        trust_summary={},
-        _meta={
-            "budget_used": used,
-            "budget_total": budget,
-            "excluded_count": total - sum(map(len, chosen.values())),
-            "by_meaning": hits.by_meaning,
-            "echoes": [],
-            "temporal_summary": None,
-            "topic_clusters": [],
-        },
-    )
-    if chosen["narrative"]:
-        memory["self_narratives"] = chosen["narrative"]
-    return memory
+    return chosen, used
 
 
 def _candidates(
@@ -211,12 +133,10 @@ def _candidates(
             found += memories.newest(db, replace(chosen, pinned=True), most)
             total += memories.count(db, chosen)
         others = [
-            _Candidate("drive", priority("drive", drive.intensity), dict(compat.drive(drive)))
+            _Candidate("drive", priority("drive", drive.intensity), compat.drive(drive))
             for drive in state.drives(db)
         ] + [
-            _Candidate(
-                "checkpoint", priority("checkpoint"), dict(compat.checkpoint(stack.name, saved))
-            )
+            _Candidate("checkpoint", priority("checkpoint"), compat.checkpoint(stack.name, saved))
             for saved in state.checkpoints(db, 1)
         ]
     newest_first = sorted({m.id: m for m in found}.values(), key=lambda m: m.at, reverse=True)
@@ -234,7 +154,7 @@ def _candidates(
         score = priority(memory.kind, factor, emotion.valence, emotion.arousal, age)
         score += gain.get(memory.id, 0) + memory.pinned
         is_small_talk &= not (memory.pinned or memory.id in gain)
-        others.append(_Candidate(memory.kind, score, _item(memory), is_small_talk))
+        others.append(_Candidate(memory.kind, score, compat.loaded(memory), is_small_talk))
     return others, total + sum(each.kind in ("drive", "checkpoint") for each in others)
 
 
@@ -269,41 +189,6 @@ def _words(kind: str, item: Item) -> tuple[str, ...]:
     """What a line says, whatever its day, its feeling and its stops. "A+" is not "A-"."""
     undated = item | {"created_at": "", "emotion": {"tags": []}}
     return kind, *re.findall(r"[^\s.,!?…]+", line(kind, undated).casefold())
-
-
-def _item(memory: Memory) -> Item:
-    if memory.kind == "belief":
-        return dict(compat.belief(memory))
-    details, emotion = memory.details, memory.emotion
-    own: dict[str, Item] = {
-        "narrative": {
-            "narrative_type": memory.subtype,
-            "content": memory.text,
-            "key_themes": details.get("themes", []),
-            "unresolved_tensions": details.get("tensions", []),
-        },
-        "episode": {
-            "objective": memory.text,
-            "outcome": memory.outcome,
-            "outcome_type": memory.subtype,
-            "lessons": memory.lessons[:_LESSONS_EACH],
-            "tags": memory.tags,
-        },
-        "note": {
-            "content": memory.text,
-            "metadata": {"note_type": memory.subtype, "tags": memory.tags}
-            | {"speaker": memory.speaker, "reason": details.get("reason")},
-        },
-    }
-    felt = {"valence": emotion.valence, "arousal": emotion.arousal, "tags": emotion.tags}
-    return {
-        "id": memory.id,
-        **own[memory.kind],
-        "speaker": memory.speaker,
-        "pinned": memory.pinned,
-        "created_at": memory.at.isoformat(),
-        "emotion": felt,
-    }
 
 
 def _shortened(item: Item, longest: int | None) -> Item:

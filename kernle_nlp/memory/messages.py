@@ -18,8 +18,8 @@ from kernle_nlp.formats.chats.roles import message_text
 from kernle_nlp.formats.dates import day_comes_first, read_date
 from kernle_nlp.memory import alignment
 from kernle_nlp.memory.emotions import with_emotions
-from kernle_nlp.memory.memories import draft_note
 from kernle_nlp.memory.stack import Stack
+from kernle_nlp.memory.writing import draft_note
 from kernle_nlp.store import memories
 from kernle_nlp.store.database import Database
 from kernle_nlp.store.fingerprints import as_imported, digest, is_distinctive
@@ -70,6 +70,7 @@ class _Call:
     ) -> None:
         self.given, self.source, self.shared, self.now = given, source, shared, stack.now()
         self.scope = digest([source, shared])
+        self.prefix = f"turn:{self.scope}"
         self.sent: list[_Sent] = []
         twins = Counter[object]()
         for role, text, at, id, own in given:
@@ -89,11 +90,12 @@ class _Call:
 
     def sort(self, db: Database) -> tuple[list[str], list[Memory]]:
         """The ids of the messages that are not forgotten, and the notes of the new ones."""
-        keys = [(key.split(":"), id) for key, id in memories.keys_with_prefix(db, self._prefix)]
+        keys = [(key.split(":"), id) for key, id in memories.keys_with_prefix(db, self.prefix)]
         stored = [_Stored(parts[3], parts[4], id) for parts, id in keys]
         known: dict[int, str | None] = {}
         if may_hold_earlier(db):
-            stored, known = self._earlier(db) + stored, self._known_from_earlier(db)
+            earlier, known = self._earlier(db)
+            stored = earlier + stored
         known = self._known(db, stored) | known
         place, new = int(keys[-1][0][2]) if keys else 0, []
         marked: dict[tuple[str, str], str] = {}
@@ -101,15 +103,11 @@ class _Call:
             if number in known:
                 continue
             if sent.mark == _UNMARKED or (sent.said, sent.mark) not in marked:
-                key = f"{self._prefix}:{(place := place + 1):09}:{sent.said}:{sent.mark}"
+                key = f"{self.prefix}:{(place := place + 1):09}:{sent.said}:{sent.mark}"
                 new.append(replace(sent.note, key=key))
                 marked[sent.said, sent.mark] = sent.note.id
             known[number] = marked[sent.said, sent.mark]
         return [id for _, id in sorted(known.items()) if id], new
-
-    @property
-    def _prefix(self) -> str:
-        return f"turn:{self.scope}"
 
     def _known(self, db: Database, stored: list[_Stored]) -> dict[int, str | None]:
         marked = {(said, mark): id for said, mark, id in stored if mark != _UNMARKED}
@@ -160,23 +158,19 @@ class _Call:
             if memory
         )
 
-    def _earlier(self, db: Database) -> list[_Stored]:
-        from kernle_nlp.upgrade.earlier_releases import messages_of
+    def _earlier(self, db: Database) -> tuple[list[_Stored], dict[int, str | None]]:
+        """What format 2 stored of the conversation, and the messages that its keys know."""
+        from kernle_nlp.upgrade.earlier_releases import known_messages, message_keys, messages_of
 
-        found = messages_of(db, self.source, self.shared)
-        return [
+        stored = [
             _Stored(_said(memory), _UNMARKED, memory.id)
-            for memory in found
+            for memory in messages_of(db, self.source, self.shared)
             if (memory.speaker or "").casefold() not in _LEFT_OUT
         ]
-
-    def _known_from_earlier(self, db: Database) -> dict[int, str | None]:
-        from kernle_nlp.upgrade.earlier_releases import known_messages, message_keys
-
         keys = zip(message_keys(self.scope, self.given), self.given, strict=True)
         kept = [key for key, given in keys if given.role.casefold() not in _LEFT_OUT]
         found = known_messages(db, kept, [sent.note for sent in self.sent])
-        return {
+        return stored, {
             number: id
             for number, id in found.items()
             if id is None or self.sent[number].mark != _UNMARKED or not self.is_one_exchange

@@ -16,8 +16,8 @@ from kernle_nlp.core.entry import Entry
 from kernle_nlp.core.errors import warn
 from kernle_nlp.core.records import EXPERIENCES
 from kernle_nlp.core.selection import SelectionArguments, is_speaker
-from kernle_nlp.memory import browsing
-from kernle_nlp.memory.stack import Location, OfStack, Words, days_before
+from kernle_nlp.memory.browsing import Browsing
+from kernle_nlp.memory.stack import Location, Words, days_before
 from kernle_nlp.store import memories, turns
 from kernle_nlp.store.entries import entries_in
 from kernle_nlp.upgrade import kernle_015_shapes as compat
@@ -47,7 +47,7 @@ class Summary(TypedDict):
     speaker: str | None  # "user" if an agent's turns were left out
 
 
-class MoodQueries(OfStack):
+class MoodQueries(Browsing):
     def get_emotional_summary(
         self, days: int = 7, **selection: Unpack[SelectionArguments]
     ) -> Summary:
@@ -55,7 +55,7 @@ class MoodQueries(OfStack):
         from kernle_nlp.analysis.writers import declines  # slow to import
 
         days = checks.count("days", days, 1)
-        chosen = browsing.selected(self._stack, **selection).among(EXPERIENCES)
+        chosen = self._selected(**selection).among(EXPERIENCES)
         if not (chosen.since or chosen.until or chosen.epoch):  # which replace the past days
             now = self._stack.now()
             chosen = replace(chosen, since=days_before(now, days), until=now)
@@ -71,19 +71,19 @@ class MoodQueries(OfStack):
         self, valence_range: Sequence[float] | None = None,
         arousal_range: Sequence[float] | None = None, tags: Words = None, limit: int = 10,
         **selection: Any,
-    ) -> list[compat.EmotionHit]:  # fmt: skip
+    ) -> list[dict[str, Any]]:  # fmt: skip
         """Episodes and notes within the bounds and with any of the tags, the newest first."""
         selection |= {"valence_range": valence_range, "arousal_range": arousal_range, "tags": tags}
-        chosen = browsing.selected(self._stack, **selection).among(EXPERIENCES)
+        chosen = self._selected(**selection).among(EXPERIENCES)
         felt, limit = replace(chosen, has_emotion=True), checks.count("limit", limit)
-        return list(map(compat.emotion_hit, browsing.listed(self._stack, felt, limit)))
+        return list(map(compat.emotion_hit, self._stack.newest(felt, limit)))
 
     def get_mood_relevant_memories(
         self, current_valence: float, current_arousal: float, limit: int = 10,
         **selection: Unpack[SelectionArguments],
-    ) -> list[compat.EmotionHit]:  # fmt: skip
+    ) -> list[dict[str, Any]]:  # fmt: skip
         """Episodes and notes, the closest in feeling first."""
-        chosen = browsing.selected(self._stack, **selection).among(EXPERIENCES)
+        chosen = self._selected(**selection).among(EXPERIENCES)
         mood = checks.valence(current_valence), checks.arousal(current_arousal)
         with self._stack.store.reading() as db:
             found = memories.closest(db, chosen, *mood, checks.count("limit", limit))
@@ -104,7 +104,7 @@ class MoodQueries(OfStack):
         from kernle_nlp.memory.collecting import Stored
 
         everyone = everyone or is_speaker(person)
-        origin = Stored(self._stack, browsing.selected(self._stack, **selection), person, everyone)
+        origin = Stored(self._stack, self._selected(**selection), person, everyone)
         return Collection(origin.counted_by(codebook, rating))
 
     def trajectory(

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kernle_nlp.core import checks
 from kernle_nlp.core.errors import warn
 from kernle_nlp.core.records import NARRATIVE_TYPES, Memory, SelfNarrative
 from kernle_nlp.core.selection import Selection
 from kernle_nlp.memory.emotions import with_emotion
-from kernle_nlp.memory.memories import add_in_place_of, draft
 from kernle_nlp.memory.stack import OfStack, Stack, Words
+from kernle_nlp.memory.writing import add_in_place_of, draft
 from kernle_nlp.psyche.themes import NarrativeThemes, narrative_themes
 from kernle_nlp.store import memories, state
 
@@ -26,16 +26,10 @@ class Narratives(OfStack):
     ) -> str:  # fmt: skip
         """Save a narrative, which supersedes the last one of its type."""
         chosen = _of_type(checks.choice("narrative type", narrative_type, NARRATIVE_TYPES))
-        new = draft(
-            self._stack,
-            "narrative",
-            narrative_type,
-            content,
-            themes=key_themes,
-            tensions=unresolved_tensions,
-            epoch_id=epoch_id
-            and _whole_epoch_id(self._stack, checks.text("the epoch id", epoch_id)),
-        )
+        told: dict[str, Any] = {"themes": key_themes, "tensions": unresolved_tensions}
+        if epoch_id:
+            told["epoch_id"] = _whole_epoch_id(self._stack, checks.text("the epoch id", epoch_id))
+        new = draft(self._stack, "narrative", narrative_type, content, **told)
         new = with_emotion(self._stack, new)
         with self._stack.store.writing() as db:
             chain = memories.newest(db, chosen, limit=1)
@@ -78,8 +72,7 @@ class Narratives(OfStack):
 
 def listed(stack: Stack, narrative_type: str | None, active_only: bool) -> list[SelfNarrative]:
     """The latest to be saved or deactivated first."""
-    with stack.store.reading() as db:
-        found = memories.newest(db, replace(_of_type(narrative_type), active=active_only or None))
+    found = stack.newest(replace(_of_type(narrative_type), active=active_only or None))
     # To the millisecond, since a revision adds a microsecond where the clock stands still.
     found.sort(key=lambda memory: int(memory.updated_at.timestamp() * 1000), reverse=True)
     return [as_narrative(stack, memory) for memory in found]

@@ -8,15 +8,14 @@ import numpy as np
 from kernle_nlp.core import checks
 from kernle_nlp.core.emotion import MAX_TEXT_LENGTH
 from kernle_nlp.core.errors import InvalidInput
-from kernle_nlp.core.records import EXPERIENCES, Memory
+from kernle_nlp.core.records import EXPERIENCES
 from kernle_nlp.core.selection import Selection, select
 from kernle_nlp.core.taxonomy import NEUTRAL
 from kernle_nlp.memory.recall import ranking
 from kernle_nlp.memory.recall.catalogue import KINDS
-from kernle_nlp.memory.recall.hits import Hit, Hits
+from kernle_nlp.memory.recall.hits import Hits
 from kernle_nlp.memory.recall.search import MoodWish, Search
 from kernle_nlp.memory.stack import Stack
-from kernle_nlp.store import memories
 
 if TYPE_CHECKING:
     from kernle_nlp.detection.detector import Detector
@@ -88,19 +87,6 @@ def recall(
         else:
             hits = found.by_topic(query, now.date(), min_similarity)
     return Hits(hits, place, left_out, found.by_meaning)
-
-
-def search(
-    stack: Stack, chosen: Selection, query: str, limit: int, min_score: float | None
-) -> list[Memory]:
-    least = None if min_score is None else checks.number("min_score", min_score, -1)
-    chosen, query = chosen.among((*EXPERIENCES, "belief")), checks.text("the query", query)
-    return stored(stack, recall(stack, chosen, query, None, "neutral", limit, min_similarity=least))
-
-
-def stored(stack: Stack, hits: list[Hit]) -> list[Memory]:
-    with stack.store.reading() as db:
-        return [memory for hit in hits if (memory := memories.by_id(db, hit.id))]
 
 
 def unless_blank(given: _Given) -> _Given | None:

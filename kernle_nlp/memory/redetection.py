@@ -7,7 +7,7 @@ from kernle_nlp.core.errors import warn
 from kernle_nlp.core.records import StoredEmotion
 from kernle_nlp.detection.manifest import MANIFEST_FILE, read_manifest
 from kernle_nlp.memory.emotions import with_emotions
-from kernle_nlp.memory.stack import Stack
+from kernle_nlp.memory.stack import OfStack, Stack
 from kernle_nlp.resources import MODEL_DIR, MULTILINGUAL_DIR
 from kernle_nlp.store import memories
 from kernle_nlp.store.database import Database
@@ -17,24 +17,27 @@ from kernle_nlp.text.language_codes import is_read
 _SAVED_TOGETHER = 1000
 
 
-def redetect(stack: Stack, everything: bool) -> int:
-    """A batch at a time, so that a rerun carries on."""
-    detector = stack.detector
-    with stack.store.reading() as db:
-        groups = memories.detected(db)
-        stale = [g for g in groups if _is_stale(g, detector.model_ids, detector.reads)]
-        chosen = [g for g in stale if everything or stack.names_model or _was_shipped(g.model)]
-        kept = [group for group in stale if group not in chosen]
-        ids, left = memories.ids_detected(db, chosen), memories.count_detected(db, kept)
-    if left:
-        models = ", ".join(dict.fromkeys(group.model for group in kept))
-        warn(
-            f"{left:,} of the memories keep what a model of your own detected ({models}); "
-            "`all=True` rescores those too",
-            stacklevel=3,
-        )
-    starts = range(0, len(ids), _SAVED_TOGETHER)
-    return sum(_rescore(stack, ids[start : start + _SAVED_TOGETHER]) for start in starts)
+class Redetection(OfStack):
+    def redetect(self, all: bool = False) -> int:
+        """Rescore what another model detected, and return how many memories that was.
+
+        The shipped models replace what a model of your own detected only with `all=True`.
+        """
+        stack, detector = self._stack, self._stack.detector
+        with stack.store.reading() as db:
+            groups = memories.detected(db)
+            stale = [g for g in groups if _is_stale(g, detector.model_ids, detector.reads)]
+            chosen = [g for g in stale if all or stack.names_model or _was_shipped(g.model)]
+            kept = [group for group in stale if group not in chosen]
+            ids, left = memories.ids_detected(db, chosen), memories.count_detected(db, kept)
+        if left:
+            models = ", ".join(dict.fromkeys(group.model for group in kept))
+            warn(
+                f"{left:,} of the memories keep what a model of your own detected ({models}); "
+                "`all=True` rescores those too"
+            )
+        starts = range(0, len(ids), _SAVED_TOGETHER)  # so that a rerun carries on
+        return sum(_rescore(stack, ids[start : start + _SAVED_TOGETHER]) for start in starts)
 
 
 def outdated(db: Database) -> int:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime, timedelta
 from difflib import get_close_matches
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kernle_nlp.core import checks
 from kernle_nlp.core.errors import NotFound
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from kernle_nlp.memory.recall.index import Index
 
 
+Metadata = Mapping[str, Any] | None
 Words = list[str] | None
 Location = str | os.PathLike[str]
 
@@ -54,6 +55,11 @@ class Stack:
     def newest(self, chosen: Selection, limit: int = -1, offset: int = 0) -> list[Memory]:
         with self.store.reading() as db:
             return memories.newest(db, chosen, limit, offset)
+
+    def by_ids(self, ids: list[str]) -> list[Memory]:
+        """In that order, leaving out any that is gone."""
+        with self.store.reading() as db:
+            return [memory for id in ids if (memory := memories.by_id(db, id))]
 
     @property
     def detector(self) -> Detector:

@@ -1,12 +1,13 @@
 """Drives, epochs and checkpoints."""
 
 from dataclasses import replace
+from typing import Any
 
 from kernle_nlp.core import checks
 from kernle_nlp.core.records import DRIVE_TYPES, EPOCH_TRIGGERS, Checkpoint, Drive, Epoch, new_id
-from kernle_nlp.memory import forgetting
-from kernle_nlp.memory.stack import OfStack, Stack, Words
-from kernle_nlp.store import state
+from kernle_nlp.memory.forgetting import erase_state, long_enough
+from kernle_nlp.memory.stack import OfStack, Words
+from kernle_nlp.store import rows, state
 from kernle_nlp.upgrade import kernle_015_shapes as compat
 
 _SATISFIED_FLOOR = 0.1
@@ -22,21 +23,12 @@ class WorkingState(OfStack):
         compat.warn_if_unsupported(
             provenance=context or context_tags or source or derived_from or source_type
         )
-        now = self._stack.now()
-        drive = Drive(
-            new_id(),
-            checks.choice("drive", drive_type, DRIVE_TYPES),
-            checks.number("intensity", intensity),
-            checks.texts("focus areas", focus_areas),
-            now,
-            now,
-        )
+        checks.choice("drive", drive_type, DRIVE_TYPES)
+        intensity = checks.number("intensity", intensity)
+        focus, now = checks.texts("focus areas", focus_areas), self._stack.now()
         with self._stack.store.writing() as db:
-            if old := state.drive(db, drive_type):
-                drive = replace(
-                    old, intensity=drive.intensity, focus_areas=drive.focus_areas, updated_at=now
-                )
-            state.save_drive(db, drive)
+            drive = state.drive(db, drive_type) or Drive(new_id(), drive_type, 0, [], now, now)
+            rows.put(db, replace(drive, intensity=intensity, focus_areas=focus, updated_at=now))
         return drive.id
 
     def satisfy_drive(self, drive_type: str, amount: float = 0.2) -> bool:
@@ -47,12 +39,10 @@ class WorkingState(OfStack):
             if drive := state.drive(db, drive_type):
                 floor = min(drive.intensity, _SATISFIED_FLOOR)  # satisfying never raises a drive
                 left = max(floor, round(drive.intensity - amount, 9))
-                state.save_drive(
-                    db, replace(drive, intensity=left, updated_at=now, last_satisfied_at=now)
-                )
+                rows.put(db, replace(drive, intensity=left, updated_at=now, last_satisfied_at=now))
         return drive is not None
 
-    def load_drives(self) -> list[compat.DriveDict]:
+    def load_drives(self) -> list[dict[str, Any]]:
         """The drives, the strongest first."""
         with self._stack.store.reading() as db:
             return list(map(compat.drive, state.drives(db)))
@@ -61,23 +51,14 @@ class WorkingState(OfStack):
         self, name: str, trigger_type: str = "declared", trigger_description: str | None = None
     ) -> str:
         """Begin an epoch, which closes the open one."""
-        epoch = Epoch(
-            new_id(),
-            0,
-            checks.text("the epoch's name", name),
-            self._stack.now(),
-            trigger_type=checks.choice("trigger", trigger_type, EPOCH_TRIGGERS),
-            trigger_description=checks.optional_text(
-                "the trigger's description", trigger_description
-            ),
-        )
+        name, now = checks.text("the epoch's name", name), self._stack.now()
+        trigger = checks.choice("trigger", trigger_type, EPOCH_TRIGGERS)
+        described = checks.optional_text("the trigger's description", trigger_description)
         with self._stack.store.writing() as db:
             if current := state.open_epoch(db):
-                state.save_epoch(
-                    db, replace(current, ended_at=max(epoch.started_at, current.started_at))
-                )
+                rows.put(db, replace(current, ended_at=max(now, current.started_at)))
             last = max((earlier.epoch_number for earlier in state.epochs(db)), default=0)
-            state.add_epoch(db, replace(epoch, epoch_number=last + 1))
+            rows.put(db, epoch := Epoch(new_id(), last + 1, name, now, None, trigger, described))
         return epoch.id
 
     def epoch_close(self, epoch_id: str | None = None, summary: str | None = None) -> bool:
@@ -88,12 +69,15 @@ class WorkingState(OfStack):
             if epoch is None or epoch.ended_at:
                 return False
             ended = max(self._stack.now(), epoch.started_at)
-            state.save_epoch(db, replace(epoch, ended_at=ended, summary=summary))
+            rows.put(db, replace(epoch, ended_at=ended, summary=summary))
         return True
 
     def epoch_delete(self, epoch_id: str) -> bool:
         """Erase an epoch, but not the memories of its time. False if there is no such id."""
-        return forgetting.delete_epoch(self._stack, epoch_id)
+        long_enough(epoch_id)
+        return erase_state(
+            self._stack, lambda db: [e.id] if (e := state.epoch_by_prefix(db, epoch_id)) else []
+        )
 
     def get_current_epoch(self) -> Epoch | None:
         """The open epoch."""
@@ -112,13 +96,17 @@ class WorkingState(OfStack):
 
     def checkpoint(
         self, task: str, pending: Words = None, context: str | None = None, sync: bool | None = None
-    ) -> compat.CheckpointDict:
+    ) -> dict[str, Any]:
         """Save what is being worked on."""
         compat.warn_if_unsupported(sync=sync)
-        saved = save_checkpoint(self._stack, task, pending, context)
+        task, pending = checks.text("the task", task), checks.texts("the pending items", pending)
+        context = checks.optional_text("the context", context)
+        saved = Checkpoint(new_id(), self._stack.now(), task, pending, context)
+        with self._stack.store.writing() as db:
+            state.add_checkpoint(db, saved)
         return compat.checkpoint(self.stack_id, saved)
 
-    def load_checkpoint(self) -> compat.CheckpointDict | None:
+    def load_checkpoint(self) -> dict[str, Any] | None:
         """The newest checkpoint."""
         with self._stack.store.reading() as db:
             last = state.last_checkpoint(db)
@@ -126,19 +114,4 @@ class WorkingState(OfStack):
 
     def clear_checkpoint(self) -> bool:
         """Erase every checkpoint. False if there was none."""
-        return forgetting.clear_checkpoints(self._stack)
-
-
-def save_checkpoint(
-    stack: Stack, task: str, pending: list[str] | None, context: str | None
-) -> Checkpoint:
-    checkpoint = Checkpoint(
-        new_id(),
-        stack.now(),
-        checks.text("the task", task),
-        checks.texts("the pending items", pending),
-        checks.optional_text("the context", context),
-    )
-    with stack.store.writing() as db:
-        state.add_checkpoint(db, checkpoint)
-    return checkpoint
+        return erase_state(self._stack, lambda db: [each.id for each in state.checkpoints(db)])

@@ -1,22 +1,15 @@
 """The SQL for what the user has forgotten, which no import may bring back."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from datetime import datetime, timedelta
-from typing import Any
 
 from kernle_nlp.core.records import Forgotten
-from kernle_nlp.store import rows
 from kernle_nlp.store.database import Database
 from kernle_nlp.store.fingerprints import MESSAGE_KEYS, digest
 from kernle_nlp.store.memories import with_key_prefixes
-from kernle_nlp.store.rows import LISTED, to_sql
+from kernle_nlp.store.rows import LISTED, records, to_sql
 
 _IS_MESSAGE = " or ".join(f"key glob '{start}*'" for start in MESSAGE_KEYS)
-
-
-def add(db: Database, trace: Forgotten) -> None:
-    db.execute("delete from forgotten where id = ?", [trace.id])
-    rows.insert(db, "forgotten", rows.to_row(trace))
 
 
 def undo_source(db: Database, source: str, now: datetime) -> None:
@@ -32,11 +25,11 @@ def undo_source(db: Database, source: str, now: datetime) -> None:
 
 
 def by_id(db: Database, id_digest: str) -> Forgotten | None:
-    return next(_select(db, "forgotten where id = ?", [id_digest]), None)
+    return next(iter(records(db, Forgotten, "forgotten where id = ?", id_digest)), None)
 
 
 def of_entry(db: Database, key: str | None, text_digest: str) -> list[Forgotten]:
-    return list(_select(db, "forgotten where key = ? and +digest = ?", [key, text_digest]))
+    return records(db, Forgotten, "forgotten where key = ? and +digest = ?", key, text_digest)
 
 
 def count(db: Database) -> int:
@@ -44,21 +37,16 @@ def count(db: Database) -> int:
 
 
 def by_key_prefixes(db: Database, prefixes: Iterable[str]) -> list[Forgotten]:
-    return list(_select(db, with_key_prefixes("forgotten"), [to_sql(list(prefixes))]))
+    return records(db, Forgotten, with_key_prefixes("forgotten"), to_sql(list(prefixes)))
 
 
 def by_digests(db: Database, digests: Iterable[str]) -> list[Forgotten]:
-    return list(_select(db, f"forgotten where digest in {LISTED}", [to_sql(list(digests))]))
+    return records(db, Forgotten, f"forgotten where digest in {LISTED}", to_sql(list(digests)))
 
 
 def entries_of(db: Database, source_digest: str) -> list[Forgotten]:
-    return list(_select(db, "forgotten where source = ? and key not null", [source_digest]))
+    return records(db, Forgotten, "forgotten where source = ? and key not null", source_digest)
 
 
-def everything(db: Database) -> Iterator[Forgotten]:
-    return _select(db, "forgotten order by rowid")
-
-
-def _select(db: Database, rest: str, values: Sequence[Any] = ()) -> Iterator[Forgotten]:
-    found = db.query(f"select forgotten.* from {rest}", values)
-    return (rows.record_from(Forgotten, row) for row in found)
+def everything(db: Database) -> list[Forgotten]:
+    return records(db, Forgotten, "forgotten order by rowid")

@@ -24,12 +24,14 @@ def with_key_prefixes(table: str) -> str:
 
 
 def add(db: Database, memory: Memory) -> None:
-    rows.insert(db, "memories", rows.memory_row(memory))
+    rows.insert(db, "memories", rows.to_row(memory))
     index(db, memory)
 
 
 def save(db: Database, memory: Memory) -> None:
-    rows.update(db, "memories", rows.memory_row(memory))
+    row = rows.to_row(memory)
+    changes = ", ".join(f"{name} = :{name}" for name in row)
+    db.execute(f"update memories set {changes} where id = :id", row)
     index(db, memory)
 
 

@@ -1,10 +1,11 @@
 """Records to rows and back. Times are UTC text of one width, so that they sort; lists are JSON."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import fields
 from datetime import UTC, datetime, timedelta, timezone
 from functools import cache
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from kernle_nlp.core.records import Checkpoint, Drive, Epoch, Forgotten, Memory, StoredEmotion
@@ -15,10 +16,14 @@ LISTED = "(select value from json_each(?))"  # after `in`, for a list of any len
 # Spelled as in the schema, so that SQLite uses the partial index.
 RARE_KINDS = "kind not in ('episode', 'note')"
 _Plain = TypeVar("_Plain", Drive, Epoch, Checkpoint, Forgotten)
-_JSON_COLUMNS = {"focus_areas", "pending"}
-_TIME_COLUMNS = {
-    *"at updated_at created_at started_at ended_at last_satisfied_at undone_at".split()
-}
+_TABLES = {Drive: "drives", Epoch: "epochs", Checkpoint: "checkpoints", Forgotten: "forgotten"}
+# A column has its field's name, but for these, which are in the order of `StoredEmotion`.
+_EMOTION = """valence arousal emotion_tags emotion_confidence emotion_given emotion_model language
+    understood""".split()
+_JSON = "tags lessons details metadata emotion_tags emotion_given focus_areas pending"
+_TIMES = "at written_at updated_at created_at started_at ended_at last_satisfied_at undone_at"
+_VALUES = {kind: itemgetter(*(f.name for f in fields(kind))) for kind in (Memory, *_TABLES)}
+_of_emotion = itemgetter(*_EMOTION)
 _NESTED = list, tuple, dict
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -31,43 +36,21 @@ def to_sql(value: Any) -> Any:
     return value
 
 
-def to_row(record: Drive | Epoch | Checkpoint | Forgotten) -> dict[str, Any]:
-    return {name: to_sql(value) for name, value in vars(record).items()}
+def to_row(record: Memory | Drive | Epoch | Checkpoint | Forgotten) -> dict[str, Any]:
+    row = dict(vars(record))
+    if isinstance(record, Memory):
+        row.update(zip(_EMOTION, vars(row.pop("emotion")).values(), strict=True))
+        row["utc_offset"] = int((record.at.utcoffset() or timedelta()).total_seconds())
+    for name, _ in _readers(tuple(row)):
+        row[name] = to_sql(row[name])
+    return row
 
 
-def memory_row(memory: Memory) -> dict[str, Any]:
-    emotion = memory.emotion
-    return {
-        "id": memory.id,
-        "key": memory.key,
-        "kind": memory.kind,
-        "subtype": memory.subtype,
-        "active": memory.active,
-        "at": to_sql(memory.at),
-        "utc_offset": int((memory.at.utcoffset() or timedelta()).total_seconds()),
-        "date_only": memory.date_only,
-        "written_at": to_sql(memory.written_at),
-        "updated_at": to_sql(memory.updated_at),
-        "valence": emotion.valence,
-        "arousal": emotion.arousal,
-        "emotion_tags": to_sql(emotion.tags),
-        "emotion_confidence": emotion.confidence,
-        "emotion_given": to_sql(emotion.given),
-        "emotion_model": emotion.model,
-        "language": emotion.language,
-        "understood": emotion.understood,
-        "confidence": memory.confidence,
-        "supersedes": memory.supersedes,
-        "tags": to_sql(memory.tags),
-        "lessons": to_sql(memory.lessons),
-        "details": to_sql(memory.details),
-        "text": memory.text,
-        "outcome": memory.outcome,
-        "speaker": memory.speaker,
-        "source": memory.source,
-        "metadata": to_sql(memory.metadata),
-        "pinned": memory.pinned,
-    }
+def put(db: Database, record: Drive | Epoch | Checkpoint | Forgotten) -> None:
+    """Add it, or replace the one with its id; a drive, the one of its type."""
+    row, same = to_row(record), "drive_type" if isinstance(record, Drive) else "id"
+    changes = ", ".join(f"{name} = excluded.{name}" for name in row)
+    insert(db, _TABLES[type(record)], row, f"({same}) do update set {changes}")
 
 
 def insert(db: Database, table: str, row: dict[str, Any], on_conflict: str = "") -> bool:
@@ -77,60 +60,37 @@ def insert(db: Database, table: str, row: dict[str, Any], on_conflict: str = "")
     return db.execute(sql, list(row.values())).rowcount > 0
 
 
-def update(db: Database, table: str, row: dict[str, Any]) -> None:
-    changes = ", ".join(f"{name} = :{name}" for name in row)
-    db.execute(f"update {table} set {changes} where id = :id", row)
+def records(db: Database, kind: type[_Plain], rest: str, *values: object) -> list[_Plain]:
+    """`rest` is what follows `from`."""
+    found = db.query(f"select {_TABLES[kind]}.* from {rest}", values)
+    return [kind(*_VALUES[kind](_decoded(row))) for row in found]
 
 
-def memory_from(row: Mapping[str, Any]) -> Memory:
-    return Memory(
-        row["kind"],
-        row["subtype"],
-        row["text"],
-        datetime.fromisoformat(row["at"]).astimezone(_zone(row["utc_offset"])),
-        datetime.fromisoformat(row["written_at"]),
-        datetime.fromisoformat(row["updated_at"]),
-        id=row["id"],
-        key=row["key"],
-        date_only=bool(row["date_only"]),
-        outcome=row["outcome"],
-        lessons=_from_json(row["lessons"]),
-        tags=_from_json(row["tags"]),
-        emotion=StoredEmotion(
-            row["valence"],
-            row["arousal"],
-            _from_json(row["emotion_tags"]),
-            row["emotion_confidence"],
-            _from_json(row["emotion_given"]),
-            row["emotion_model"],
-            row["language"],
-            bool(row["understood"]),
-        ),
-        confidence=row["confidence"],
-        active=bool(row["active"]),
-        supersedes=row["supersedes"],
-        details=_from_json(row["details"]),
-        speaker=row["speaker"],
-        source=row["source"],
-        metadata=_from_json(row["metadata"]),
-        pinned=bool(row["pinned"]),
-    )
+def memory_from(row: dict[str, Any]) -> Memory:
+    row = _decoded(row)
+    row["at"] = row["at"].astimezone(_zone(row["utc_offset"]))
+    row["emotion"] = StoredEmotion(*_of_emotion(row))
+    return Memory(*_VALUES[Memory](row))
+
+
+def _decoded(row: dict[str, Any]) -> dict[str, Any]:
+    for name, read in _readers(tuple(row)):
+        if (value := row[name]) is not None:
+            row[name] = read(value)
+    return row
+
+
+@cache
+def _readers(columns: tuple[str, ...]) -> list[tuple[str, Callable[[Any], Any]]]:
+    """For those of the columns that SQLite has no type for."""
+    kinds: dict[str, Callable[[Any], Any]] = {
+        "active date_only pinned understood": bool,
+        _JSON: lambda text: [] if text == "[]" else {} if text == "{}" else json.loads(text),
+        _TIMES: datetime.fromisoformat,
+    }
+    return [(n, read) for names, read in kinds.items() for n in names.split() if n in columns]
 
 
 @cache
 def _zone(seconds: int) -> timezone:
     return timezone(timedelta(seconds=seconds))
-
-
-def _from_json(text: str) -> Any:
-    return [] if text == "[]" else {} if text == "{}" else json.loads(text)
-
-
-def record_from(kind: type[_Plain], row: dict[str, Any]) -> _Plain:
-    return kind(**{field.name: _from_sql(field.name, row[field.name]) for field in fields(kind)})
-
-
-def _from_sql(column: str, value: Any) -> Any:
-    if column in _JSON_COLUMNS:
-        return json.loads(value)
-    return datetime.fromisoformat(value) if value and column in _TIME_COLUMNS else value

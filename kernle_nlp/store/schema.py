@@ -215,24 +215,8 @@ create trigger entry_removed after delete on memories begin
     delete from fingerprints where seq = old.seq;
 end;
 
-drop trigger log_edit;
-create trigger log_edit after update on memories
-when (
-    old.subtype, old.active, old.at, old.utc_offset, old.date_only, old.valence, old.arousal,
-    old.emotion_tags, old.confidence, old.supersedes, old.tags, old.lessons, old.text, old.outcome,
-    old.speaker, old.source, old.language, old.understood, old.metadata, old.pinned
-) is not (
-    new.subtype, new.active, new.at, new.utc_offset, new.date_only, new.valence, new.arousal,
-    new.emotion_tags, new.confidence, new.supersedes, new.tags, new.lessons, new.text, new.outcome,
-    new.speaker, new.source, new.language, new.understood, new.metadata, new.pinned
-) begin
+create trigger log_pin after update on memories when old.pinned != new.pinned begin
     update marks set edits = edits + 1;
-    insert into changes
-        select new.seq, edits, edits * (
-            (old.text, old.outcome, old.lessons) != (new.text, new.outcome, new.lessons)
-        ) from marks where true
-        on conflict (seq) do update set edited = excluded.edited,
-            reworded = max(reworded, excluded.reworded);
 end;
 alter table marks add column may_hold_earlier integer not null default 0;
 update marks set may_hold_earlier = edits > 0 or exists (select 1 from memories)

@@ -14,23 +14,16 @@ _BY_LENGTH = "(case when length(text) < 20 then 0.3 when length(text) <= 200 the
 
 
 def drives(db: Database) -> list[Drive]:
-    found = db.query("select * from drives order by intensity desc, drive_type")
-    return [rows.record_from(Drive, row) for row in found]
+    return rows.records(db, Drive, "drives order by intensity desc, drive_type")
 
 
 def drive(db: Database, drive_type: str) -> Drive | None:
     return next((found for found in drives(db) if found.drive_type == drive_type), None)
 
 
-def save_drive(db: Database, drive: Drive) -> None:
-    db.execute("delete from drives where drive_type = ?", [drive.drive_type])
-    rows.insert(db, "drives", rows.to_row(drive))
-
-
 def epochs(db: Database) -> list[Epoch]:
     """The highest number first."""
-    found = db.query("select * from epochs order by epoch_number desc")
-    return [rows.record_from(Epoch, row) for row in found]
+    return rows.records(db, Epoch, "epochs order by epoch_number desc")
 
 
 def open_epoch(db: Database) -> Epoch | None:
@@ -45,18 +38,9 @@ def epoch_by_prefix(db: Database, prefix: str) -> Epoch | None:
     return next(iter(found), None)
 
 
-def add_epoch(db: Database, epoch: Epoch) -> None:
-    rows.insert(db, "epochs", rows.to_row(epoch))
-
-
-def save_epoch(db: Database, epoch: Epoch) -> None:
-    rows.update(db, "epochs", rows.to_row(epoch))
-
-
 def checkpoints(db: Database, limit: int = -1) -> list[Checkpoint]:
     """The newest first."""
-    found = db.query("select * from checkpoints order by at desc, seq desc limit ?", [limit])
-    return [rows.record_from(Checkpoint, row) for row in found]
+    return rows.records(db, Checkpoint, "checkpoints order by at desc, seq desc limit ?", limit)
 
 
 def last_checkpoint(db: Database) -> Checkpoint | None:

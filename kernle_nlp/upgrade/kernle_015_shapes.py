@@ -1,121 +1,22 @@
 """kernle 0.15's ways: the dicts that it returns, and the arguments that only it has a use for."""
 
-from collections.abc import Mapping
-from typing import Any, NotRequired, TypedDict, cast
+from typing import Any
 
 from kernle_nlp.core.emotion import Emotion
 from kernle_nlp.core.errors import warn
-from kernle_nlp.core.records import Checkpoint, Drive, Memory
-from kernle_nlp.psyche.anxiety import Action, Assessment, actions, command_line, level_of
+from kernle_nlp.core.records import Checkpoint, Drive, Memory, StoredEmotion
+from kernle_nlp.psyche.anxiety import Assessment, actions, command_line, level_of
 
-_TITLE_LENGTH = 60
+_TITLE_LENGTH, _LESSONS = 60, 2
+_OF_A_BELIEF = {
+    "times_reinforced": 0,
+    "belief_scope": "world",
+    "source_domain": None,
+    "cross_domain_applications": None,
+    "abstraction_level": "specific",
+}
 
-
-class Detection(TypedDict):
-    valence: float
-    arousal: float
-    tags: list[str]
-    confidence: float
-    language: NotRequired[str]  # these two only where no model reads the language
-    understood: NotRequired[bool]
-
-
-class EmotionHit(TypedDict):
-    id: str
-    kind: str
-    objective: str
-    outcome_type: str | None
-    outcome_description: str
-    emotional_valence: float | None
-    emotional_arousal: float | None
-    emotional_tags: list[str]
-    created_at: str
-    language: NotRequired[str | None]  # as in a Detection
-    understood: NotRequired[bool]
-
-
-class Raw(TypedDict):
-    id: str
-    blob: str
-    captured_at: str
-    source: str
-    processed: bool
-    processed_into: list[str] | None
-    content: str
-    timestamp: str
-    tags: list[str]
-
-
-class Found(TypedDict):
-    id: str
-    type: str
-    title: str
-    content: str
-    date: str
-    lessons: NotRequired[list[str]]
-    tags: NotRequired[list[str]]
-    confidence: NotRequired[float | None]
-
-
-class BeliefDict(TypedDict):
-    id: str
-    statement: str
-    belief_type: str
-    confidence: float | None
-
-
-class DriveDict(TypedDict):
-    id: str
-    drive_type: str
-    intensity: float
-    last_satisfied_at: str | None
-    focus_areas: list[str]
-
-
-class CheckpointDict(TypedDict):
-    timestamp: str
-    stack_id: str
-    current_task: str
-    pending: list[str]
-    context: str | None
-
-
-class DimensionDict(TypedDict):
-    score: int
-    confidence: float
-    raw_value: float
-    detail: str
-    emoji: str
-    advice: str
-    command: str | None
-
-
-class Report(TypedDict):
-    overall_score: int
-    overall_level: str
-    overall_emoji: str
-    overall_confidence: float
-    timestamp: str
-    stack_id: str
-    dimensions: dict[str, DimensionDict]
-    expressed_anxiety: dict[str, float]
-    recommendations: NotRequired[list[Action]]
-    context_limit: NotRequired[int]
-    context_tokens: NotRequired[int | None]
-
-
-class Emergency(TypedDict):
-    checkpoint_saved: bool
-    episodes_consolidated: int
-    sync_attempted: bool
-    sync_success: bool
-    identity_synthesized: bool
-    errors: list[str]
-    timestamp: str
-    checkpoint: CheckpointDict
-    consolidation_result: None
-    identity_confidence: float
-    success: bool
+Shape = dict[str, Any]
 
 
 class _DisplayedReport(dict[str, Any]):
@@ -132,121 +33,143 @@ def warn_if_unsupported(**given: object) -> None:
         warn(f"{name} {effect} in kernle-nlp", 3)
 
 
-def detection(found: Emotion) -> Detection:
-    result = Detection(
-        valence=found.valence, arousal=found.arousal, tags=found.tags, confidence=found.confidence
-    )
-    if not found.understood:
-        result["language"], result["understood"] = found.language, False
-    return result
+def detection(found: Emotion) -> Shape:
+    parts = "valence", "arousal", "tags", "confidence"
+    return {name: getattr(found, name) for name in parts} | _if_unread(found)
 
 
-def emotion_hit(memory: Memory) -> EmotionHit:
-    hit = EmotionHit(
-        id=memory.id,
-        kind=memory.kind,
-        objective=memory.text,
-        outcome_type=memory.subtype if memory.kind == "episode" else None,
-        outcome_description=memory.outcome,
-        emotional_valence=memory.emotion.valence,
-        emotional_arousal=memory.emotion.arousal,
-        emotional_tags=memory.emotion.tags,
-        created_at=memory.at.isoformat(),
-    )
-    if not memory.emotion.understood:
-        hit["language"], hit["understood"] = memory.emotion.language, False
-    return hit
+def emotion_hit(memory: Memory) -> Shape:
+    return {
+        "id": memory.id,
+        "kind": memory.kind,
+        "objective": memory.text,
+        "outcome_type": memory.subtype if memory.kind == "episode" else None,
+        "outcome_description": memory.outcome,
+        "emotional_valence": memory.emotion.valence,
+        "emotional_arousal": memory.emotion.arousal,
+        "emotional_tags": memory.emotion.tags,
+        "created_at": memory.at.isoformat(),
+    } | _if_unread(memory.emotion)
 
 
-def raw(memory: Memory) -> Raw:
-    return Raw(
-        id=memory.id,
-        blob=memory.text,
-        captured_at=memory.at.isoformat(),
-        source=memory.subtype,
-        processed=not memory.active,
-        processed_into=memory.details.get("processed_into"),
-        content=memory.text,
-        timestamp=memory.at.isoformat(),
-        tags=memory.tags,
-    )
+def _if_unread(emotion: Emotion | StoredEmotion) -> Shape:
+    return {} if emotion.understood else {"language": emotion.language, "understood": False}
 
 
-def found(memory: Memory) -> Found:
-    result = Found(
-        id=memory.id,
-        type=memory.subtype if memory.kind == "note" else memory.kind,
-        title=memory.text[:_TITLE_LENGTH],
-        content=memory.outcome or memory.text,
-        date=memory.at.date().isoformat(),
-    )
-    if memory.kind == "episode":
-        result["lessons"] = memory.lessons[:2]
-    elif memory.kind == "note":
-        result["tags"] = memory.tags
-    else:
-        result["confidence"] = memory.confidence
-    return result
-
-
-def belief(memory: Memory) -> BeliefDict:
-    return BeliefDict(
-        id=memory.id,
-        statement=memory.text,
-        belief_type=memory.subtype,
-        confidence=memory.confidence,
-    )
-
-
-def belief_listing(beliefs: list[Memory]) -> list[dict[str, Any]]:
-    successors = {memory.supersedes: memory.id for memory in beliefs}
-    defaults: Mapping[str, Any] = {
-        "times_reinforced": 0,
-        "belief_scope": "world",
-        "source_domain": None,
-        "cross_domain_applications": None,
-        "abstraction_level": "specific",
+def raw(memory: Memory) -> Shape:
+    return {
+        "id": memory.id,
+        "blob": memory.text,
+        "captured_at": memory.at.isoformat(),
+        "source": memory.subtype,
+        "processed": not memory.active,
+        "processed_into": memory.details.get("processed_into"),
+        "content": memory.text,
+        "timestamp": memory.at.isoformat(),
+        "tags": memory.tags,
     }
+
+
+def found(memory: Memory) -> Shape:
+    own: dict[str, Shape] = {
+        "episode": {"lessons": memory.lessons[:_LESSONS]},
+        "note": {"type": memory.subtype, "tags": memory.tags},
+        "belief": {"confidence": memory.confidence},
+    }
+    return {
+        "id": memory.id,
+        "type": memory.kind,
+        "title": memory.text[:_TITLE_LENGTH],
+        "content": memory.outcome or memory.text,
+        "date": memory.at.date().isoformat(),
+    } | own[memory.kind]
+
+
+def loaded(memory: Memory) -> Shape:
+    """As an item of working memory."""
+    if memory.kind == "belief":
+        return belief(memory)
+    details, emotion = memory.details, memory.emotion
+    own: dict[str, Shape] = {
+        "narrative": {
+            "narrative_type": memory.subtype,
+            "content": memory.text,
+            "key_themes": details.get("themes", []),
+            "unresolved_tensions": details.get("tensions", []),
+        },
+        "episode": {
+            "objective": memory.text,
+            "outcome": memory.outcome,
+            "outcome_type": memory.subtype,
+            "lessons": memory.lessons[:_LESSONS],
+            "tags": memory.tags,
+        },
+        "note": {
+            "content": memory.text,
+            "metadata": {"note_type": memory.subtype, "tags": memory.tags}
+            | {"speaker": memory.speaker, "reason": details.get("reason")},
+        },
+    }
+    return {
+        "id": memory.id,
+        **own[memory.kind],
+        "speaker": memory.speaker,
+        "pinned": memory.pinned,
+        "created_at": memory.at.isoformat(),
+        "emotion": {"valence": emotion.valence, "arousal": emotion.arousal, "tags": emotion.tags},
+    }
+
+
+def belief(memory: Memory) -> Shape:
+    return {
+        "id": memory.id,
+        "statement": memory.text,
+        "belief_type": memory.subtype,
+        "confidence": memory.confidence,
+    }
+
+
+def belief_listing(beliefs: list[Memory]) -> list[Shape]:
+    successors = {memory.supersedes: memory.id for memory in beliefs}
     return [
         {
             **belief(memory),
             "is_active": memory.active,
             "supersedes": memory.supersedes,
             "superseded_by": successors.get(memory.id),
-            **{name: memory.details.get(name, default) for name, default in defaults.items()},
+            **{name: memory.details.get(name, unset) for name, unset in _OF_A_BELIEF.items()},
             "created_at": memory.at.isoformat(),
         }
         for memory in beliefs
     ]
 
 
-def drive(record: Drive) -> DriveDict:
-    return DriveDict(
-        id=record.id,
-        drive_type=record.drive_type,
-        intensity=record.intensity,
-        last_satisfied_at=record.last_satisfied_at.isoformat()
-        if record.last_satisfied_at
-        else None,
-        focus_areas=record.focus_areas,
-    )
+def drive(record: Drive) -> Shape:
+    return {
+        "id": record.id,
+        "drive_type": record.drive_type,
+        "intensity": record.intensity,
+        "last_satisfied_at": record.last_satisfied_at and record.last_satisfied_at.isoformat(),
+        "focus_areas": record.focus_areas,
+    }
 
 
-def checkpoint(stack_id: str, record: Checkpoint) -> CheckpointDict:
-    return CheckpointDict(
-        timestamp=record.at.isoformat(),
-        stack_id=stack_id,
-        current_task=record.task,
-        pending=record.pending,
-        context=record.context,
-    )
+def checkpoint(stack_id: str, record: Checkpoint) -> Shape:
+    return {
+        "timestamp": record.at.isoformat(),
+        "stack_id": stack_id,
+        "current_task": record.task,
+        "pending": record.pending,
+        "context": record.context,
+    }
 
 
-def report(stack_id: str, assessment: Assessment, detailed: bool) -> Report:
+def report(stack_id: str, assessment: Assessment, detailed: bool) -> Shape:
     dimensions, level = assessment.dimensions, level_of(assessment.score)
     confidence = sum(w * dimensions[name].confidence for name, w in assessment.weights.items())
     recent, anxious = assessment.recent_memories, assessment.anxious_memories
-    result = Report(
+    share = round(anxious / (recent or 1), 3)
+    result = _DisplayedReport(
         overall_score=assessment.score,
         overall_level=level.name,
         overall_emoji=level.emoji,
@@ -254,41 +177,37 @@ def report(stack_id: str, assessment: Assessment, detailed: bool) -> Report:
         timestamp=assessment.at.isoformat(),
         stack_id=stack_id,
         dimensions={
-            name: DimensionDict(
-                score=dimension.score,
-                confidence=dimension.confidence,
-                raw_value=dimension.raw_value,
-                detail=dimension.detail,
-                emoji=level_of(dimension.score).emoji,
-                advice=dimension.advice,
-                command=command_line(stack_id, dimension.method, dimension.arguments),
-            )
+            name: {
+                "score": dimension.score,
+                "confidence": dimension.confidence,
+                "raw_value": dimension.raw_value,
+                "detail": dimension.detail,
+                "emoji": level_of(dimension.score).emoji,
+                "advice": dimension.advice,
+                "command": command_line(stack_id, dimension.method, dimension.arguments),
+            }
             for name, dimension in dimensions.items()
         },
-        expressed_anxiety={
-            "memories": recent,
-            "anxious": anxious,
-            "share": round(anxious / (recent or 1), 3),
-        },
+        expressed_anxiety={"memories": recent, "anxious": anxious, "share": share},
     )
     if detailed:
         result["recommendations"] = actions(stack_id, assessment, assessment.score)
         result["context_tokens"], result["context_limit"] = assessment.tokens, assessment.limit
-    return cast(Report, _DisplayedReport(result))
+    return result
 
 
-def emergency(stack_id: str, saved: Checkpoint, identity_confidence: float) -> Emergency:
+def emergency(saved: Shape, identity_confidence: float) -> Shape:
     """A save that fails raises an error, so one that is reported has succeeded."""
-    return Emergency(
-        checkpoint_saved=True,
-        episodes_consolidated=0,
-        sync_attempted=False,
-        sync_success=False,
-        identity_synthesized=False,
-        errors=[],
-        timestamp=saved.at.isoformat(),
-        checkpoint=checkpoint(stack_id, saved),
-        consolidation_result=None,
-        identity_confidence=identity_confidence,
-        success=True,
-    )
+    return {
+        "checkpoint_saved": True,
+        "episodes_consolidated": 0,
+        "sync_attempted": False,
+        "sync_success": False,
+        "identity_synthesized": False,
+        "errors": [],
+        "timestamp": saved["timestamp"],
+        "checkpoint": saved,
+        "consolidation_result": None,
+        "identity_confidence": identity_confidence,
+        "success": True,
+    }

@@ -20,11 +20,11 @@ from kernle_nlp.formats.entries import ReadResult
 from kernle_nlp.memory import row_fields
 from kernle_nlp.memory.corrections import CONVERSATION, PARTS, is_message, is_undated
 from kernle_nlp.memory.emotions import count_unread, given_emotion, overridden, with_emotions
-from kernle_nlp.memory.imports.pairing import Incoming, Stored, Version, key_prefix
-from kernle_nlp.memory.imports.sources import Match, Matching, Naming, match_file
-from kernle_nlp.memory.memories import draft_note
+from kernle_nlp.memory.imports.pairing import Incoming, Pair, Stored, Version, key_prefix
+from kernle_nlp.memory.imports.sources import Matching, Naming, match_file
 from kernle_nlp.memory.stack import Stack
-from kernle_nlp.store import changes, forgotten, memories, sources
+from kernle_nlp.memory.writing import draft_note
+from kernle_nlp.store import changes, forgotten, memories, rows, sources
 from kernle_nlp.store.database import Database
 from kernle_nlp.store.fingerprints import as_imported, compared, digest
 
@@ -118,7 +118,7 @@ def _plan(db: Database, entries: list[Incoming], result: ReadResult, naming: Nam
     return plan
 
 
-def _plan_known(plan: _Plan, match: Match, incoming: Incoming, columns: set[str]) -> bool:
+def _plan_known(plan: _Plan, match: Pair, incoming: Incoming, columns: set[str]) -> bool:
     """False if the file's version is to be added beside the stored one."""
     old, source = match.stored, plan.matching.source
     if isinstance(old, Forgotten):
@@ -207,7 +207,7 @@ def _write(db: Database, plan: _Plan, scored: list[Memory], naming: Naming, now:
         if isinstance(each, Memory):
             memories.save(db, each)
         elif has_name:  # else the user could not name the source that it moves to
-            forgotten.add(db, each)
+            rows.put(db, each)
     for note in scored[len(plan.new) :] + plan.changed:
         memories.revise(db, note, now)
     for note in scored[: len(plan.new)]:

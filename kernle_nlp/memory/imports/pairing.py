@@ -65,6 +65,8 @@ class Pair:
     stored: Stored
     version: Version
     agrees: bool  # whether it shows that the file and the source are one journal
+    follows: bool = False  # whether the stored one's time, labels and fields become the file's
+    moves: bool = False  # whether it joins the file's source
 
 
 _Verdict = tuple[Version, bool] | None

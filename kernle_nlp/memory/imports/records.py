@@ -14,7 +14,7 @@ from kernle_nlp.memory import forgetting
 from kernle_nlp.memory.corrections import trace_of
 from kernle_nlp.memory.emotions import count_unread, with_emotions
 from kernle_nlp.memory.stack import Stack
-from kernle_nlp.store import forgotten, memories, sources, state
+from kernle_nlp.store import forgotten, memories, rows, sources, state
 from kernle_nlp.store.database import Database
 from kernle_nlp.store.fingerprints import as_imported, digest, is_entry
 
@@ -141,7 +141,7 @@ def _write(
         # A source that was forgotten whole lets its own file bring its entries again.
         undone = ours and (ours.undone_at or (_NEVER if ours.key else None))
         if not ours or (undone and trace.undone_at and trace.undone_at > undone):
-            forgotten.add(db, trace)
+            rows.put(db, trace)
     for memory in plan.new:
         memory = _with_own_key(db, replace(memory, source=source or memory.source), now)
         unlinked = memory.kind == "narrative"
@@ -176,12 +176,12 @@ def _add_state(db: Database, contents: Contents, plan: _Plan) -> Counter[str]:
     added = Counter[str]()
     for drive in contents.drives:
         if not (old := state.drive(db, drive.drive_type)) or old.updated_at < drive.updated_at:
-            state.save_drive(db, drive)
+            rows.put(db, drive)
             added["drive"] += 1
     for epoch in sorted(contents.epochs, key=lambda epoch: epoch.epoch_number):
         if ours := next((each for each in state.epochs(db) if each.id == epoch.id), None):
             if epoch.ended_at and not ours.ended_at:
-                state.save_epoch(db, replace(epoch, epoch_number=ours.epoch_number))
+                rows.put(db, replace(epoch, epoch_number=ours.epoch_number))
                 added["closed epoch"] += 1
         elif not is_forgotten(epoch.id):
             _add_epoch(db, epoch)
@@ -199,7 +199,7 @@ def _add_epoch(db: Database, epoch: Epoch) -> None:
         epoch = replace(epoch, epoch_number=existing[0].epoch_number + 1)
     if epoch.ended_at is None and (current := state.open_epoch(db)):
         if current.started_at <= epoch.started_at:
-            state.save_epoch(db, replace(current, ended_at=epoch.started_at))
+            rows.put(db, replace(current, ended_at=epoch.started_at))
         else:
             epoch = replace(epoch, ended_at=current.started_at)
-    state.add_epoch(db, epoch)
+    rows.put(db, epoch)

@@ -5,7 +5,7 @@ is in doubt whether two files are one journal, the second becomes a source of it
 """
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import count
@@ -42,25 +42,17 @@ class Naming:
     asked_source: str | None
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
-    stored: Stored
-    version: Version
-    follows: bool = False  # whether its time, labels and fields become the file's
-    moves: bool = False  # whether it joins the file's source
-
-
 @dataclass
 class Matching:
     source: str
     taken_keys: set[str | None]  # within the source
-    matches: dict[Incoming, Match] = field(default_factory=dict)
+    matches: dict[Incoming, Pair] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
     def take(self, pairs: list[Pair], follows: bool = False, moves: bool = False) -> None:
         for pair in pairs:
-            match = Match(pair.stored, pair.version, follows, moves)
-            self.matches.setdefault(pair.incoming, match)
+            if pair.incoming not in self.matches:
+                self.matches[pair.incoming] = replace(pair, follows=follows, moves=moves)
 
 
 class _Comparison:
@@ -212,10 +204,8 @@ def _candidates(db: Database, incoming: list[Incoming]) -> defaultdict[str, list
     by_source: defaultdict[str, list[Stored]] = defaultdict(list)
     for each in found:
         if each.source and (each.key or "").startswith(formats):
-            source = (
-                each.source if isinstance(each, Forgotten) else fingerprints.digest(each.source)
-            )
-            by_source[source].append(each)
+            is_digest = isinstance(each, Forgotten)
+            by_source[each.source if is_digest else fingerprints.digest(each.source)].append(each)
     return by_source
 
 

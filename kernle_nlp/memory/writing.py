@@ -1,24 +1,81 @@
-"""Write and change memories. One may replace another, which stays as its history."""
+"""Write memories. One may replace another, which stays as its history."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, cast
 
 from kernle_nlp.core import checks
+from kernle_nlp.core.checks import When
 from kernle_nlp.core.errors import InvalidInput
 from kernle_nlp.core.records import EXPERIENCES, NOTE_TYPES, Details, Memory, StoredEmotion
 from kernle_nlp.core.selection import Selection
-from kernle_nlp.memory.corrections import with_corrections_noted
-from kernle_nlp.memory.emotions import overridden, with_emotion
+from kernle_nlp.memory.emotions import given_emotion, with_emotion
 from kernle_nlp.memory.forgetting import long_enough
-from kernle_nlp.memory.stack import Stack
+from kernle_nlp.memory.stack import Metadata, OfStack, Stack, Words
 from kernle_nlp.psyche.outcomes import outcome_type
 from kernle_nlp.store import memories
 from kernle_nlp.store.database import Database
 from kernle_nlp.store.fingerprints import is_entry
+from kernle_nlp.upgrade import kernle_015_shapes as compat
 
 _LIST_DETAILS = {"repeat", "avoid", "derived_from", "context_tags", "themes", "tensions"}
+
+
+class Writing(OfStack):
+    def episode(
+        self, objective: str, outcome: str, lessons: Words = None, repeat: Words = None,
+        avoid: Words = None, tags: Words = None, derived_from: Words = None,
+        source: str | None = None, context: str | None = None, context_tags: Words = None,
+        source_type: str | None = None, *, valence: float | None = None,
+        arousal: float | None = None, emotional_tags: Words = None, auto_detect: bool = True,
+        at: When | None = None, key: str | None = None, speaker: str | None = None,
+        metadata: Metadata = None, replaces: str | None = None, pinned: bool = False,
+    ) -> str:  # fmt: skip
+        """Record what was tried and how it went. The emotion that isn't given is detected."""
+        compat.warn_if_unsupported(derived_from=derived_from)
+        episode = draft_episode(
+            self._stack, objective, outcome, lessons, at=at, key=key, tags=tags,
+            emotion=given_emotion(valence, arousal, emotional_tags),
+            repeat=repeat, avoid=avoid, derived_from=derived_from, source=source, context=context,
+            context_tags=context_tags, source_type=source_type, speaker=speaker, metadata=metadata,
+            pinned=pinned,
+        )  # fmt: skip
+        return remember(self._stack, episode, auto_detect, replaces)
+
+    def episode_with_emotion(
+        self, objective: str, outcome: str, lessons: Words = None, tags: Words = None,
+        valence: float | None = None, arousal: float | None = None, emotional_tags: Words = None,
+        auto_detect: bool = True, derived_from: Words = None, source: str | None = None,
+        context: str | None = None, context_tags: Words = None, source_type: str | None = None,
+    ) -> str:  # fmt: skip
+        """`episode`, with kernle 0.15's order of arguments."""
+        return self.episode(
+            objective, outcome, lessons, None, None, tags, derived_from, source, context,
+            context_tags, source_type, valence=valence, arousal=arousal,
+            emotional_tags=emotional_tags, auto_detect=auto_detect,
+        )  # fmt: skip
+
+    def note(
+        self, content: str, type: str = "note", speaker: str | None = None,
+        reason: str | None = None, tags: Words = None, protect: bool = False,
+        derived_from: Words = None, source: str | None = None, context: str | None = None,
+        context_tags: Words = None, source_type: str | None = None, *,
+        valence: float | None = None, arousal: float | None = None, emotional_tags: Words = None,
+        auto_detect: bool = True, at: When | None = None, key: str | None = None,
+        metadata: Metadata = None, replaces: str | None = None, pinned: bool = False,
+    ) -> str:  # fmt: skip
+        """Record a note. It outdates the memory that it `replaces`, or that has its `key`.
+
+        That one stays as history. With the same `key` and the same text, nothing is added.
+        """
+        compat.warn_if_unsupported(derived_from=derived_from)
+        note = draft_note(
+            self._stack, content, type, at=at, key=key, tags=tags, pinned=pinned,
+            emotion=given_emotion(valence, arousal, emotional_tags),
+            speaker=speaker, reason=reason, derived_from=derived_from, source=source,
+            context=context, context_tags=context_tags, source_type=source_type, metadata=metadata,
+        )  # fmt: skip
+        return remember(self._stack, note, auto_detect, replaces)
 
 
 def draft(
@@ -27,11 +84,11 @@ def draft(
     subtype: str,
     text: str,
     *,
-    at: checks.When | None = None,
+    at: When | None = None,
     key: str | None = None,
     tags: list[str] | None = None,
     emotion: StoredEmotion | None = None,
-    metadata: Mapping[str, Any] | None = None,
+    metadata: Metadata = None,
     pinned: bool = False,
     **details: Any,
 ) -> Memory:
@@ -88,64 +145,6 @@ def remember(stack: Stack, memory: Memory, detect: bool = True, replaces: str | 
         return _add(db, memory, replaces, stack.now())
 
 
-def checked_changes(
-    text: str | None,
-    at: checks.When | None,
-    tags: list[str] | None,
-    metadata: Mapping[str, Any] | None,
-    speaker: str | None,
-    outcome: str | None,
-    lessons: list[str] | None,
-    pinned: bool | None,
-) -> dict[str, Any]:
-    """The new values of a `Memory`'s fields, for the arguments that were given."""
-    changes: dict[str, Any] = {}
-    if text is not None:
-        changes["text"] = checks.text("the text", text)
-    if at is not None:
-        changes["at"], changes["date_only"] = checks.moment(at)
-    if tags is not None:
-        changes["tags"] = checks.texts("tags", tags)
-    if metadata:
-        changes["metadata"] = checks.metadata(metadata)
-    if speaker is not None:
-        changes["speaker"] = checks.optional_text("the speaker", speaker)
-    if outcome is not None:
-        changes["outcome"] = checks.text("the outcome", outcome)
-        changes["subtype"] = outcome_type(outcome)
-    if lessons is not None:
-        changes["lessons"] = checks.texts("lessons", lessons)
-    if pinned is not None:
-        changes["pinned"] = bool(pinned)
-    return changes
-
-
-def edit(stack: Stack, id: str, changes: dict[str, Any], given: StoredEmotion) -> Memory:
-    if not (changes or given.given):
-        raise InvalidInput("no change was given", "give one, such as `text=`")
-    while True:
-        with stack.store.reading() as db:
-            old = memories.required(db, id)
-        _check_kind(old, changes, given)
-        new = _changed(old, changes, given)
-        if new.account != old.account and old.emotion.model:
-            new = with_emotion(stack, new)  # it takes long, so the store is not locked
-        with stack.store.erasing() if changes.keys() - {"pinned"} else stack.store.writing() as db:
-            if memories.by_id(db, old.id) == old:  # else someone changed it meanwhile
-                memories.revise(db, new, stack.now())
-                return memories.required(db, old.id)
-
-
-def reflect(stack: Stack, id: str, lessons: list[str]) -> str:
-    if not (lessons := checks.texts("lessons", lessons)):
-        raise InvalidInput("no lesson was given", "give at least one")
-    with stack.store.changing() as db:
-        episode = memories.required(db, id, ["episode"])
-        joined = list(dict.fromkeys([*episode.lessons, *lessons]))
-        memories.revise(db, replace(episode, lessons=joined), stack.now())
-    return episode.id
-
-
 def add_in_place_of(db: Database, old: Memory, new: Memory, now: datetime) -> None:
     """The new one takes over the old one's pin, and a key of the user's unless it has another."""
     if old.kind == new.kind and not is_entry(old):
@@ -188,26 +187,3 @@ def _current(db: Database, memory: Memory) -> Memory:
     """The end of its history. That is replaced too if what replaced it was forgotten."""
     later = [] if memory.active else memories.replacements(db, memory.id)
     return memories.required(db, later[0]) if later else memory
-
-
-def _check_kind(memory: Memory, changes: dict[str, Any], given: StoredEmotion) -> None:
-    if memory.kind != "episode" and changes.keys() & {"outcome", "lessons"}:
-        cause = f"only an episode has an outcome and lessons, and this is a {memory.kind}"
-        raise InvalidInput(cause, "give `text=`")
-    if memory.kind == "belief" and given.given:
-        raise InvalidInput("a belief has no emotion", "leave that out")
-    if memory.kind == "narrative" and "at" in changes:
-        raise InvalidInput("a narrative's time orders its versions", "leave `at=` out")
-
-
-def _changed(old: Memory, changes: dict[str, Any], given: StoredEmotion) -> Memory:
-    new = replace(old, **changes, details=old.details.copy())
-    if given_fields := changes.get("metadata"):
-        removed = {name for name, value in given_fields.items() if value is None}
-        joined = old.metadata | given_fields
-        new = replace(new, metadata={k: v for k, v in joined.items() if k not in removed})
-    if new.text != old.text:
-        new.details.pop("capture", None)
-    if new.speaker != old.speaker and new.details.pop("speaker", "") and new.speaker:
-        new.details["speaker"] = new.speaker
-    return with_corrections_noted(old, replace(new, emotion=overridden(old.emotion, given)))
