@@ -28,7 +28,7 @@ def test_the_name_may_have_been_told_outside_the_selection(k):
     k.note("Coffee with Anna.", at="2025-01-02", **felt())
     parting = k.note("Told Anna that Jonas and I broke up.", at="2025-03-01", **felt())
     assert k.forget_all(about="my ex", until="2025-02-01", dry_run=True) == [dinner]
-    assert k.forget_all(about="my ex") == [parting, dinner]
+    assert k.forget_all(about="Forget about my ex") == [parting, dinner]
     assert [memory.text for memory in k.memories()] == ["Coffee with Anna."]
 
 

@@ -269,3 +269,16 @@ def test_it_answers_as_the_in_memory_store_does(data):
         options = {"prefix": data.draw(PATHS), "suffix": data.draw(PATHS)}
         options |= {"max_depth": data.draw(st.sampled_from([None, 1]))}
         assert ours.list_namespaces(**options) == standing.list_namespaces(**options)
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        {"ok": "true", "step": "Success", "state": "task completed successfully"},
+        {"called": "save_happy_memory", "link": "https://example.org/happy"},
+        {"image": {"url": "data:image/png;base64," + "iVBORw0KGgo" * 20}},
+    ],
+)
+def test_what_is_no_prose_is_not_read_under_any_key(store, beside):
+    store.put(ANA, "1", {"text": "Done", "city": "Porto"} | beside)
+    assert [memory.text for memory in Kernle(store.stack_id(ANA)).memories()] == ["Done\nPorto"]

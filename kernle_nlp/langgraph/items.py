@@ -18,15 +18,23 @@ from kernle_nlp.store import memories
 
 _SOURCE = "langgraph"
 SEARCHED, UNSEARCHED = "note", "reference"  # the types of note
+_BODIES = {"content", "text", "message"}
 _LONGEST_ROLE = 100
 ITEMS = Selection(["note"], where={"source": [_SOURCE]})
 _BOOKKEEPING = frozenset(
     """kind type status state role action result outcome source version schema format category
     priority importance confidence level sentiment language lang model namespace key id uuid
-    timestamp""".split()
+    timestamp tool""".split()
 )
 _ID_OR_TIME_KEY = re.compile(r"(?:_id|_at|_ts|[a-z](?:Id|At))$|^_")
-_ID_OR_TIME = re.compile(r"[\da-f-]{32,36}|\d{4}-\d\d-\d\d[T ][\d:.]+(?:Z|[+-][\d:]+)?", re.I)
+# Under any key: an id, a time, an address or a file's bytes, a program's name, or how a call went.
+_NO_PROSE = re.compile(
+    r"""[\da-f-]{32,36} | \d{4}-\d\d-\d\d[T ][\d:.]+(?:Z|[+-][\d:]+)?
+    | (?:https?://|data:)\S+ | [a-z\d+/=]{64,} | [a-z\d]+(?:_[a-z\d]+)+
+    | (?:task\ )?(?:success(?:ful)?|succeeded|ok|done|completed?|true|false|error|failed|pending)
+      (?:\ successfully)?""",
+    re.I | re.X,
+)
 _LABEL = re.compile(r"[!-~]*(?: [!-~]+)?")  # one word or two
 
 
@@ -90,7 +98,7 @@ def value_of(note: Memory) -> Any:
 def _speaker(value: Mapping[str, Any]) -> str | None:
     """Of a value that is a turn. LangChain calls the role a type."""
     role, kind = value.get("role") or value.get("speaker"), str(value.get("type"))
-    if not value.keys() & {"content", "text", "message"}:
+    if not value.keys() & _BODIES:
         return None
     if isinstance(role, str) and role.strip():
         return role[:_LONGEST_ROLE]
@@ -126,8 +134,10 @@ def texts_of(value: object) -> list[str]:
 
 def _is_bookkeeping(name: str, text: str) -> bool:
     """A sentence is prose under any key: "status" may be "Living in Porto since May"."""
+    if name in _BODIES and text.isalpha():  # somebody may well say "Done"
+        return False
     is_such_a_key = name.lower() in _BOOKKEEPING or _ID_OR_TIME_KEY.search(name)
-    return bool(_ID_OR_TIME.fullmatch(text) or (is_such_a_key and _LABEL.fullmatch(text)))
+    return bool(_NO_PROSE.fullmatch(text) or (is_such_a_key and _LABEL.fullmatch(text)))
 
 
 def _named_texts(value: object) -> Iterator[tuple[str, str]]:

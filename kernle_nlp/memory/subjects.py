@@ -13,7 +13,11 @@ from kernle_nlp.memory import roles
 from kernle_nlp.memory.stack import Stack
 
 # As people ask for it. The topic network would look for these words too, and find nothing.
-_ALL_ABOUT = re.compile(r"^\s*(?:forget )?(?:everything|anything|all) about (?=\S)", re.I)
+_ALL_ABOUT = re.compile(
+    r"^\s*(?:(?:please )?(?:forget|delete|erase) )?"
+    r"(?:(?:everything|anything|all) (?:about|related to|to do with)|about) (?=\S)",
+    re.I,
+)
 _MOST_SUGGESTED = 5
 
 
