@@ -1,7 +1,6 @@
 """Records to rows and back. Times are UTC text of one width, so that they sort; lists are JSON."""
 
 import json
-from collections.abc import Callable
 from dataclasses import fields
 from datetime import UTC, datetime, timedelta, timezone
 from functools import cache
@@ -20,8 +19,12 @@ _TABLES = {Drive: "drives", Epoch: "epochs", Checkpoint: "checkpoints", Forgotte
 # A column has its field's name, but for these, which are in the order of `StoredEmotion`.
 _EMOTION = """valence arousal emotion_tags emotion_confidence emotion_given emotion_model language
     understood""".split()
-_JSON = "tags lessons details metadata emotion_tags emotion_given focus_areas pending"
-_TIMES = "at written_at updated_at created_at started_at ended_at last_satisfied_at undone_at"
+# The columns that SQLite has no type for.
+_FLAGS = {"active", "date_only", "pinned", "understood"}
+_JSON = {*"tags lessons details metadata emotion_tags emotion_given focus_areas pending".split()}
+_TIMES = {
+    *"at written_at updated_at created_at started_at ended_at last_satisfied_at undone_at".split()
+}
 _VALUES = {kind: itemgetter(*(f.name for f in fields(kind))) for kind in (Memory, *_TABLES)}
 _of_emotion = itemgetter(*_EMOTION)
 _NESTED = list, tuple, dict
@@ -37,11 +40,13 @@ def to_sql(value: Any) -> Any:
 
 
 def to_row(record: Memory | Drive | Epoch | Checkpoint | Forgotten) -> dict[str, Any]:
-    row = dict(vars(record))
+    row = vars(record).copy()
     if isinstance(record, Memory):
         row.update(zip(_EMOTION, vars(row.pop("emotion")).values(), strict=True))
         row["utc_offset"] = int((record.at.utcoffset() or timedelta()).total_seconds())
-    for name, _ in _readers(tuple(row)):
+    kind: type = type(record)
+    _, nested, times = _coded(kind)
+    for name in (*nested, *times):
         row[name] = to_sql(row[name])
     return row
 
@@ -55,40 +60,43 @@ def put(db: Database, record: Drive | Epoch | Checkpoint | Forgotten) -> None:
 
 def insert(db: Database, table: str, row: dict[str, Any], on_conflict: str = "") -> bool:
     """Whether a row was written. `Table.insert` would read the schema anew for every row."""
-    conflict = f"on conflict {on_conflict}" if on_conflict else ""
-    sql = f"insert into {table} ({', '.join(row)}) values (?{', ?' * (len(row) - 1)}) {conflict}"
-    return db.execute(sql, list(row.values())).rowcount > 0
+    return db.execute(_insertion(table, tuple(row), on_conflict), [*row.values()]).rowcount > 0
+
+
+@cache
+def _insertion(table: str, names: tuple[str, ...], on_conflict: str) -> str:
+    sql = f"insert into {table} ({', '.join(names)}) values ({', '.join('?' * len(names))})"
+    return f"{sql} on conflict {on_conflict}" if on_conflict else sql
 
 
 def records(db: Database, kind: type[_Plain], rest: str, *values: object) -> list[_Plain]:
     """`rest` is what follows `from`."""
     found = db.query(f"select {_TABLES[kind]}.* from {rest}", values)
-    return [kind(*_VALUES[kind](_decoded(row))) for row in found]
+    return [kind(*_VALUES[kind](_decoded(kind, row))) for row in found]
 
 
 def memory_from(row: dict[str, Any]) -> Memory:
-    row = _decoded(row)
+    row = _decoded(Memory, row)
     row["at"] = row["at"].astimezone(_zone(row["utc_offset"]))
     row["emotion"] = StoredEmotion(*_of_emotion(row))
     return Memory(*_VALUES[Memory](row))
 
 
-def _decoded(row: dict[str, Any]) -> dict[str, Any]:
-    for name, read in _readers(tuple(row)):
-        if (value := row[name]) is not None:
-            row[name] = read(value)
+def _decoded(kind: type, row: dict[str, Any]) -> dict[str, Any]:
+    flags, nested, times = _coded(kind)
+    for name in flags:
+        row[name] = bool(row[name])
+    for name in nested:
+        row[name] = [] if (text := row[name]) == "[]" else {} if text == "{}" else json.loads(text)
+    for name in times:
+        row[name] = row[name] and datetime.fromisoformat(row[name])
     return row
 
 
 @cache
-def _readers(columns: tuple[str, ...]) -> list[tuple[str, Callable[[Any], Any]]]:
-    """For those of the columns that SQLite has no type for."""
-    kinds: dict[str, Callable[[Any], Any]] = {
-        "active date_only pinned understood": bool,
-        _JSON: lambda text: [] if text == "[]" else {} if text == "{}" else json.loads(text),
-        _TIMES: datetime.fromisoformat,
-    }
-    return [(n, read) for names, read in kinds.items() for n in names.split() if n in columns]
+def _coded(kind: type) -> list[set[str]]:
+    own = {field.name for field in fields(kind)}.union(_EMOTION if kind is Memory else ())
+    return [own & names for names in (_FLAGS, _JSON, _TIMES)]
 
 
 @cache
