@@ -66,7 +66,7 @@ def on_stacks(options, folder, commands):
         for name, command in commands.items():
             seconds, megabytes = measured("-s", stack, "emotion", *command.split())
             share = seconds / importing
-            print(f"  {name}: {seconds:.1f} s, {share:.2f} of the import, {megabytes:.0f} MB")
+            print(f"  {name}: {seconds:.2f} s, {share:.2f} of the import, {megabytes:.0f} MB")
         yield stack, importing
 
 
@@ -105,6 +105,7 @@ def main():
     parser.add_argument("--entries", type=int, nargs="+", default=[10_000])
     parser.add_argument("--answers", type=int, default=1000)
     options = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed copy is compiled only once
     print(machine())
     for name in options.only or measures:
         with TemporaryDirectory() as folder:

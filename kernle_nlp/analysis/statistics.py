@@ -35,6 +35,7 @@ class Sample(dict[int, float]):
         super().__init__(values)
         self.entries, self.writers = entries, writers
         self._units: dict[Unit, dict[Hashable, list[float]]] = {}
+        self._means: dict[Unit, Mean] = {}  # a sample is in many pairs
 
     @classmethod
     def of(cls, entries: Iterable[Entry], writers: Writers) -> "Sample":
@@ -49,8 +50,10 @@ class Sample(dict[int, float]):
                 found[self._key(number, unit)].append(value)
         return self._units[unit]
 
-    def mean(self) -> "Mean":
-        return Mean.of(self.by(self.writers.unit), self.writers.unit)
+    def mean(self, unit: Unit | None = None) -> "Mean":
+        if (unit := unit or self.writers.unit) not in self._means:
+            self._means[unit] = Mean.of(self.by(unit), unit)
+        return self._means[unit]
 
     def _key(self, number: int, unit: Unit) -> Hashable:
         if unit == "people":
@@ -158,25 +161,15 @@ def differences(valences: Mapping[Hashable, Sample]) -> list[Difference]:
     """Of every pair, in the order given. Those without any entry are not compared."""
     largest = sorted(valences, key=lambda name: -len(valences[name]))[:MOST_COMPARED]
     pairs = list(combinations([name for name in valences if valences[name] and name in largest], 2))
-    means: _Means = {}
-    return [_difference(a, valences[a], b, valences[b], len(pairs), means) for a, b in pairs]
+    return [d for a, b in pairs if (d := difference(a, valences[a], b, valences[b], len(pairs)))]
 
 
 def difference(
-    first: str, these: Sample, second: str, those: Sample, comparisons: int = 1
+    first: Hashable, these: Sample, second: Hashable, those: Sample, comparisons: int = 1
 ) -> Difference | None:
+    """Welch's test, or Student's for pairs of people, with Bonferroni's correction."""
     if not (these and those):
         return None
-    return _difference(first, these, second, those, comparisons, {})
-
-
-_Means = dict[tuple[int, Unit], Mean]  # each is in many pairs
-
-
-def _difference(
-    first: Hashable, these: Sample, second: Hashable, those: Sample, comparisons: int, means: _Means
-) -> Difference:
-    """Welch's test, or Student's for pairs of people, with Bonferroni's correction."""
     unit = these.writers.unit if these.writers.unit == those.writers.unit else "people"
     ours, theirs = these.by(unit), those.by(unit)
     shared, sizes = [key for key in ours if key in theirs], (len(ours), len(theirs))
@@ -186,10 +179,7 @@ def _difference(
         gap, freedom, sizes = fmean(changes), len(shared) - 1.0, (len(shared), len(shared))
         variance = _squares(change - gap for change in changes) / freedom / len(shared)
     else:
-        for sample in (these, those):
-            if (id(sample), unit) not in means:
-                means[id(sample), unit] = Mean.of(sample.by(unit), unit)
-        a, b = means[id(these), unit], means[id(those), unit]
+        a, b = these.mean(unit), those.mean(unit)
         gap, variance, freedom = a.value - b.value, a.variance + b.variance, 0
         if a.freedom and b.freedom:
             freedom = variance**2 / (a.variance**2 / a.freedom + b.variance**2 / b.freedom)

@@ -1,12 +1,14 @@
 """Our own model on the CPU, through onnxruntime."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
@@ -25,11 +27,16 @@ from kernle_nlp.resources import MODEL_DIR, MULTILINGUAL_DIR, usable_cores
 from kernle_nlp.text.cleaning import without_shouting
 from kernle_nlp.text.passages import encoder_of, english_tokenizer
 
+if TYPE_CHECKING:
+    import onnxruntime
+
 _PLACES = {place.name: place for place in TAG_PLACES}
 _OUTPUTS = ["tags", "affect", "pooled"]
 
 
 def one_thread_session(path: Path, is_ours: bool = True) -> onnxruntime.InferenceSession:
+    import onnxruntime
+
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     # A whole batch to each core beats splitting every small matrix among the cores.
@@ -77,20 +84,29 @@ class OnnxClassifier:
         self.max_tokens = manifest.max_tokens
         self.batch_tokens = 256  # larger batches fall out of the core's cache
         self.threads = threads or usable_cores()
-        self._folder = folder
+        self._folder, self._manifest = folder, manifest
         with loading_from(folder):
             self.places = tuple(_PLACES[tag] for tag in manifest.tags)
-            self._words = ModelWords(folder, manifest)
-            names = folder / NAMES_FILE
-            self._names = Names(names, self._words.tokenizer) if names.exists() else None
             self._load()
 
     def _load(self) -> None:
-        """A user's folder is checked now. A shipped network is loaded only if it is asked."""
+        """A user's folder is checked now. A shipped model is loaded only if it is asked."""
         if self._folder in (MODEL_DIR, MULTILINGUAL_DIR):
             return
+        self.encode("")  # loads the tokenizer
         if not {output.name for output in self._session.get_outputs()}.issuperset(_OUTPUTS):
             raise ValueError(f"its {WEIGHTS_FILE} has no classifier head")
+
+    @cached_property
+    def _words(self) -> ModelWords:
+        with loading_from(self._folder):
+            return ModelWords(self._folder, self._manifest)
+
+    @cached_property
+    def _names(self) -> Names | None:
+        names = self._folder / NAMES_FILE
+        with loading_from(self._folder):
+            return Names(names, self._words.tokenizer) if names.exists() else None
 
     @cached_property
     def _session(self) -> onnxruntime.InferenceSession:
