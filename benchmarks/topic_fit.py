@@ -5,15 +5,17 @@ python benchmarks/topic_fit.py CORPORA [--only neutral]
 
 import argparse
 import csv
+import json
 import random
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from topic_quality import CEBAB, collected, f1, journals, originals
+from topic_quality import CEBAB, collected, f1, journals, originals, points_against_labels
 
 from kernle_nlp import Detector
 from kernle_nlp.analysis.topics import hearing, shortlist
+from kernle_nlp.analysis.topics.passages import word_count
 from kernle_nlp.analysis.topics.records import NEUTRAL_WITHIN, side_of
 from kernle_nlp.detection.token_feelings import term_pattern
 from kernle_nlp.detection.topic_reader import Question
@@ -114,6 +116,36 @@ def points(corpora, detector):
         )
 
 
+def praise(corpora, detector):
+    """points.LEAST_PRAISE: the first band where people agree as often as on the mildest complaints.
+
+    A short sentence's band is that of the weaker of the two models' valences.
+    """
+    labels = {}
+    for path in sorted((corpora / "dynasent").glob("*dev.jsonl")):
+        for row in map(json.loads, path.read_bytes().splitlines()):
+            if 2 <= word_count(row["sentence"]) <= 12 and "?" not in row["sentence"]:
+                labels[row["sentence"]] = row["gold_label"]
+    texts = random.Random(0).sample(sorted(labels), 1200)
+    moods = [each.valence for each in detector.detect_many(texts, "en")]
+    found = detector.topic_reader.read([Question(text, [text], "en") for text in texts])
+    valences = np.array([moods, [whole.valence for [whole] in found]])
+    for side, label in ((-1, "negative"), (1, "positive")):
+        weaker, right = (side * valences).min(axis=0), np.array([labels[t] == label for t in texts])
+        for least in (0.1, 0.2, 0.3, 0.4):
+            band = right[(weaker >= least) & (weaker < least + 0.1)]
+            print(f"{label} from {least}: people agree on {band.mean():.0%} of {len(band)}")
+
+
+def better(corpora, detector):
+    """points.FAR_BETTER: no other margin may be clearly better."""
+    rows = originals(corpora, "dev")
+    entries = collected([row["description"] for row in rows], detector)
+    for margin in (0.1, 0.2, 0.3):
+        with patch("kernle_nlp.analysis.topics.points.FAR_BETTER", margin):
+            print(f"far better by {margin}: {points_against_labels(rows, entries)}")
+
+
 def shortlists(corpora, detector):
     """shortlist.DRY_ROUNDS: the fewest that lose under 2.5%, which leaves a margin to 3%."""
     [path] = (corpora / "empathetic").glob("*valid*")
@@ -139,7 +171,8 @@ def shortlists(corpora, detector):
 
 
 def main():
-    fits = {each.__name__: each for each in (neutral, outvoted, sure, named, points, shortlists)}
+    every = neutral, outvoted, sure, named, points, praise, better, shortlists
+    fits = {each.__name__: each for each in every}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--only", choices=fits, action="append")

@@ -17,6 +17,7 @@ from statistics import fmean
 from kernle_nlp import Detector
 from kernle_nlp.analysis.collection import Collection
 from kernle_nlp.analysis.origin import Unstored
+from kernle_nlp.analysis.topics.points import points_made, topics_over
 from kernle_nlp.analysis.topics.records import side_of
 from kernle_nlp.core.entry import Entry
 
@@ -77,10 +78,27 @@ def cebab(options, detector):
             right = {n for n, row in enumerate(rows) if row[f"{name}_aspect_majority"] == label}
             figures.append(f"{label.lower()} {len(found)} and {len(right)}, {f1(found, right):.2f}")
         print(f"  {name}: {'; '.join(figures)}")
+    print(f"  points on these: {points_against_labels(rows, entries)}")
+
+
+def points_against_labels(rows, entries):
+    """Whether a review makes a point on a topic and a side, against people's label for that."""
+    made = points_made(entries, 20)
+    over = topics_over(made, {name: (name,) for name in CEBAB}, entries.origin.reading.reader)
+    labels = {(t, n): row[f"{t}_aspect_majority"] for t in CEBAB for n, row in enumerate(rows)}
+    right = {pair for pair in labels.items() if pair[1] in ("Negative", "Positive")}
+    found = {
+        ((topic, n), "Negative" if point.side < 0 else "Positive")
+        for point, topic in zip(made, over, strict=True)
+        for n in point.by
+        if topic and labels[topic, n] not in ("", "no majority")
+    }
+    both = len(found & right)
+    return f"precision {both / len(found):.2f}, recall {both / len(right):.2f} of {len(right)}"
 
 
 def quotations(options, detector):
-    """Fifty of each collection: half from all its topics' mentions, and half from its points'."""
+    """Fifty of each collection: up to half from its points' mentions, the rest from its topics'."""
 
     def column(path, name):
         with (options.corpora / path).open(encoding="utf-8", newline="") as file:
@@ -100,18 +118,22 @@ def quotations(options, detector):
         topics, points = entries.topics(), entries.points()
         print(f"{name}: " + "; ".join(f"{t.name} ({t.negative}, {t.positive})" for t in topics))
         print("; ".join(f"{point.text} ({point.count})" for point in points))
-        for quoted in (
-            [(t.name, m, m in [*t.best(2), *t.worst(2)]) for t in topics for m in t.mentions],
-            [
-                (p.text, m, m in p.quotes(2))
-                for p in points
-                for m in p.mentions
-                if p.text not in m.text
-            ],
-        ):
-            for said, mention, is_shown in rng.sample(quoted, min(25, len(quoted))):
-                mark = "*" if is_shown else " "
-                print(f"  {mark} {mention.probability:.2f} {said} | {mention.text}")
+        of_topics = [
+            (t.name, m, m in [*t.best(2), *t.worst(2)]) for t in topics for m in t.mentions
+        ]
+        of_points = [
+            (p.text, m, m in p.quotes(2))
+            for p in points
+            for m in p.mentions
+            if p.text not in m.text
+        ]
+        drawn = [
+            each for own in (of_topics, of_points) for each in rng.sample(own, min(25, len(own)))
+        ]
+        rest = [each for each in of_topics if each not in drawn]
+        for said, mention, is_shown in drawn + rng.sample(rest, min(50 - len(drawn), len(rest))):
+            mark = "*" if is_shown else " "
+            print(f"  {mark} {mention.probability:.2f} {said} | {mention.text}")
 
 
 def sections(name):

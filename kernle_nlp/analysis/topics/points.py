@@ -28,12 +28,11 @@ from kernle_nlp.text.words import stems
 if TYPE_CHECKING:
     from kernle_nlp.analysis.collection import Collection
 
-# A statement is asked about a point from this cosine on. It makes the point if the cosine and the
-# model's probability add up to the fit. benchmarks/topic_fit.py measures both.
+# benchmarks/topic_fit.py measures these four. A statement is asked about a point from this cosine
+# on. It makes the point if the cosine and the model's probability add up to the fit.
 LEAST_SIMILARITY, LEAST_FIT = 0.3, 1.25
-_LEAST_FEELING = 0.25  # a valence; with less, a clause is no complaint and no praise
-_FAR_MILDER = 0.35  # a valence; "The food was okay" doesn't say that it was great
-_FAR_BETTER = 0.2  # a fit, so that the statement needs another point than the one it has
+LEAST_PRAISE = 0.3  # a valence; the models read plain facts and "okay" as faintly pleasant
+FAR_BETTER = 0.2  # a fit, so that the statement needs another point than the one it has
 _FEWEST_WORDS, _MOST_WORDS = 2, 12
 _MOST_CLAUSES, _TRIED_ON_EACH_SIDE, _NEAREST_TRIED = 1500, 50, 100
 _ALWAYS_FOUND = 20  # so that a shorter list is the start of a longer one
@@ -120,7 +119,7 @@ def _covering(
             new = {
                 place: fit
                 for place, fit in point.fits.items()
-                if fit >= reached.get((point.side, place), 0) + _FAR_BETTER
+                if fit >= reached.get((point.side, place), 0) + FAR_BETTER
             }
             by_voice = {voice(number): fit - 1 for (number, _), fit in new.items()}
             taken = {p for other in chosen if other.rivals(point) for p in other.fits}
@@ -159,7 +158,7 @@ def _candidates(reading: Reading, numbers: list[int], most: int) -> list[Made]:
             said[words], about[words] = language, things
     valences, found = dict(zip(said, reading.valences(said), strict=True)), []
     for side in (-1, 1):
-        own = [words for words in said if side_of(valences[words]) == side]
+        own = [words for words in said if _side(valences[words]) == side]
         vectors = reading.embedder.embed_whole(own)
         found += [(own[row], side, vectors[row]) for row in _central(vectors, most)]
     # Both models must agree on a point's side, or it could gather its opposite.
@@ -167,7 +166,7 @@ def _candidates(reading: Reading, numbers: list[int], most: int) -> list[Made]:
     points = []
     for (words, side, vector), (whole, *others) in zip(found, verdicts, strict=True):
         felt = {thing: v.valence for thing, v in zip(about[words], others, strict=True) if v.speaks}
-        if side * whole.valence >= _LEAST_FEELING:
+        if _side(whole.valence) == side:
             points.append(Made(words, said[words], side, vector, felt))
     return points
 
@@ -264,26 +263,37 @@ def _check_things(reading: Reading, fitting: Mapping[Place, list[Made]]) -> None
 
 
 def _feels_alike(valence: float, own: float, side: int) -> bool:
-    return side_of(valence) != -side and side * (own - valence) < _FAR_MILDER
+    """On the point's side; or, toward a thing that the point only names, not on the other."""
+    return _side(valence) == side if _side(own) == side else side_of(valence) != -side
+
+
+def _side(valence: float) -> int:
+    return 0 if 0 < valence < LEAST_PRAISE else side_of(valence)
 
 
 def _shared_stems(reading: Reading, point: Made) -> set[str]:
     said = [reading.entries[n].text[h.start : h.end] for (n, _), h in point.heard.items()]
-    own, *others = (
-        set(stems(content_of(words, point.language), point.language))
-        for words in (point.text, *said)
-    )
+    own, *others = (_stems(words, point.language) for words in (point.text, *said))
     return {stem for stem in own if sum(stem in other for other in others) > 1}
 
 
+def _stems(words: str, language: str | None) -> set[str]:
+    return set(stems(content_of(words, language), language))
+
+
 def _repeats(reader: TopicReader, point: Made, chosen: list[Made]) -> bool:
-    """Whether it makes an earlier point, and that one makes it."""
-    alike = [each for each in chosen if each.rivals(point)]
+    """Whether it and an earlier point make each other. If their words agree, one way will do."""
+    alike = [each for each in chosen if each.side == point.side]
     questions = [Question(each.text, [point.text], each.language) for each in alike]
     *back, forth = reader.read(
         [*questions, Question(point.text, [each.text for each in alike], point.language)]
     )
-    return any(one.speaks and other.speaks for [one], other in zip(back, forth, strict=True))
+    own = _stems(point.text, point.language)
+    for each, [one], other in zip(alike, back, forth, strict=True):
+        enough = any if own == _stems(each.text, each.language) else all
+        if enough([one.speaks, other.speaks]):
+            return True
+    return False
 
 
 def _without_twins(commonest_first: list[Made]) -> list[Made]:
