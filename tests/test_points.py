@@ -13,7 +13,7 @@ from conftest import kernle
 
 import kernle_nlp.pandas  # noqa: F401
 from kernle_nlp import Collection, InvalidInput, KernleError
-from kernle_nlp.analysis.topics.tallies import rating_of, trend_of
+from kernle_nlp.analysis.topics.asking import rating_of, trend_of
 from kernle_nlp.cli.root import kernle as command_tree
 from kernle_nlp.formats.codebook import codebook_of, write_codebook
 

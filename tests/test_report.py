@@ -425,7 +425,7 @@ def test_a_survey_without_dates_compares_groups_and_topics_and_stores_nothing(op
     assert not list(Path().rglob("*.db"))
     page = opened("mood.html", **PHONE)
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
-    assert re.search(r"south is \d.\d\d below north", page.inner_text("#findings"))
+    assert re.search(r"north is \d.\d\d above south", page.inner_text("#findings"))
     assert "No entry speaks of “zeppelins”" in page.inner_text("#findings")
     assert page.locator("#timeline, #calendar").count() == 0
 

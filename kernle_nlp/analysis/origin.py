@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-from kernle_nlp.analysis.topics.tallies import ratings_in
 from kernle_nlp.analysis.writers import Writers, declines
 from kernle_nlp.core import checks
 from kernle_nlp.core.emotion import Emotion
@@ -17,11 +18,14 @@ from kernle_nlp.core.progress import Progress, no_progress
 from kernle_nlp.core.records import BUILT_IN_FIELDS, Epoch, SelfNarrative, has_both_sides, is_agent
 from kernle_nlp.core.selection import Selection, field_of, is_speaker
 from kernle_nlp.formats.codebook import GivenCodebook, codebook_of
+from kernle_nlp.text.non_answers import is_non_answer
 
 if TYPE_CHECKING:
     from kernle_nlp.analysis.topics.reading import Reading
     from kernle_nlp.detection.detector import Detector
     from kernle_nlp.detection.pipeline import Prepared
+
+_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
 
 
 class Origin:
@@ -62,7 +66,7 @@ class Origin:
     def counted_by(self, codebook: GivenCodebook | None, rating: str | None) -> Self:
         self.codebook = codebook_of(codebook)
         if rating is not None:
-            self.ratings = ratings_in(self.entries, checks.text("rating", rating))
+            self.ratings = _ratings_in(self.entries, checks.text("rating", rating))
         return self
 
     @cached_property
@@ -178,3 +182,24 @@ def _by_own_names(chosen: Selection, owner: str, entries: Sequence[Entry]) -> Se
         raise InvalidInput(f"{owner} has no dates", "name their column with `date_column=`")
     where = {field_of(entries, name, BUILT_IN_FIELDS): own for name, own in chosen.where.items()}
     return replace(chosen, where=where)
+
+
+def _ratings_in(entries: Sequence[Entry], field: str) -> dict[int, float]:
+    """By the entry's number. An entry without one is left out."""
+    name = field_of(entries, field)
+    given = {n: e.fields[name] for n, e in enumerate(entries) if e.fields.get(name) is not None}
+    found = {n: rating for n, value in given.items() if (rating := _rating(value)) is not None}
+    unclear = sum(n not in found and not is_non_answer(str(value)) for n, value in given.items())
+    if entries and len(found) <= unclear:
+        raise InvalidInput(f"{name!r} has no ratings", "name a column of numbers, such as 1 to 5")
+    return found
+
+
+def _rating(value: object) -> float | None:
+    """As in 4, "4,5", "4 stars", "4/5", "5 - Very good" and "★★★☆☆"."""
+    if isinstance(value, int | float):
+        return float(value) if math.isfinite(value) else None
+    text = str(value)
+    if number := _NUMBER.search(text):
+        return float(number[0].replace(",", "."))
+    return float(sum(map(text.count, "★⭐*"))) or None

@@ -134,7 +134,7 @@ def courses(collection: Collection, by: By | None) -> tuple[int, dict[Any, list[
                 held[start].append(entry)
         samples = {day: Sample.of(held[day], writers) for day in sorted(held)}
         return [
-            Step(day, people, round(sample.mean().value, 3), *sample.mean().interval())
+            Step(day, people, sample.valence, *sample.mean().interval())
             for day, sample in samples.items()
             if (people := len(sample.by("people"))) >= LEAST_IN_A_STEP
         ]

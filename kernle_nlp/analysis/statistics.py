@@ -55,6 +55,11 @@ class Sample(dict[int, float]):
             self._means[unit] = Mean.of(self.by(unit), unit)
         return self._means[unit]
 
+    @property
+    def valence(self) -> float:
+        """The mean, rounded once for all that show it."""
+        return round(self.mean().value, 3)
+
     def _key(self, number: int, unit: Unit) -> Hashable:
         if unit == "people":
             return self.writers.person(self.entries[number])
@@ -149,12 +154,14 @@ class Feeling:
         people = len(valences.by("people")) if valences.writers.known else None
         if not valences:
             return Feeling(0, None, None, None, None, {}, people)
-        mean, count = valences.mean(), len(valences)
-        times = Counter(tag for own in tags for tag in own)
-        ranked = sorted(times, key=lambda tag: (-times[tag], tag))
-        shares = {tag: round(times[tag] / count, 3) for tag in ranked}
-        valence = round(mean.value, 3)
-        return Feeling(count, valence, *mean.interval(), known_mean(arousals), shares, people)
+        figures = valences.valence, *valences.mean().interval(), known_mean(arousals)
+        return Feeling(len(valences), *figures, shares_of(tags), people)
+
+
+def shares_of(tags: Sequence[list[str]]) -> dict[str, float]:
+    """Of some entries: the share that has each tag, the commonest first."""
+    times = Counter(sorted(tag for own in tags for tag in own))
+    return {tag: round(count / len(tags), 3) for tag, count in times.most_common()}
 
 
 def differences(valences: Mapping[Hashable, Sample]) -> list[Difference]:

@@ -19,7 +19,7 @@ from kernle_nlp.cli.collection import (
 from kernle_nlp.cli.options import limit_option
 from kernle_nlp.cli.terminal import inform, json_option, one_line, say, say_json
 from kernle_nlp.formats.codebook import check_free
-from kernle_nlp.present import topic_wording
+from kernle_nlp.present import wording
 from kernle_nlp.present.wording import difference_sentences, label, short_id
 
 if TYPE_CHECKING:
@@ -98,14 +98,14 @@ def topics(
         listed, people = ([topic.to_dict() for topic in own] for own in (found, found.people))
         say_json(_as_json(entries, topics=listed, people=people))
     elif found or found.people:
-        if summary := topic_wording.summary([*found, *found.people], entries.is_diary):
-            say("".join(map(str, summary)), "")
+        if summary := wording.summary([*found, *found.people], entries.is_diary):
+            say(wording.plain(summary), "")
         tables = [
             _table(*each, words=True) for each in (("Topic", found), ("Person", found.people))
         ]
         say("\n\n".join("\n".join(table) for table in tables if len(table) > 1))
         for topic in [*found, *found.people]:
-            notes = topic_wording.complaint_notes(topic)
+            notes = wording.complaint_notes(topic)
             if any(each.beyond_chance for each in topic.group_differences):
                 notes += difference_sentences(topic.group_differences)
             if notes:
@@ -137,12 +137,12 @@ def points(entries: Collection, limit: int, by: str | None, quotes: int, as_json
         listed = [point.to_dict(quotes) | {"mentions": point.mentions} for point in found]
         say_json(_as_json(entries, uncovered=found.uncovered, points=listed))
     elif entries:
-        for heading, own in topic_wording.sides(found, entries.is_diary).items():
+        for heading, own in wording.sides(found, entries.is_diary).items():
             say(heading)
-            for name, under in topic_wording.by_topic(own).items():
+            for name, under in wording.by_topic(own).items():
                 say(f"  {name}", *(line for point in under for line in _point_lines(point, quotes)))
             say("")
-        say(topic_wording.coverage(found))
+        say(wording.coverage(found))
     explain(entries, as_json)
 
 
@@ -167,16 +167,16 @@ def _topic_lines(topic: Topic, quotes: int) -> list[str]:
         return [f"Nothing speaks of {topic.name}."]
     lines = [
         f"{'' if number else heading:9}{_quote(mention)}"
-        for heading, quoted in topic_wording.quotations(topic, quotes).items()
+        for heading, quoted in wording.quotations(topic, quotes).items()
         for number, mention in enumerate(quoted)
     ]
-    lines += [*topic_wording.topic_notes(topic), *difference_sentences(topic.group_differences)]
+    lines += [*wording.topic_notes(topic), *difference_sentences(topic.group_differences)]
     return [topic.name, *(f"  {line}" for line in lines)]
 
 
 def _point_lines(point: Point, quotes: int) -> list[str]:
-    lines = [*map(_quote, point.quotes(quotes)), *topic_wording.point_notes(point)]
-    heading = f"{one_line(point.text, _QUOTE_WIDTH)} ({topic_wording.voices(point)})"
+    lines = [*map(_quote, point.quotes(quotes)), *wording.point_notes(point)]
+    heading = f"{one_line(point.text, _QUOTE_WIDTH)} ({wording.voices(point)})"
     return [f"    {heading}", *(f"      {line}" for line in lines)]
 
 

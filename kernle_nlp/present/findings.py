@@ -1,18 +1,17 @@
 """What a trajectory shows, in a few plain sentences. Every mean is made as in charts."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
 from dataclasses import replace
 from datetime import date
 
 from kernle_nlp.analysis.mood import associations, shifts
 from kernle_nlp.analysis.mood.associations import Association
-from kernle_nlp.analysis.mood.periods import Day, span_of
+from kernle_nlp.analysis.mood.periods import Day, sample_of, span_of
 from kernle_nlp.analysis.mood.shifts import Shift, Side
 from kernle_nlp.analysis.mood.trajectory import Trajectory
-from kernle_nlp.analysis.statistics import Sample, difference
-from kernle_nlp.present.wording import Link, Sentence, counted, listed, long_date, signed
+from kernle_nlp.analysis.statistics import Sample, difference, shares_of
+from kernle_nlp.present.wording import Link, Sentence, counted, listed, long_date, plain, signed
 
 _LEAST_DAYS_A_MONTH = 10
 _LEAST_MONTHS = 3
@@ -23,13 +22,17 @@ def findings(trajectory: Trajectory, turns: list[Shift] | None) -> list[str]:
     """`turns` is None if shifts were not looked for."""
     if not (entries := trajectory.entries):
         return ["There are no entries with a mood yet."]
-    emotions = (tag for entry in entries for tag in entry.emotions)
-    first = overall(trajectory.sample(entries), emotions, trajectory.days, _subject(trajectory))
-    return ["".join(map(str, sentence)) for sentence in [first, *over_time(trajectory, turns)]]
+    first = overall(
+        trajectory.sample(entries),
+        [e.emotions for e in entries],
+        trajectory.days,
+        _subject(trajectory),
+    )
+    return list(map(plain, [first, *over_time(trajectory, turns)]))
 
 
 def overall(
-    valences: Sample, emotions: Iterable[str], days: list[Day], subject: str = "mood"
+    valences: Sample, emotions: list[list[str]], days: list[Day], subject: str = "mood"
 ) -> Sentence:
     """`days` is empty unless all the entries are dated."""
     span = ""
@@ -38,11 +41,11 @@ def overall(
         span = f" on {first}" if first == last else f" from {first} to {last}"
     if valences.writers.unit == "people":
         span = f" by {counted(len(valences.by('people')), 'person', 'people')}{span}"
-    valence = _mean(valences)
+    valence = valences.valence
     degree = "close to neutral"
     if (size := abs(round(valence, 2))) >= 0.1:
         degree = ("mildly " if size < 0.35 else "") + "un" * (valence < 0) + "pleasant"
-    common = [[Link(tag, {"emotion": tag})] for tag, _ in Counter(sorted(emotions)).most_common(3)]
+    common = [[Link(tag, {"emotion": tag})] for tag in shares_of(emotions)][:3]
     return [
         "In ",
         Link(counted(len(valences), "entry", "entries"), {"all": 1}),
@@ -103,11 +106,6 @@ def turn(shift: Shift, grain: str = "day", **query: object) -> Sentence:
     return [f"{way} from ", before, " to ", after, f", {time_of_turn(shift, grain)}"]
 
 
-def _mean(valences: Sample) -> float:
-    """Rounded as a point's valence is, or the two could differ in their last shown digit."""
-    return round(valences.mean().value, 3)
-
-
 def _subject(trajectory: Trajectory) -> str:
     return f"feeling about {trajectory.topic}" if trajectory.topic else "mood"
 
@@ -129,13 +127,13 @@ def _months(trajectory: Trajectory) -> Sentence:
     writers = trajectory.writers
     by_day = writers if writers.unit == "people" else replace(writers, unit="days")
     samples = {
-        month: Sample.of((entry for day in found for entry in day.entries), by_day)
+        month: sample_of(found, by_day)
         for month, found in months.items()
         if len(found) >= _LEAST_DAYS_A_MONTH
     }
     if len(samples) < _LEAST_MONTHS:
         return []
-    means = {month: _mean(sample) for month, sample in samples.items()}
+    means = {month: sample.valence for month, sample in samples.items()}
     worst, *_, best = sorted(means, key=lambda month: means[month])
     widest = difference("", samples[best], "", samples[worst], math.comb(len(means), 2))
     if not (widest and widest.beyond_chance and widest.difference > 0):

@@ -11,14 +11,9 @@ from kernle_nlp.analysis.mood.trajectory import Trajectory
 from kernle_nlp.analysis.statistics import Difference
 from kernle_nlp.analysis.topics.records import Points, Topic, Topics
 from kernle_nlp.core.errors import KernleError
-from kernle_nlp.present import topic_wording
+from kernle_nlp.present import wording
 from kernle_nlp.present.findings import findings
-from kernle_nlp.present.wording import (
-    interval,
-    label,
-    mood_notes,
-    short_id,
-)
+from kernle_nlp.present.wording import interval, label, mood_notes, short_id
 from kernle_nlp.text.language_codes import passes_for_english
 
 # Blue and orange, which every common colour blindness tells apart.
@@ -28,16 +23,18 @@ INK = "#22303c"
 MUTED = "#7b8794"
 
 
-def valence_colour(valence: float) -> str:
-    return PLEASANT if valence >= 0 else UNPLEASANT
-
-
 _EXCERPT = 240
 _ELEVATED = 50
 _WIDTH, _HEIGHT = 640, 140
 _CELL = "text-align:left;padding:.25em .6em;vertical-align:top"
+_TAGS_SHOWN = 3
+_TOPIC_FIGURES = ["entries", "negative", "positive", "valence", "95% interval", "tags"]
 _NOT_READ = "<b>not read, so these are guesses</b>"
 _TRACK = "display:inline-block;position:relative;width:5em;height:.6em;background:#8883"
+
+
+def valence_colour(valence: float) -> str:
+    return PLEASANT if valence >= 0 else UNPLEASANT
 
 
 def emotion_html(emotion: Any) -> str:
@@ -225,12 +222,6 @@ def _excerpt(text: str) -> str:
     return text if len(text) <= _EXCERPT else text[:_EXCERPT].rstrip() + "…"
 
 
-_TAGS_SHOWN = 3
-
-
-_TOPIC_FIGURES = ["entries", "negative", "positive", "valence", "95% interval", "tags"]
-
-
 def topics_html(topics: Topics) -> str:
     if not (topics or topics.people):
         return "<p>No topics found.</p>"
@@ -252,13 +243,13 @@ def topic_html(topic: Topic) -> str:
     rows += [(escape(label(value)), *_figures(group)) for value, group in topic.groups.items()]
     quotes = [
         (valence_bar(m.valence), _quoted(m.text), escape(short_id(m)))
-        for own in topic_wording.quotations(topic, 3).values()
+        for own in wording.quotations(topic, 3).values()
         for m in own
     ]
     return (
         table(["topic", *_TOPIC_FIGURES], rows)
         + table(["valence", "quotation", "id"], quotes)
-        + _paragraphs([*topic_wording.topic_notes(topic), *_caveats(topic)])
+        + _paragraphs([*wording.topic_notes(topic), *_caveats(topic)])
     )
 
 
@@ -269,7 +260,7 @@ def points_html(points: Points) -> str:
             [
                 (
                     "<br>".join(
-                        [f"<b>{_quoted(p.text)}</b>", *map(escape, topic_wording.point_notes(p))]
+                        [f"<b>{_quoted(p.text)}</b>", *map(escape, wording.point_notes(p))]
                     ),
                     f"{p.count:,}",
                     escape(p.topic or ""),
@@ -278,9 +269,9 @@ def points_html(points: Points) -> str:
                 for p in listed
             ],
         )
-        for heading, listed in topic_wording.sides(points, points.is_diary).items()
+        for heading, listed in wording.sides(points, points.is_diary).items()
     )
-    return "".join(tables) + _paragraphs([topic_wording.coverage(points)])
+    return "".join(tables) + _paragraphs([wording.coverage(points)])
 
 
 def _caveats(topic: Topic) -> list[str]:

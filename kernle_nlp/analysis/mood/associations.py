@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from kernle_nlp.analysis.mood.periods import Day
-from kernle_nlp.analysis.statistics import Sample, difference, pooled_margin
+from kernle_nlp.analysis.mood.periods import Day, sample_of
+from kernle_nlp.analysis.statistics import difference, pooled_margin
 from kernle_nlp.analysis.writers import Writers
 
 LEAST_DAYS = 20
@@ -68,13 +68,8 @@ def find_associations(days: list[Day], writers: Writers) -> list[Association]:
 def _holds_for_people(days: list[Day], rows: _Rows, writers: Writers, tried: int) -> bool:
     """Else one gloomy person's pet word would go with everyone's worse days."""
     chosen = set(rows.tolist())
-    these, others = (
-        Sample.of(
-            (e for row, day in enumerate(days) if (row in chosen) == has for e in day.entries),
-            writers,
-        )
-        for has in (True, False)
-    )
+    these = sample_of((days[row] for row in rows), writers)
+    others = sample_of((day for row, day in enumerate(days) if row not in chosen), writers)
     found = difference("", these, "", others, tried)
     return bool(found and found.beyond_chance)
 

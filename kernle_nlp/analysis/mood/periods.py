@@ -2,14 +2,14 @@
 
 import calendar
 import datetime
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from statistics import fmean
 
-from kernle_nlp.analysis.statistics import Sample, steadied_margin, usual_variance
+from kernle_nlp.analysis.statistics import Sample, shares_of, steadied_margin, usual_variance
 from kernle_nlp.analysis.writers import Writers
 from kernle_nlp.core.emotion import known_mean
 from kernle_nlp.core.entry import Entry
@@ -40,6 +40,10 @@ def days_of(entries: Iterable[Entry]) -> list[Day]:
         Day(day, fmean([entry.valence for entry in found]), found)
         for day, found in sorted(grouped.items())
     ]
+
+
+def sample_of(days: Iterable[Day], writers: Writers) -> Sample:
+    return Sample.of((entry for day in days for entry in day.entries), writers)
 
 
 @dataclass(frozen=True)
@@ -111,7 +115,6 @@ def _point(
         valences = [fmean(own) for own in Sample.of(entries, writers).by("people").values()]
         people = len(valences)
     valence, margin = fmean(valences), steadied_margin(valences, usual)
-    tags = Counter(tag for entry in entries for tag in entry.emotions)
     return Point(
         first,
         last,
@@ -121,7 +124,7 @@ def _point(
         count,
         round(max(-1.0, valence - margin), 3),
         round(min(1.0, valence + margin), 3),
-        {tag: round(times / count, 3) for tag, times in tags.most_common()},
+        shares_of([entry.emotions for entry in entries]),
         people,
         entries,
     )

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from kernle_nlp.analysis.mood.periods import Day
-from kernle_nlp.analysis.statistics import Sample, difference
+from kernle_nlp.analysis.mood.periods import Day, sample_of
+from kernle_nlp.analysis.statistics import difference
 from kernle_nlp.analysis.writers import Writers
 from kernle_nlp.core.entry import Entry
 from kernle_nlp.core.errors import needs_extra
@@ -66,17 +66,13 @@ def _borne_out(stretches: list[list[Day]], writers: Writers) -> list[list[Day]]:
     """The days' mean also moves when people join or leave, and that is no change of mood."""
     kept = stretches[:1]
     for stretch in stretches[1:]:
-        after, before = _sample(stretch, writers), _sample(kept[-1], writers)
+        after, before = sample_of(stretch, writers), sample_of(kept[-1], writers)
         found, shown = difference("", after, "", before), after.mean().value - before.mean().value
         if found and found.beyond_chance and found.difference * shown > 0:
             kept.append(stretch)
         else:
             kept[-1] = kept[-1] + stretch
     return kept
-
-
-def _sample(days: list[Day], writers: Writers) -> Sample:
-    return Sample.of((entry for day in days for entry in day.entries), writers)
 
 
 def _stretch_ends(valences: list[float]) -> list[int]:
@@ -111,7 +107,7 @@ def _noise(valences: list[float]) -> float:
 
 
 def _shift(before: list[Day], after: list[Day], writers: Writers) -> Shift:
-    was, became = (round(_sample(side, writers).mean().value, 3) for side in (before, after))
+    was, became = (sample_of(side, writers).valence for side in (before, after))
     return Shift(
         after[0].date,
         round(became - was, 3),

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from kernle_nlp.analysis.mood.associations import Association, find_associations
 from kernle_nlp.analysis.mood.dynamics import Dynamics, dynamics_of
-from kernle_nlp.analysis.mood.periods import Point, days_of, points_of
+from kernle_nlp.analysis.mood.periods import Day, Point, days_of, points_of
 from kernle_nlp.analysis.mood.shifts import Shift, find_shifts
 from kernle_nlp.analysis.statistics import Sample
 from kernle_nlp.analysis.writers import Writers
@@ -57,7 +57,10 @@ class Trajectory:
         self.epochs = sorted(epochs, key=lambda epoch: epoch.started_at)
         if period == "epoch" and not epochs:
             raise InvalidInput("there are no epochs; create one, or choose another period")
-        self.days = days_of(self.entries)
+
+    @cached_property
+    def days(self) -> list[Day]:
+        return days_of(self.entries)
 
     @cached_property
     def points(self) -> list[Point]:

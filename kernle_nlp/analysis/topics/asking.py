@@ -2,13 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
+from statistics import fmean
 from typing import TYPE_CHECKING
 
-from kernle_nlp.analysis.statistics import Feeling, difference
-from kernle_nlp.analysis.topics.records import Mention, Point, Points, Topic, Topics, side_of
-from kernle_nlp.analysis.topics.tallies import rating_of, trend_of
+import numpy as np
+
+from kernle_nlp.analysis.statistics import Feeling, Sample, difference
+from kernle_nlp.analysis.topics.records import (
+    Mention,
+    Point,
+    Points,
+    Rating,
+    Topic,
+    Topics,
+    Trend,
+    side_of,
+)
+from kernle_nlp.analysis.writers import shared_row
 from kernle_nlp.core.entry import Entry
 from kernle_nlp.formats.codebook import Codebook
 
@@ -20,6 +32,10 @@ if TYPE_CHECKING:
 Toward = Mapping[int, "Heard"]  # by the number of each entry that speaks of it
 
 _TOPICS_OVER_POINTS = 12  # as many as `topics` lists
+# By chance, the best of all the days that leave this share on each side passes the score once in a
+# hundred times, and passes once in twenty as the best of so many tests would (Andrews 1993).
+_LEAST_SIDE, _LEAST_SCORE, _COMPARISONS = 0.15, 3.5, 17
+_LEAST_ENTRIES_A_SIDE = 5
 
 
 def topics_in(entries: Collection, named: Codebook, groups: Groups) -> list[Topic]:
@@ -32,8 +48,7 @@ def heard_on(entries: Collection, named: Codebook) -> list[tuple[str, Toward]]:
 
 
 def _topic(entries: Collection, name: str, toward: Toward, groups: Groups) -> Topic:
-    mentions = _mentions(entries, toward)
-    valences = entries.sample({number: mention.valence for number, mention in mentions.items()})
+    mentions, valences = _mentions(entries, toward)
     listed = list(mentions.values())
     feeling = Feeling.of(valences, [m.arousal for m in listed], [m.tags for m in listed])
     negative, positive = (
@@ -52,7 +67,7 @@ def _topic(entries: Collection, name: str, toward: Toward, groups: Groups) -> To
         groups={value: _topic(group, name, toward, {}) for value, group in groups.items()},
         negative=len(negative),
         positive=len(positive),
-        baseline=round(rest.mean().value, 3) if rest else None,
+        baseline=rest.valence if rest else None,
         negative_trend=trend_of(entries, negative),
         negative_rating=rating_of(entries, negative),
         positive_rating=rating_of(entries, positive),
@@ -89,8 +104,7 @@ def points_of(entries: Collection, limit: int, groups: Groups, anonymous: bool =
 
 
 def _point(entries: Collection, made: Made, topic: str | None, groups: Groups) -> Point:
-    mentions = _mentions(entries, made.by)
-    valences = entries.sample({number: mention.valence for number, mention in mentions.items()})
+    mentions, valences = _mentions(entries, made.by)
     feeling = Feeling.of(valences, [], [])
     return Point(
         text=made.text,
@@ -108,7 +122,7 @@ def _point(entries: Collection, made: Made, topic: str | None, groups: Groups) -
     )
 
 
-def _mentions(entries: Collection, toward: Toward) -> dict[int, Mention]:
+def _mentions(entries: Collection, toward: Toward) -> tuple[dict[int, Mention], Sample]:
     found = {}
     for number, entry in entries.numbered.items():
         if heard := toward.get(number):
@@ -117,7 +131,7 @@ def _mentions(entries: Collection, toward: Toward) -> dict[int, Mention]:
             found[number] = Mention(
                 entry.id, at, words, start, end, valence, arousal, [*tags], probability
             )
-    return found
+    return found, entries.sample({number: mention.valence for number, mention in found.items()})
 
 
 def quoted(entries: Collection, toward: Toward) -> Iterator[Entry]:
@@ -126,3 +140,50 @@ def quoted(entries: Collection, toward: Toward) -> Iterator[Entry]:
         if h := toward.get(number):
             words, tags = entry.text[h.start : h.end], [*h.tags]
             yield replace(entry, text=words, valence=h.valence, arousal=h.arousal, emotions=tags)
+
+
+def trend_of(entries: Collection, saying: Container[int]) -> Trend | None:
+    dated = entries.in_time
+    least = max(_LEAST_ENTRIES_A_SIDE, _LEAST_SIDE * len(dated))
+    cuts = np.flatnonzero(np.diff([day.toordinal() for day, _ in dated])) + 1
+    cuts = cuts[(cuts >= least) & (len(dated) - cuts >= least)]
+    says = np.array([number in saying for _, number in dated], float)
+    if not (len(cuts) and says.std()):
+        return None
+    surplus = np.cumsum(says - says.mean())[cuts - 1]
+    scores = np.abs(surplus) / np.sqrt(cuts * (1 - cuts / len(dated))) / says.std()
+    if scores.max() < _LEAST_SCORE:
+        return None
+    cut = int(cuts[scores.argmax()])
+    before, after = (
+        entries.sample({number: float(number in saying) for _, number in side})
+        for side in (dated[:cut], dated[cut:])
+    )
+    # Unlike the score, this test allows for many entries by one person.
+    change = difference("after", after, "before", before, _COMPARISONS)
+    if not (change and change.beyond_chance):
+        return None
+    return Trend(dated[cut][0], *(round(fmean(side.values()), 3) for side in (before, after)))
+
+
+def rating_of(entries: Collection, saying: Container[int]) -> Rating | None:
+    """None unless there are rated entries on both sides."""
+    every = entries.origin.ratings
+    rated = {n: shared_row(entries.numbered[n]) for n in entries.numbered if n in every}
+    these = {n: every[n] for n in rated if n in saying}
+    # A row has one rating, so its answers to other questions are none of the others'.
+    rows = {rated[n] for n in these} - {None}
+    others = {n: every[n] for n, row in rated.items() if n not in these and row not in rows}
+    if not (these and others):
+        return None
+    # The tests expect the scale of valence, which is 2 wide.
+    values = [*these.values(), *others.values()]
+    unit = (max(values) - min(values)) / 2 or 1
+    first, second = (
+        entries.sample({n: value / unit for n, value in side.items()}) for side in (these, others)
+    )
+    gap = difference("these", first, "others", second)
+    assert gap
+    figures = first.mean().value, second.mean().value, gap.low, gap.high
+    mean, of_others, low, high = (round(figure * unit, 2) for figure in figures)
+    return Rating(len(these), mean, of_others, low, high, gap.beyond_chance, gap.sizes)

@@ -1,15 +1,14 @@
 """What is found: topics and points, and the mentions behind them."""
 
+import datetime as dt
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
-from datetime import datetime
 from functools import cached_property
 from typing import Any
 
 from kernle_nlp.analysis.mood.trajectory import Trajectory
 from kernle_nlp.analysis.statistics import Difference, Feeling, Sample, difference, differences
 from kernle_nlp.analysis.topics.naming import telling_words
-from kernle_nlp.analysis.topics.tallies import Rating, Trend
 from kernle_nlp.formats.cells import as_plain
 
 NEUTRAL_WITHIN = 0.1  # of zero; see benchmarks/topic_fit.py
@@ -35,7 +34,7 @@ class Mention:
     """
 
     id: Hashable
-    at: datetime | None
+    at: dt.datetime | None
     text: str
     start: int
     end: int
@@ -43,6 +42,35 @@ class Mention:
     arousal: float
     tags: list[str]
     probability: float
+
+
+@dataclass(frozen=True)
+class Trend:
+    """A change that is more than chance, in the share of the entries that say something.
+
+    That was `before` until the day before `date`, and `after` from then on.
+    """
+
+    date: dt.date
+    before: float
+    after: float
+
+
+@dataclass(frozen=True)
+class Rating:
+    """The `mean` rating of the `count` rated entries that say something, and that of the `others`.
+
+    `low` and `high` bound a 95% interval for the first less the second. `sizes` has the
+    number of entries, days or people on each side, as a `Difference` has.
+    """
+
+    count: int
+    mean: float
+    others: float
+    low: float
+    high: float
+    beyond_chance: bool
+    sizes: tuple[int, int]
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from kernle_nlp.core.selection import field_text
 from kernle_nlp.core.taxonomy import place_of
 from kernle_nlp.present import findings
 from kernle_nlp.present.report.story import Group, Story
-from kernle_nlp.present.wording import unanswered
+from kernle_nlp.present.wording import plain, unanswered
 from kernle_nlp.text.words import topic_words
 
 # The entries share this many characters, so that a lifetime's page still opens on a phone.
@@ -164,7 +164,7 @@ def _turns(story: Story, shifts: list[Shift]) -> list[dict[str, Any]]:
         {
             "day": _day(shift.date),
             "size": abs(shift.change),
-            "text": "".join(map(str, findings.turn(shift, story.disclosure.grain))),
+            "text": plain(findings.turn(shift, story.disclosure.grain)),
         }
         for shift in shifts
     ]
@@ -230,9 +230,8 @@ def _given_figures(story: Story) -> dict[str, list[Any]]:
 
 
 def _figures_of(sample: Sample) -> list[Any]:
-    mean = sample.mean()
     people = len(sample.by("people")) if sample.writers.known else None
-    return [round(mean.value, 3), *mean.interval(), people]
+    return [sample.valence, *sample.mean().interval(), people]
 
 
 def _every_series(story: Story) -> Iterator[tuple[int | None, _Series, Writers, bool]]:

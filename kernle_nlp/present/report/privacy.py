@@ -13,7 +13,7 @@ from datetime import date, datetime, time
 
 from kernle_nlp.analysis.collection import Collection
 from kernle_nlp.analysis.mood.periods import span_of
-from kernle_nlp.analysis.topics.tallies import Rating
+from kernle_nlp.analysis.topics.records import Rating
 from kernle_nlp.analysis.writers import is_row
 from kernle_nlp.core.entry import Entry
 from kernle_nlp.core.records import BUILT_IN_FIELDS

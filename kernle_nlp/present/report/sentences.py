@@ -1,28 +1,30 @@
 """The top of the page: what was found, and what a reader must know to trust it."""
 
-from typing import cast
+from functools import partial
 
 from kernle_nlp.analysis.statistics import MOST_COMPARED, Difference
-from kernle_nlp.present import findings, topic_wording
+from kernle_nlp.present import findings
 from kernle_nlp.present.report.data import longest_text
 from kernle_nlp.present.report.privacy import LEAST_QUOTED
 from kernle_nlp.present.report.story import Story
 from kernle_nlp.present.wording import (
-    MOST_DIFFERENCES,
+    MOST_NAMED,
     Link,
     Sentence,
-    basis,
+    compared,
     counted,
+    gap,
     listed,
     long_date,
     signed,
     speaker_notes,
+    summary,
     sure_ones,
     tested_notes,
     unanswered_notes,
+    voices,
 )
 
-_MOST_NAMED = 3
 _OUTDATED = (
     "This stack holds moods that an earlier model read, which may be wrong, above all in languages "
     "other than English. Redetect them, and write the report again."
@@ -40,13 +42,13 @@ def title_of(story: Story) -> str:
 
 def findings_of(story: Story) -> list[Sentence]:
     trajectory, valences = story.trajectory, story.collection.valences
-    emotions = (tag for entry in story.entries for tag in entry.emotions)
+    emotions = [entry.emotions for entry in story.entries]
     all_dated = len(trajectory.entries) == len(valences)
     tells_days = all_dated and (story.has_days or not story.disclosure.is_of_many)
     mood = findings.overall(valences, emotions, trajectory.days if tells_days else [])
-    summary = topic_wording.summary(story.topics, story.is_diary)
+    said = summary(story.topics, story.is_diary)
     sentences = [
-        *([mood, summary] if story.is_diary else [summary, _commonest(story), mood]),
+        *([mood, said] if story.is_diary else [said, _commonest(story), mood]),
         *_groups(story),
         *(_asked(story, n) for n in range(story.asked)),
     ]
@@ -89,15 +91,7 @@ def caveats_of(story: Story) -> list[Sentence]:
 
 def differences_of(story: Story) -> list[Sentence]:
     """Between the groups' whole moods."""
-    sure = sure_ones(story.differences)
-    if len(story.differences) == 1:
-        verdict = "more than chance" if sure else "this could be chance"
-        return [[*_gap(story, story.differences[0]), f": {verdict}."]]
-    sentences = [[*_gap(story, each), "."] for each in sure[:MOST_DIFFERENCES]]
-    if more := len(sure[MOST_DIFFERENCES:]):
-        sentences.append([f"More than chance too: {counted(more, 'smaller difference')}."])
-    if len(sure) < len(story.differences):
-        sentences.append([f"No {'other ' * bool(sure)}difference in mood is more than chance."])
+    sentences = compared(story.differences, partial(_group_link, story), " in mood")
     return sentences + [[note] for note in tested_notes(_answering_groups(story))]
 
 
@@ -168,7 +162,7 @@ def _groups(story: Story) -> list[Sentence]:
         topic, *others = dividing
         widest = sure_ones(story.topic_differences[topic])[0]
         sentence: Sentence = [f"{by}, the largest difference on a topic is on "]
-        sentence += [_topic_link(story, topic), ": ", *_gap(story, widest, topic), "."]
+        sentence += [_topic_link(story, topic), ": ", *_gap(story, widest, topic=topic), "."]
         if others:
             names = listed([[_topic_link(story, number)] for number in others])
             sentence += [" Groups also differ on ", *names, "."]
@@ -189,7 +183,7 @@ def _dividing_topics(story: Story) -> list[int]:
 
 def _on_topic(story: Story, topic: int) -> Sentence:
     sure = sure_ones(story.topic_differences[topic])
-    gaps = [_gap(story, each, topic) for each in sure[:_MOST_NAMED]]
+    gaps = [_gap(story, each, topic=topic) for each in sure[:MOST_NAMED]]
     if more := len(sure) - len(gaps):
         gaps.append([f"{more:,} more {'pair differs' if more == 1 else 'pairs differ'}"])
     return ["On ", _topic_link(story, topic), ", ", *listed(gaps), "."]
@@ -199,20 +193,15 @@ def _topic_link(story: Story, number: int) -> Link:
     return Link(story.topics[number].name, {"topic": number})
 
 
-def _gap(story: Story, found: Difference, topic: int | None = None) -> Sentence:
-    """As in "Warehouse is 0.96 below Support (0.41 to 1.51)"."""
+def _group_link(story: Story, number: int, **query: int) -> str | Link:
+    group = story.groups[number]
+    if group.is_quoted:
+        return Link(group.name, {"group": number, **query})
+    return f"\u2068{group.name}\u2069"  # so that a right-to-left name reorders no figures
 
-    def named(number: object) -> str | Link:
-        group = story.groups[cast(int, number)]
-        query = {"group": number} | ({} if topic is None else {"topic": topic})
-        # Isolated, so that a right-to-left name doesn't reorder the figures beside it.
-        return Link(group.name, query) if group.is_quoted else f"\u2068{group.name}\u2069"
 
-    is_turned = found.difference > 0
-    lower, higher = (found.second, found.first) if is_turned else (found.first, found.second)
-    least, most = (found.low, found.high) if is_turned else (-found.high, -found.low)
-    figures = f" ({least:z.2f} to {most:z.2f}{basis(found, is_turned)})"
-    return [named(lower), f" is {abs(found.difference):.2f} below ", named(higher), figures]
+def _gap(story: Story, found: Difference, **query: int) -> Sentence:
+    return gap(found, partial(_group_link, story, **query))
 
 
 def _asked(story: Story, number: int) -> Sentence:
@@ -232,8 +221,8 @@ def _asked(story: Story, number: int) -> Sentence:
 
 def _commonest(story: Story) -> Sentence:
     named: list[Sentence] = [
-        ["“", Link(point.text, {"point": number}), f"” ({topic_wording.voices(point)})"]
+        ["“", Link(point.text, {"point": number}), f"” ({voices(point)})"]
         for number, point in enumerate(story.points)
         if point.is_complaint
     ]
-    return ["In their words: ", *listed(named[:_MOST_NAMED]), "."] if named else []
+    return ["In their words: ", *listed(named[:MOST_NAMED]), "."] if named else []

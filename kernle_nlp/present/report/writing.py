@@ -14,11 +14,10 @@ from kernle_nlp.analysis.statistics import MOST_COMPARED
 from kernle_nlp.core import checks
 from kernle_nlp.core.errors import InvalidInput, KernleError, needs_extra
 from kernle_nlp.formats.atomic import check_place, occupied, replacing
-from kernle_nlp.present import findings, topic_wording, wording
+from kernle_nlp.present import findings, wording
 from kernle_nlp.present.report import sentences
 from kernle_nlp.present.report.data import page_data
 from kernle_nlp.present.report.story import Story, story_of, wordless
-from kernle_nlp.present.wording import why_empty
 
 with needs_extra("analysis", "the report"):
     import jinja2
@@ -53,7 +52,7 @@ def write_report(
 ) -> Path:  # fmt: skip
     path, asked = checked_output(output, force), checks.texts("the topics", about)
     if not collection:
-        raise KernleError(why_empty(collection))
+        raise KernleError(wording.why_empty(collection))
     if period is not None:
         traced = collection.trajectory(period)
         if traced.entries and not traced.points:
@@ -80,7 +79,7 @@ def _report_html(story: Story, period: str | None) -> str:
         topic_differences=sentences.topic_differences_of(story),
         topic_turns=sentences.topic_turns_of(story),
         caveats=sentences.caveats_of(story),
-        topic_wording=topic_wording,
+        wording=wording,
         most_compared=MOST_COMPARED,
         least_days={"shifts": shifts.LEAST_DAYS, "associations": associations.LEAST_DAYS},
         style=(_PAGE / "style.css").read_text(encoding="utf-8"),
