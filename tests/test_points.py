@@ -73,6 +73,24 @@ def test_a_point_counts_neither_the_lukewarm_nor_the_same_words_on_another_thing
     assert [mention.text for mention in point.mentions] == great
 
 
+def test_a_complaint_does_not_count_those_who_enjoy_the_same_thing():
+    noisy = ["Rather noisy.", "It was noisy.", "Far too noisy."]
+    texts = [*noisy, "Noisy and great fun!", "Loud, fun atmosphere."]
+    [point] = [p for p in pd.DataFrame({"text": texts}).emotion.points() if p.is_complaint]
+    assert [mention.text for mention in point.mentions] == noisy
+
+
+def test_a_plain_fact_is_no_praise():
+    facts = ["I have a new card.", "I have a new card here.", "I have a second card."]
+    assert pd.DataFrame({"text": facts}).emotion.points() == []
+
+
+def test_two_wordings_of_one_verdict_are_one_point():
+    texts = [f"The food was {how}." for how in ("not that good", "not good", "bad", "awful")]
+    texts += [f"The food was {how}below average." for how in ("", "well ", "a bit ", "sadly ")]
+    assert len(pd.DataFrame({"text": texts}).emotion.points()) == 1
+
+
 def test_one_person_who_repeats_a_complaint_makes_no_point():
     frame = pd.DataFrame({"text": DRAINS + LATE, "who": [*"aaaa", *"bcd"]})
     [point] = Collection.from_frame(frame, "text", person="who").points()

@@ -5,6 +5,8 @@ import json
 import random
 import re
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -110,6 +112,19 @@ def test_a_feeling_in_the_next_sentence_counts_and_is_quoted():
     text = "I bought stamps. The bus came. We had the corner room. It was filthy. I paid."
     [mention] = frame_of([text]).emotion.about("room").mentions
     assert mention.text == "We had the corner room. It was filthy." and mention.valence < -0.3
+
+
+@pytest.mark.parametrize(
+    ("topic", "text"),
+    [
+        ("workload", "The pay is fair. The workload is not."),
+        ("pool", "The room was dirty, but the pool wasn't."),
+        ("software", "The software is quick &amp; easy to use."),
+    ],
+)
+def test_a_quotation_is_not_cut_where_it_would_lose_its_sense(topic, text):
+    [mention] = pd.DataFrame({"text": [text]}).emotion.about(topic).mentions
+    assert mention.text == text
 
 
 def test_a_divided_topic_shows_both_sides_and_neither_lifts_nor_weighs():
@@ -300,6 +315,18 @@ def test_a_topic_is_asked_once_follows_edits_and_is_forgotten():
     assert b"garden" not in store.read_bytes().lower()
     with closing(sqlite3.connect(store)) as db:
         assert db.execute("select count(distinct seq) from embeddings").fetchone() == (1,)
+
+
+def test_a_topic_asked_again_loads_no_network(k):
+    k.note("The garden is lovely.")
+    k.feeling_about("garden")
+    program = f"""
+import sys
+from kernle_nlp import Kernle
+assert Kernle({k.stack_id!r}).feeling_about("garden").count == 1
+assert "onnxruntime" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_a_large_stack_asks_a_shortlist_and_finds_the_same(k, monkeypatch):

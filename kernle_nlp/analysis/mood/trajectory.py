@@ -60,6 +60,7 @@ class Trajectory:
 
     @cached_property
     def days(self) -> list[Day]:
+        """Those that have entries, in order."""
         return days_of(self.entries)
 
     @cached_property

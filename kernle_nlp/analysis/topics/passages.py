@@ -19,8 +19,9 @@ namun nhưng mutta αλλά но однако хотя зато але прот�
 그러나""".split()
 _AND = """and while yet then plus y et und e ed en och og ja și és ve dan và και и і та और
 그리고""".split()
+_NO_ENTITY = "".join(rf"(?<!&[#\w]{{{length}}})" for length in range(2, 7))  # as "&amp;" is
 _CONTRAST = re.compile(
-    rf"[;；]|(?<=\s)(?<!even\s)(?<!\bas\s)(?<!thing\s)(?=(?:{'|'.join(_BUT)})[\s,])"
+    rf"{_NO_ENTITY};|；|(?<=\s)(?<!even\s)(?<!\bas\s)(?<!thing\s)(?=(?:{'|'.join(_BUT)})[\s,])"
     r"|(?<=,\s)(?=(?:ma|mas|men|dar|а)\s)"
     r"|(?=但是|可是|不过|不過|然而)|(?<=[，,])(?=[但可])|(?:けど|けれど|ですが|たが|だが)、?|지만\s",
     re.I,
@@ -31,6 +32,10 @@ _SUBJECT = r"(?:i|we|it|s?he|they|(?:the|my|our)(?! (?:\w+ ){1,2}(?:are|were))|\
 _JOINT = re.compile(rf"[,:،](?=\s)|[，、—]|\s[-–]+\s|(?<=\s)(?=(?:and|so)\s{_SUBJECT})", re.I)
 _OPENING = re.compile(rf"(?:{'|'.join([*_BUT, *_AND])}),?\s+(?=\w)")
 _REFERS_BACK = re.compile(r"(?:it|he|she|they|that|this|es|er|sie|il|elle|он|она|они)\b", re.I)
+# As in "The room was dirty, but the pool was not", whose end would be a complaint alone.
+_ONLY_DENIES = re.compile(
+    r"\b(?:(?:is|are|was|were|does|do|did)(?: not|n['’]t)|not so much)\W{0,4}$"
+)
 _CHUNK = re.compile(
     rf".{{1,{_LONGEST}}}$|.{{{_LONGEST // 3},{_LONGEST}}}(?:[,:،]\s|[，、])"
     rf"|.{{{_LONGEST // 2},{_LONGEST}}}\s|.{{{_LONGEST}}}",
@@ -42,7 +47,7 @@ def passages(text: str, language: str | None = None) -> list[Passage]:
     """Runs of a few sentences. One like "It was filthy" stays with the sentence before it."""
     found, sentences = list[Passage](), 0
     spans = sentence_spans(text, language)
-    refer = [bool(_REFERS_BACK.match(text, start)) for start, _ in spans]
+    refer = [bool(_REFERS_BACK.match(text, s[0]) or _ONLY_DENIES.search(text, *s)) for s in spans]
     for sentence, (refers, next_refers) in zip(spans, pairwise([*refer, False]), strict=True):
         room = _MOST_SENTENCES + (1 if refers else -next_refers)
         sentences += 1
@@ -52,6 +57,8 @@ def passages(text: str, language: str | None = None) -> list[Passage]:
             if not found or sentences > room or last - found[-1][0][0] > _LONGEST:
                 found.append([])
                 sentences = 1
+            if found[-1] and _ONLY_DENIES.search(text, start, end):
+                start, _ = found[-1].pop()
             found[-1].append((start, end))
     return found
 

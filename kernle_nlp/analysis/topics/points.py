@@ -102,6 +102,7 @@ def points_made(entries: Collection, limit: int) -> list[Made]:
     numbers = list(entries.numbered)
     for first in range(0, len(numbers), _ENTRIES_AT_ONCE):
         _match(reading, chosen, numbers[first : first + _ENTRIES_AT_ONCE])
+    _drop_opposites(reading, chosen)
     chosen = _without_twins(sorted(chosen, key=lambda each: -voices(each)))
     _share_out(reading, chosen)
     chosen.sort(key=lambda each: (-voices(each), -len(each.by), each.text))
@@ -269,6 +270,20 @@ def _feels_alike(valence: float, own: float, side: int) -> bool:
 
 def _side(valence: float) -> int:
     return 0 if 0 < valence < LEAST_PRAISE else side_of(valence)
+
+
+def _drop_opposites(reading: Reading, points: Sequence[Made]) -> None:
+    """The detector has a veto, where it reads every clause of a statement as clearly opposite."""
+    said, languages = {}, dict[str, str | None]()
+    for place, heard in {p: h for point in points for p, h in point.heard.items()}.items():
+        entry = reading.entries[place[0]]
+        said[place] = [entry.text[slice(*span)] for span in clauses(entry.text, heard[:2])]
+        languages |= dict.fromkeys(said[place], entry.language)
+    valences = dict(zip(languages, reading.valences(languages), strict=True))
+    for point in points:
+        for place in list(point.heard):
+            if all(point.side * valences[words] <= -LEAST_PRAISE for words in said[place]):
+                del point.heard[place], point.fits[place]
 
 
 def _shared_stems(reading: Reading, point: Made) -> set[str]:

@@ -28,7 +28,7 @@ from kernle_nlp.text.words import content_words, lowered, words_in_order
 
 Place = tuple[int, int]  # an entry's number, and that of one of its passages or statements
 
-_VERSION = 2  # raise it when the same models would give a stack something else to keep
+_VERSION = 3  # raise it when the same models would give a stack something else to keep
 _AT_ONCE = 512  # entries or passages; an interrupted run loses no more
 _SAMPLE_CHARACTERS, _SAMPLE_ENTRIES, _FEWEST_SAMPLED = 200_000, 1500, 100
 _TOPICS_KEPT = 128  # for each entry: the latest
@@ -121,8 +121,11 @@ class Reading:
 
     def valences(self, languages: Mapping[str, str | None]) -> list[float]:
         """Of some texts, each given with its language."""
-        texts = map(prepare, languages, languages.values())
-        return [each.valence for each in self._detector.read(Pipeline.start_emotions, texts)]
+        found = list[float]()
+        for some in self._batches("Detecting", list(languages)):
+            texts = (prepare(text, languages[text]) for text in some)
+            found += (each.valence for each in self._detector.read(Pipeline.start_emotions, texts))
+        return found
 
     def similarities(self, numbers: Sequence[int], others: Floats) -> tuple[list[Place], Floats]:
         """The entries' statements; and for each other vector, its cosine with each of those."""
