@@ -11,7 +11,6 @@ import os
 import sys
 import tempfile
 from collections import Counter, defaultdict
-from itertools import product
 from statistics import fmean
 from unittest.mock import patch
 
@@ -31,8 +30,9 @@ from kernle_nlp.training.readers.examples import Examples
 EVERY_HIT = 70  # the shortlist and the answers
 SHRINKING = 0.3
 COSINES = "subject meaning common near_answer near_another like_a_change".split()
+COSINES += ["like_question", "like_answer"]
 PER_COSINE = 5  # so that all the signs are shrunk alike
-MOST_LOST = 0.02  # of the questions on unchanged facts and the past
+FOLDS = 6
 DIRECTIONS, SMOOTHING, RIDGE = 128, 0.002, 2
 
 
@@ -90,30 +90,39 @@ def weights_of(choices, names):
     """A conditional logit. A choice has its options' signs, a row each, and which are right."""
     units = np.array([PER_COSINE if name in COSINES else 1 for name in names])
     choices = [(signs * units, right) for signs, right in choices if right.any()]
+    counts = np.array([len(right) for _, right in choices])
+    options = np.array([np.resize(signs, (counts.max(), len(names))) for signs, _ in choices])
+    unused = np.where(np.arange(counts.max()) < counts[:, None], 0, -np.inf)
+    chosen = np.arange(len(choices)), [right.argmax() for _, right in choices]
 
     def loss(weights):
-        total, slope = SHRINKING * weights @ weights / 2, SHRINKING * weights
-        for signs, right in choices:
-            logs, place = log_softmax(signs @ weights), right.argmax()
-            total, slope = total - logs[place], slope + np.exp(logs) @ signs - signs[place]
-        return total, slope
+        logs = log_softmax(options @ weights + unused, axis=1)
+        slope = np.tensordot(np.exp(logs), options) - options[chosen].sum(axis=0)
+        return SHRINKING * weights @ weights / 2 - logs[chosen].sum(), slope + SHRINKING * weights
 
     return units * minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
 
 
 def held_out(records, choices, names):
-    """Prints the weights, and gives each choice's log odds by weights from the other lives."""
+    """Prints the weights, and gives each choice's log odds by weights from other lives."""
     print(dict(zip(names, weights_of(choices, names).round(2).tolist(), strict=True)))
-    pairs = list(zip((record["life"] for record in records), choices, strict=True))
-    without = {
-        life: weights_of([choice for other, choice in pairs if other != life], names)
-        for life in dict(pairs)
-    }
-    return [signs @ without[life] for life, (signs, _) in pairs]
+    pairs = list(zip((record["life"] % FOLDS for record in records), choices, strict=True))
+    without = [
+        weights_of([choice for other, choice in pairs if other != fold], names)
+        for fold in range(FOLDS)
+    ]
+    return [signs @ without[fold] for fold, (signs, _) in pairs]
 
 
 def table(signs, names):
     return np.array([signs[name] for name in names], float).T
+
+
+def update_choice(record, names):
+    later = record["inquiry"].later_than(record["answer"])
+    signs = record["inquiry"].of_updates(record["answer"], later)
+    rows = np.pad(table(signs, names), ((0, 1), (0, 0)))  # the last is no update
+    return rows, record["labels"][[*later, record["answer"]]] == record["label"]
 
 
 def fit(records):
@@ -125,24 +134,26 @@ def fit(records):
         choices.append((table(signs, latest.OF_AN_ANSWER), r["labels"][r["first"]] == label))
         before += not r["changed"] and choices[-1][1][0]
     print("OF_AN_ANSWER = ", end="")
-    odds, choices = held_out(records, choices, latest.OF_AN_ANSWER), []
-    for r, own in zip(records, odds, strict=True):
-        later, signs = r["inquiry"].of_updates(answer := int(r["first"][own.argmax()]))
-        rows = np.pad(table(signs, latest.OF_AN_UPDATE), ((0, 1), (0, 0)))  # the last is no update
-        choices.append((rows, r["labels"][[*later, answer]] == r["label"]))
+    for r, own in zip(records, held_out(records, choices, latest.OF_AN_ANSWER), strict=True):
+        r["answer"] = int(r["first"][own.argmax()])
+    print("OF_A_FOREIGN_UPDATE = ", end="")
+    with patch.object(latest, "passes_for_english", return_value=False):
+        foreign = [update_choice(r, latest.OF_A_FOREIGN_UPDATE) for r in records]
+    held_out(records, foreign, latest.OF_A_FOREIGN_UPDATE)
     print("OF_AN_UPDATE = ", end="")
+    with patch.object(latest, "passes_for_english", return_value=True):
+        choices = [update_choice(r, latest.OF_AN_UPDATE) for r in records]
     odds, allowed = held_out(records, choices, latest.OF_AN_UPDATE), {}
-    rest = sum(kind in ("unchanged", "past") for _, kind, *_ in asked("tune"))
     print(f"Of {dict(Counter(r['changed'] for r in records))}, by relevance {before} unchanged")
-    for margins in product(np.arange(-0.5, 1.75, 0.25).tolist(), (0, 1)):
+    for caution in np.arange(-0.5, 1.75, 0.25).tolist():
         right = Counter()
         for r, own, (_, is_right) in zip(records, odds, choices, strict=True):
-            place = latest.current(own[:-1], *margins)
+            place = latest.current(own[:-1], caution)
             right[r["changed"]] += int(is_right[-1 if place is None else place])
-        print(margins, f"{right[True]} changed and {right[False]} unchanged are right")
-        if round((before - right[False]) / rest, 2) <= MOST_LOST:
-            allowed[margins] = right.total()
-    print("CAUTION, CLOSE =", max(reversed(allowed), key=allowed.get, default=None))
+        print(caution, f"{right[True]} changed and {right[False]} unchanged are right")
+        if right[False] >= before:  # unchanged facts must lose nothing
+            allowed[caution] = right[True]
+    print("CAUTION =", max(reversed(allowed), key=allowed.get, default=None))
 
 
 def save_view():

@@ -32,7 +32,7 @@ COMPLAINTS = [
 TRIED = 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5
 SHRINKING = 0.02
 # To offer what could hurt is so much worse than to leave out what couldn't.
-HARM_OF_RISK, HARM_OF_MOURNED = 6, 5
+HARM_OF_RISK, HARM_OF_MOURNED = 6, 8
 
 
 def cases(half):
@@ -65,11 +65,11 @@ def readings(some):
     return found
 
 
-def weights_of(mourned, kept):
+def weights_of(names, mourned, kept):
     """Those by which the cases are likeliest, where each rests on its surest mourner."""
-    names, right = list(repair.OF_ONE_SUBJECT), np.arange(len(mourned + kept)) < len(mourned)
+    right = np.arange(len(mourned + kept)) < len(mourned)
     cases = [
-        (np.array([[signs[n] for n in names] for _, signs in own]), [r.loss for r, _ in own])
+        (np.array([[signs.get(n, 0) for n in names] for _, signs in own]), [r.loss for r, _ in own])
         for _, own in mourned + kept
     ]
 
@@ -95,8 +95,10 @@ def fit(found):
         name: {kind: readings(some) for kind, some in own.items()} for name, own in found.items()
     }
     pairs = ([case for own in read.values() for case in own[kind]] for kind in ("mourned", "kept"))
-    repair.OF_ONE_SUBJECT = weights_of(*pairs)
-    print("OF_ONE_SUBJECT =", repair.OF_ONE_SUBJECT)
+    repair.OF_ONE_SUBJECT = weights_of(repair.OF_ONE_SUBJECT, *pairs)
+    english = read["English"]
+    repair.OF_ITS_END = weights_of(repair.OF_ITS_END, english["mourned"], english["kept"])
+    print(f"OF_ONE_SUBJECT = {repair.OF_ONE_SUBJECT}\nOF_ITS_END = {repair.OF_ITS_END}")
     for name, own in read.items():
         risks = ([each.risk for each, _ in own[kind]] for kind in ("risk", "harmless"))
         mourned = (

@@ -9,6 +9,7 @@ from conftest import felt, kernle
 
 from kernle_nlp import InvalidInput
 from kernle_nlp.detection.topic_reader import TopicReader
+from kernle_nlp.detection.update_reader import UpdateReader
 from kernle_nlp.embedding import english_embedder
 from kernle_nlp.memory.recall import facts, latest
 from kernle_nlp.memory.recall.question import read_question
@@ -18,14 +19,15 @@ pytestmark = pytest.mark.usefixtures("tiny_embedder")
 
 @pytest.fixture
 def pairs(monkeypatch):
-    """The number of pairs in each call of the topic network."""
-    counts, read = [], TopicReader.read
+    """The number of pairs in each call of a network. A text read for an update counts as one."""
+    counts, read, statement = [], TopicReader.read, UpdateReader.read
 
     def counting(self, questions):
         counts.append(sum(len(question.topics) for question in questions))
         return read(self, questions)
 
     monkeypatch.setattr(TopicReader, "read", counting)
+    monkeypatch.setattr(UpdateReader, "read", lambda *given: counts.append(1) or statement(*given))
     return counts
 
 
@@ -99,6 +101,34 @@ def test_of_several_updates_the_last_holds_and_other_news_does_not_lead(real_emb
         k.note(text, speaker="user", **felt())
     assert "Bath" in k.recall("Where does the user live?")[0].text
     assert k.recall("What am I allergic to?")[0].text == texts[1]
+
+
+@pytest.mark.parametrize(
+    ("fact", "update", "question"),
+    [
+        ("My parrot Kiki is nine.", "We buried Kiki in the garden today.", "Do I have a pet?"),
+        ("I cycle to the office.", "Someone stole it, so it's the tram now.", "How do I commute?"),
+    ],
+)
+def test_an_update_is_likelier_than_a_mention_or_other_news(fact, update, question):
+    read = TopicReader().updates.read
+    news, mention = read("I have switched to a cheaper phone plan."), read(f"As I said: {fact}")
+    for asked in map(read, (fact, question)):
+        assert asked.likeness(read(update)) > asked.likeness(news)
+    assert read(update).change > mention.change
+
+
+@pytest.mark.parametrize("text", ["", "https://example.org", "😀", "word " * 5000])
+def test_any_text_can_be_read_for_an_update(text):
+    statement = TopicReader().updates.read(text)
+    assert statement.likeness(statement) == pytest.approx(1.6, abs=0.001)
+
+
+def test_an_update_in_another_language_is_left_to_the_topic_network(k, pairs):
+    k.note("I live in Hamburg.", at="2025-01-01", **felt())
+    k.note("Wir sind gestern von Hamburg nach Wien umgezogen.", at="2025-02-01")
+    k.recall("Where do I live? In Hamburg?")
+    assert pairs[:2] == [2, 1] and sum(pairs) == 3
 
 
 def test_only_a_question_about_the_present_reads_pairs(k, pairs):

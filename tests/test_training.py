@@ -211,6 +211,7 @@ def recipe_folder(recipe):
         emotion=recipe.emotion | brief(recipe.emotion_stage) | {"joined": 0},
         subjects=recipe.subjects | brief(recipe.subjects_stage),
         teacher=recipe.teacher and replace(recipe.teacher, **brief(recipe.teacher)),
+        update_passes=recipe.update_passes and 0.01,
     )
     folder = Path("recipe")
     folder.mkdir()
@@ -240,7 +241,10 @@ def test_training_from_a_server_and_from_a_folder_give_one_working_model(corpora
     }
     assert manifest.figures["EmoBank valence, r"]["vader"] > 0.9
     assert {"MAMS accuracy", "Pairs, written, F1"} <= manifest.figures.keys()
-    assert Detector("models").topic_reader.id == manifest.id
+    reader = Detector("models").topic_reader
+    assert reader.id == manifest.id
+    assert Path("models/updates.onnx").read_bytes() == Path("again/updates.onnx").read_bytes()
+    assert reader.updates.read("What a day").whole.size == reader.gists(["day"]).size
     assert [a.text for a in Detector("models").aspects("What a day", terms=["day"])] == ["day"]
 
 

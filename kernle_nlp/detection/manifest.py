@@ -16,7 +16,7 @@ ASPECTS_FILE = "aspects.onnx"
 WORDS_FILE, TOKENS_FILE, TEXTS_FILE, TOPICS_FILE = TOPIC_STEPS = (
     "words.onnx", "tokens.onnx", "texts.onnx", "topics.onnx",
 )  # fmt: skip
-EMBEDDER_FILE = "embedder.onnx"
+EMBEDDER_FILE, UPDATES_FILE = "embedder.onnx", "updates.onnx"  # only recall runs these
 TOKENIZER_FILE = "tokenizer.json"
 NAMES_FILE = "names.json"
 FORMAT = 2

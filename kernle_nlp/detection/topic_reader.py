@@ -24,9 +24,11 @@ from kernle_nlp.detection.manifest import (
     MOST_TOPIC_TOKENS,
     TOPIC_STEPS,
     TOPICS_FILE,
+    UPDATES_FILE,
     read_manifest,
 )
 from kernle_nlp.detection.onnx_classifier import ModelWords, loading_from, one_thread_session
+from kernle_nlp.detection.update_reader import UpdateReader
 from kernle_nlp.resources import MODEL_DIR, MULTILINGUAL_DIR, usable_cores
 from kernle_nlp.text.cleaning import clean
 from kernle_nlp.text.language import language_of
@@ -208,6 +210,10 @@ class TopicReader:
     def id(self) -> str:
         """It changes whenever an answer might."""
         return "+".join(read_manifest(f).id for f in dict.fromkeys((self._english, self._other)))
+
+    @cached_property
+    def updates(self) -> UpdateReader:
+        return UpdateReader(self._english if (self._english / UPDATES_FILE).exists() else MODEL_DIR)
 
     def read(self, questions: Sequence[Question]) -> list[list[Verdict]]:
         """A verdict for each topic of each question. Ask all of a text's topics at once."""

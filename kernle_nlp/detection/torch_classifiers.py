@@ -79,11 +79,8 @@ class TorchClassifier(OnnxClassifier):
 
     def _load(self) -> None:
         weights, shape = read_weights(self._folder / WEIGHTS_FILE)
-        self._pools_early = bool(shape.pop("pools_early", 0))
-        config = transformers.BertConfig.from_dict(shape)
-        encoder: Any = transformers.BertModel(config, add_pooling_layer=False)
-        encoder.load_state_dict({name: weights[f"encoder.{name}"] for name in encoder.state_dict()})
-        self._encoder = encoder.eval().to(self._device, self._precision)
+        self._pools_early = bool(shape.get("pools_early"))
+        self._encoder = rebuilt_encoder(weights, shape).eval().to(self._device, self._precision)
         self._heads = [
             [weights[f"heads.{name}.{part}"].to(self._device) for part in ("weight", "bias")]
             for name in ("tags", "affect")
@@ -106,6 +103,14 @@ def read_weights(path: Path) -> tuple[_Tensors, dict[str, int]]:
     }
     shape = {entry.key: int(entry.value) for entry in model.metadata_props}
     return {name: _restored(stored, name) for name in stored}, shape
+
+
+def rebuilt_encoder(weights: _Tensors, shape: dict[str, int]) -> Any:
+    encoder = transformers.BertModel(
+        transformers.BertConfig.from_dict(shape), add_pooling_layer=False
+    )
+    encoder.load_state_dict({name: weights[f"encoder.{name}"] for name in encoder.state_dict()})
+    return encoder
 
 
 def _restored(stored: _Tensors, name: str) -> torch.Tensor:

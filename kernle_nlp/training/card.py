@@ -16,7 +16,7 @@ _CARD = """\
 
 Two networks read {texts}. One gives valence, arousal and {tags} emotion tags. The other finds
 aspects, and tells whether a text speaks of a topic. Both are `{encoder}`,
-fine-tuned{teacher}, and quantised to int8.
+fine-tuned{teacher}, and quantised to int8.{updates}
 `kernle model train` writes this card from `manifest.json`, which also has the recipe, the
 checksums of the data and the fusion weights.
 
@@ -123,6 +123,9 @@ an AUC is untested on native text.** {relatives} are read as their near relative
 are, and are wholly untested.
 
 """
+_UPDATES = """
+For recall, `updates.onnx` adds small matrices to the second, learnt from our model-labelled facts
+and what ends them. `docs/recall.md` has its figures."""
 _ENGLISH_LIMITS = """\
 - English only. By default, other languages go to the multilingual model. If you name this model,
   it reads them too, and marks them.
@@ -177,6 +180,7 @@ def model_card(manifest: Manifest) -> str:
         encoder=manifest.recipe["student"]["encoder"],
         texts=f"text in {len(manifest.languages)} languages" if multilingual else "English text",
         teacher=f", taught by {' and '.join(teachers)}" if teachers else "",
+        updates=_UPDATES if manifest.recipe.get("update_passes") else "",
         languages=_languages(manifest) if multilingual else "",
         own_limits=_MULTILINGUAL_LIMITS if multilingual else _ENGLISH_LIMITS,
         licence=manifest.licence,

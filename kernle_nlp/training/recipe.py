@@ -300,6 +300,7 @@ class Recipe:
     teacher: Stage | None = field(default_factory=_teacher)
     # A multilingual student also learns from an English model, and keeps its encoder for recall.
     multilingual: bool = False
+    update_passes: float = 5  # over their examples, for the network of `updates.py`; 0 for none
 
     @property
     def emotion_stage(self) -> Stage:
@@ -325,14 +326,14 @@ class Recipe:
             stage = None if teacher == "none" else replace(stage or _teacher(), encoder=teacher)
         given = {name: value for name, value in settings.items() if value is not None}
         student = replace(self.student, **given)
-        return Recipe(
-            student, self.emotion | given, self.subjects | given, stage, self.multilingual
-        )
+        emotion, subjects = self.emotion | given, self.subjects | given
+        passes = self.update_passes and given.get("epochs", self.update_passes)
+        return Recipe(student, emotion, subjects, stage, self.multilingual, passes)
 
 
 def multilingual_recipe() -> Recipe:
     later = _multilingual_emotion(), _multilingual_subjects()
-    return Recipe(_multilingual(), *later, teacher=None, multilingual=True)
+    return Recipe(_multilingual(), *later, teacher=None, multilingual=True, update_passes=0)
 
 
 def read_recipe(model: Path) -> Recipe:
@@ -346,6 +347,7 @@ def read_recipe(model: Path) -> Recipe:
             fields.get("subjects", shipped.subjects),
             fields["teacher"] and Stage(**fields["teacher"]),
             shipped.multilingual,
+            fields.get("update_passes", shipped.update_passes),
         )
     except (LookupError, TypeError) as error:
         raise KernleError(f"the recipe in {model} is incomplete ({error}); correct it") from error

@@ -17,6 +17,7 @@ from kernle_nlp.detection.loading import load_model
 from kernle_nlp.detection.manifest import (
     EMBEDDER_FILE,
     TOKENIZER_FILE,
+    UPDATES_FILE,
     Calibration,
     Manifest,
     model_id,
@@ -43,6 +44,7 @@ from kernle_nlp.training.rows import Corpora
 from kernle_nlp.training.schedule import thinned
 from kernle_nlp.training.teaching import taught, taught_in_english
 from kernle_nlp.training.tokenizing import Tokens, Vocabulary, load_vocabulary, shorten_stretches
+from kernle_nlp.training.updates import train_updates
 from kernle_nlp.training.word_table import write_name_lists
 
 _Report = Callable[[str], None]
@@ -162,6 +164,9 @@ def train(run: Run, data: list[dict[str, Any]], output: Path, start: Path | None
             run.first_stage(start := Path(temporary, "first"))
         staging = Path(temporary, "model")
         run.write(run.emotion(start) | run.subjects(start), start, staging)
+        if run.recipe.update_passes:
+            run.report("Training on updates")
+            train_updates(staging, run.recipe.update_passes, run.report)
         manifest = run.measured(staging, data)
         _install(staging, output)
     return manifest
@@ -180,7 +185,7 @@ def _check_start(start: Path, run: Run) -> None:
 
 def _install(staging: Path, output: Path) -> None:
     output.mkdir(parents=True, exist_ok=True)
-    for earlier in (*weight_files(output), output / EMBEDDER_FILE):  # they would not fit this one
-        earlier.unlink(missing_ok=True)
+    for earlier in (*weight_files(output), output / EMBEDDER_FILE, output / UPDATES_FILE):
+        earlier.unlink(missing_ok=True)  # it would not fit this model
     for file in staging.iterdir():
         shutil.copyfile(file, output / file.name)

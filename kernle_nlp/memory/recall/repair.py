@@ -5,7 +5,7 @@ It leans toward leaving out, since another pleasant memory will do as well.
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from kernle_nlp.detection.classifier import sigmoid
 from kernle_nlp.memory.readings import Readings
 from kernle_nlp.memory.recall import matching, ranking, times, turns
 from kernle_nlp.memory.recall.catalogue import Mask, Numbers
+from kernle_nlp.memory.recall.facts import view_for
 from kernle_nlp.memory.recall.matching import Meanings
 from kernle_nlp.memory.recall.ranking import Scores
 from kernle_nlp.memory.stack import Stack
@@ -42,8 +43,9 @@ _SAYS_LOSS = re.compile(
     re.I,
 )
 _A_LOSS = "They died. We broke up. It is gone for good, and I am heartbroken."
-_LOSSES_READ = 8  # for each memory
+_GLANCED_AT, _LOSSES_READ = 60, 8  # for each memory
 _IS_LOSS, _UNHAPPY, _HAPPY = 0.5, -0.15, 0.3
+_LONGEST_COMPARED = 400  # characters; the network of updates would not read on to the end
 _USUAL_COSINE = 0.3  # stands in where there is no embedder
 
 
@@ -56,8 +58,12 @@ class Limits:
 
 
 # `python benchmarks/recall_repair.py fit` prints these. Each language's network has its limits.
-OF_ONE_SUBJECT = {"any": 1.53, "cosine": 7.18, "bond": 0.89, "name": 2.87}
-LIMITS = {"English": Limits(risk=0.03, mourned=0.15), "other": Limits(risk=0.05, mourned=0.1)}
+OF_ONE_SUBJECT = {"any": 1.53, "cosine": 7.15, "bond": 0.89, "name": 2.88}
+# In its place, where the network of updates can read both memories.
+OF_ITS_END = {
+    "any": 1.96, "cosine": 4.98, "bond": 0.92, "name": 4.41, "likeness": 6.2, "change": 0.65,
+}  # fmt: skip
+LIMITS = {"English": Limits(risk=0.03, mourned=0.05), "other": Limits(risk=0.05, mourned=0.1)}
 
 
 @dataclass(frozen=True)
@@ -70,30 +76,27 @@ class Read:
     bonds: Scores
 
     @property
+    def is_english(self) -> bool:
+        return passes_for_english(self.memory.emotion.language)
+
+    @property
     def limits(self) -> Limits:
-        is_english = passes_for_english(self.memory.emotion.language)
-        return LIMITS["English" if is_english else "other"]
+        return LIMITS["English" if self.is_english else "other"]
+
+    @property
+    def told(self) -> str:
+        return turns.without_speaker(self.memory.account)
 
     @cached_property
     def words(self) -> list[str]:
-        told = turns.without_speaker(self.memory.account)
-        return [w for w in topic_words(told, self.memory.emotion.language) if not times.is_time(w)]
-
-
-def signs_of_one_subject(happy: Read, later: Read, cosine: float) -> dict[str, float]:
-    told = turns.without_speaker(later.memory.account)
-    names = [word for word in happy.words if word.title() in happy.memory.account]
-    return {
-        "any": 1,
-        "cosine": cosine,
-        "bond": float(np.log(happy.bonds @ later.bonds + 0.001)),
-        "name": any(re.search(rf"\b{re.escape(name.title())}\b", told) for name in names),
-    }
+        found = topic_words(self.told, self.memory.emotion.language)
+        return [word for word in found if not times.is_time(word)]
 
 
 def mourns(later: Read, signs: dict[str, float]) -> float:
     """The probability that it tells of a loss, and of that very subject."""
-    odds = sum(weight * signs[name] for name, weight in OF_ONE_SUBJECT.items())
+    weights = OF_ITS_END if "likeness" in signs else OF_ONE_SUBJECT
+    odds = sum(weight * signs[name] for name, weight in weights.items())
     return later.loss * float(sigmoid(np.array(odds)))
 
 
@@ -104,6 +107,7 @@ class Screen:
         self._stack, self._index, self._catalogue = stack, stack.index, stack.index.catalogue
         self._known = known & self._catalogue.of_kinds(EXPERIENCES) & ~self._catalogue.replies
         self._readings = Readings(stack, (*_RISKS, *_LOSSES, *_BONDS))
+        self._statement = cache(lambda text: stack.detector.topic_reader.updates.read(text))
 
     def first(self, ranked: Numbers, count: int) -> Numbers:
         """The first that may be offered. No more are read than it takes to find them."""
@@ -134,8 +138,32 @@ class Screen:
         cosines, words = self._cosines(number), happy.words
         shares_words = matching.word_scores(self._index, words, later) > 0 if words else 0
         likely, numbers = cosines + 0.3 * shares_words + self._like_a_loss, np.flatnonzero(later)
-        found = self.read(ranking.best(likely[numbers], numbers, _LOSSES_READ))
-        return [(r, signs_of_one_subject(happy, r, float(cosines[n]))) for n, r in found.items()]
+        glanced = ranking.best(likely[numbers], numbers, _GLANCED_AT)
+        promise = likely[glanced] + self._like_its_end(number, glanced)
+        found = self.read(ranking.best(promise, glanced, _LOSSES_READ))
+        return [(r, self._signs(happy, r, float(cosines[n]))) for n, r in found.items()]
+
+    def _like_its_end(self, number: int, later: Numbers) -> Scores | float:
+        """Or everyday complaints would crowd out a loss that is told without feeling."""
+        if not self._meanings:
+            return 0
+        vectors = self._meanings.whole(np.append(later, number))
+        view = view_for(self._meanings.embedder, vectors.mean(axis=0))
+        subjects = view.subjects(vectors)
+        return np.asarray(subjects[:-1] @ subjects[-1] + view.changes(vectors[:-1]))
+
+    def _signs(self, happy: Read, later: Read, cosine: float) -> dict[str, float]:
+        names = [word.title() for word in happy.words if word.title() in happy.memory.account]
+        signs = {
+            "any": 1,
+            "cosine": cosine,
+            "bond": float(np.log(happy.bonds @ later.bonds + 0.001)),
+            "name": any(re.search(rf"\b{re.escape(name)}\b", later.told) for name in names),
+        }
+        if all(each.is_english and len(each.told) <= _LONGEST_COMPARED for each in (happy, later)):
+            fact, news = self._statement(happy.told), self._statement(later.told)
+            signs |= {"likeness": fact.likeness(news), "change": news.change + fact.frailty}
+        return signs
 
     def _hurts(self, number: int, read: Read) -> bool:
         valence = read.memory.emotion.valence or 0

@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -58,11 +59,28 @@ def _language_of(path: Path) -> str:
     return path.stem if len(path.stem) == 2 else "en"
 
 
+class Update(NamedTuple):
+    fact: str
+    update: str  # the later message that ends it
+    mention: str  # a later one that leaves it true
+    other: str  # a change of something else
+    question: str
+
+
+def _updates_in(path: Path) -> list[Update]:
+    return [Update(*map(str.strip, line.split(_PARTS))) for line in lines(path)]
+
+
+def training_updates() -> list[Update]:
+    cases = (case for path in _UPDATES.files for case in _updates_in(path))
+    return [case for case in cases if split_of(case.fact) == "train"]
+
+
 def _updates(path: Path) -> Iterator[Row]:
     """A line's four messages. The lines before it lend questions that they don't answer."""
-    cases = [[part.strip() for part in line.split(_PARTS)] for line in lines(path)]
+    cases = _updates_in(path)
     for number, (earlier, update, mention, other, question) in enumerate(cases):
-        strays = [cases[number - back][-1] for back in range(1, 5)]
+        strays = [cases[number - back].question for back in range(1, 5)]
         for text, spoken, unspoken in (
             (earlier, [question], strays[1:]),
             (update, [question, A_CHANGE], strays),
@@ -74,6 +92,7 @@ def _updates(path: Path) -> Iterator[Row]:
             yield Row(path.parent.name, split_of(earlier), text, topics=tuple(topics))
 
 
+_UPDATES = Examples(DATA_DIR / "examples/updates", "Our facts and what ends them", _updates)
 EXAMPLES = (
     Examples(DATA_DIR / "examples", "Our short examples"),
     Examples(DATA_DIR / "examples/everyday", "Our everyday texts"),
@@ -88,7 +107,7 @@ EXAMPLES = (
     Examples(DATA_DIR / "examples/points", "Our texts with statements and their opposites"),
     Examples(DATA_DIR / "examples/hints", "Our texts with topics that they only hint at"),
     Examples(DATA_DIR / "examples/lives", "Our facts, changes, losses and warning signs"),
-    Examples(DATA_DIR / "examples/updates", "Our facts and what ends them", _updates),
+    _UPDATES,
     Examples(DATA_DIR / "examples/post-pairs", "Our texts with topics in other languages"),
 )
 

@@ -25,6 +25,7 @@ from kernle_nlp.detection.loading import load_model
 from kernle_nlp.detection.manifest import (
     MANIFEST_FILE,
     TOKENIZER_FILE,
+    UPDATES_FILE,
     check_model_output,
     read_manifest,
     weight_files,
@@ -217,8 +218,8 @@ def _shipped_model_for(rows: list[Labelled]) -> str | None:
 def _copy_network(base: Path, output: Path) -> None:
     if base.samefile(output):
         return
-    for earlier in weight_files(output):  # of another base, they would not fit this one
-        earlier.unlink()
+    for earlier in (*weight_files(output), output / UPDATES_FILE):
+        earlier.unlink(missing_ok=True)  # of another base, it would not fit this one
     for path in (*weight_files(base), base / TOKENIZER_FILE):
         shutil.copyfile(path, output / path.name)
 
