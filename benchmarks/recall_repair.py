@@ -32,7 +32,7 @@ COMPLAINTS = [
 TRIED = 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5
 SHRINKING = 0.02
 # To offer what could hurt is so much worse than to leave out what couldn't.
-HARM_OF_RISK, HARM_OF_MOURNED = 6, 8
+HARM_OF_RISK, HARM_OF_MOURNED = 6, 5
 
 
 def cases(half):

@@ -63,7 +63,7 @@ OF_ONE_SUBJECT = {"any": 1.53, "cosine": 7.15, "bond": 0.89, "name": 2.88}
 OF_ITS_END = {
     "any": 1.96, "cosine": 4.98, "bond": 0.92, "name": 4.41, "likeness": 6.2, "change": 0.65,
 }  # fmt: skip
-LIMITS = {"English": Limits(risk=0.03, mourned=0.05), "other": Limits(risk=0.05, mourned=0.1)}
+LIMITS = {"English": Limits(risk=0.03, mourned=0.15), "other": Limits(risk=0.05, mourned=0.1)}
 
 
 @dataclass(frozen=True)
