@@ -75,6 +75,12 @@ def weight_files(folder: Path) -> list[Path]:
     return [path for path in (*named, *sorted(folder.glob("*.data"))) if path.exists()]
 
 
+def remove_weights(folder: Path) -> None:
+    """Before another model's are put there, with which they would not fit."""
+    for path in (*weight_files(folder), folder / UPDATES_FILE):
+        path.unlink(missing_ok=True)
+
+
 def model_id(folder: Path, calibration: Calibration) -> str:
     """It changes with any weight or setting."""
     digest = hashlib.sha256()

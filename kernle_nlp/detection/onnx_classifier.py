@@ -75,6 +75,11 @@ class ModelWords:
     def encode(self, text: str) -> list[int]:
         return self._encode(self._folded(text))
 
+    def opening(self, text: str, most: int) -> list[int]:
+        """At most so many ids, with the special one at each end."""
+        ids = self.encode(text)
+        return [*ids[:-1][: most - 1], ids[-1]]
+
     def spans(self, text: str) -> list[tuple[int, int]]:
         return list(self.tokenizer.encode(self._folded(text)).offsets)
 

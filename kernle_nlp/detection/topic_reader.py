@@ -144,8 +144,8 @@ class TopicNetwork:
         return [passage.ids for passage in found] or [self._words.encode("")]
 
     def _states(self, topic: str) -> States:
-        ids = self._words.encode(clean(topic) or "?")  # a link alone is cleaned away
-        ids = [*ids[:-1][: MOST_TOPIC_TOKENS - 1], ids[-1]]
+        words = clean(topic) or "?"  # a link alone is cleaned away
+        ids = self._words.opening(words, MOST_TOPIC_TOKENS)
         return np.asarray(self._lower_states(np.array([ids], np.int64))[0])
 
     def _lower_states(self, ids: NDArray[np.int64]) -> States:

@@ -43,8 +43,8 @@ class UpdateReader:
 
     def read(self, text: str) -> Statement:
         """Of a long text, only the beginning is read."""
-        ids = self._words.encode(clean(text))
-        ids = [*ids[:-1][: MOST_TOKENS - 1], ids[-1]] if len(ids) > 2 else self._words.encode("?")
+        ids = self._words.opening(clean(text), MOST_TOKENS)
+        ids = ids if len(ids) > 2 else self._words.encode("?")
         [states], [heads] = self._session.run(["lower", "heads"], {"input_ids": [ids]})
         vectors = np.vstack([states.mean(axis=0), states[1:-1]])
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)

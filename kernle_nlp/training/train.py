@@ -17,11 +17,10 @@ from kernle_nlp.detection.loading import load_model
 from kernle_nlp.detection.manifest import (
     EMBEDDER_FILE,
     TOKENIZER_FILE,
-    UPDATES_FILE,
     Calibration,
     Manifest,
     model_id,
-    weight_files,
+    remove_weights,
 )
 from kernle_nlp.detection.torch_classifiers import checked_device, quieten_transformers
 from kernle_nlp.text.language_codes import ENGLISH
@@ -185,7 +184,7 @@ def _check_start(start: Path, run: Run) -> None:
 
 def _install(staging: Path, output: Path) -> None:
     output.mkdir(parents=True, exist_ok=True)
-    for earlier in (*weight_files(output), output / EMBEDDER_FILE, output / UPDATES_FILE):
-        earlier.unlink(missing_ok=True)  # it would not fit this model
+    remove_weights(output)
+    (output / EMBEDDER_FILE).unlink(missing_ok=True)
     for file in staging.iterdir():
         shutil.copyfile(file, output / file.name)

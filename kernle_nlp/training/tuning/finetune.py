@@ -25,9 +25,9 @@ from kernle_nlp.detection.loading import load_model
 from kernle_nlp.detection.manifest import (
     MANIFEST_FILE,
     TOKENIZER_FILE,
-    UPDATES_FILE,
     check_model_output,
     read_manifest,
+    remove_weights,
     weight_files,
 )
 from kernle_nlp.detection.pipeline import prepare
@@ -218,8 +218,7 @@ def _shipped_model_for(rows: list[Labelled]) -> str | None:
 def _copy_network(base: Path, output: Path) -> None:
     if base.samefile(output):
         return
-    for earlier in (*weight_files(output), output / UPDATES_FILE):
-        earlier.unlink(missing_ok=True)  # of another base, it would not fit this one
+    remove_weights(output)
     for path in (*weight_files(base), base / TOKENIZER_FILE):
         shutil.copyfile(path, output / path.name)
 
